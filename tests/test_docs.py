@@ -4,7 +4,7 @@ import runpy
 import pytest
 
 from casan_git.audit.examples import try_examples
-from casan_git.cli.main import COMMANDS
+from casan_git.cli.commands import COMMANDS
 from casan_git.policy.policy import Policy
 from tests.support.scratch import ROOT
 

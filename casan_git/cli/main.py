@@ -5,45 +5,11 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from types import ModuleType
 
+from casan_git.cli.commands import run_command
 from casan_git.model import prompts
-from casan_git.model.errors import EXIT_FAIL, CasanError, UsageError
+from casan_git.model.errors import EXIT_FAIL, CasanError
 
-COMMANDS = {
-    "init": "set casan up in this repository",
-    "doctor": "check that this clone is ready",
-    "verify-harness": "compare the runtime with its pin",
-    "level": "show the project's level and runtime",
-    "uninstall": "take casan out of this repository",
-    "audit": "check a commit, a range, the index or a patch",
-    "rules": "list, explain and test the rules",
-    "attest": "audit commits and sign their verdicts",
-    "log": "list commits with their verdicts, agents and signers",
-    "show": "say who made a commit, how, and what was checked",
-    "verify": "check every stored record and note",
-    "export": "write a commit's records for cosign",
-    "push": "publish the evidence",
-    "fetch": "bring in the remote's evidence",
-    "signers": "say whose records count",
-    "waive": "accept a finding, as an approver",
-    "gate": "decide whether a range may merge",
-    "prompt": "show an agent's turn, or check that each client calls casan",
-    "timeline": "list the snapshots of the working tree",
-    "revert": "restore a snapshot",
-    "lab": "run an untrusted workload in a disposable VM",
-    "root-cause": "say which rules, files and agents recur, and what to change",
-    "regression": "replay saved cases against today's rules",
-    "ontology": "show the project's objects, actions and workflow",
-    "think": "read or add lessons for whoever works here next",
-    "panel": "browse the evidence, or write it as a static site",
-    "telemetry": "send turns and lab runs to an OpenTelemetry collector",
-    "mcp": "serve the audit to an MCP client",
-    "explain": "show how the guard judges a command",
-    "hook": "what git's hooks and the coding clients call",
-    "version": "print the version",
-    "help": "list the commands, or explain one",
-}
 _ALIASES = {"-h": "help", "--help": "help", "--version": "version", "-V": "version"}
 _INTERRUPTED = 130
 
@@ -78,18 +44,9 @@ def main(argv: Sequence[str]) -> int:
     return code
 
 
-def command(name: str) -> ModuleType:
-    if name not in COMMANDS:
-        from difflib import get_close_matches
-
-        close = "".join(f"Did you mean `casan {word}`? " for word in get_close_matches(name, COMMANDS, n=1))
-        raise UsageError(f"There is no command {name!r}.", f"{close}`casan help` lists them.")
-    return __import__(f"casan_git.cli.commands.{name.replace('-', '_')}", fromlist=["run"])
-
-
 def _dispatch(name: str, arguments: list[str]) -> int:
     try:
-        return int(command(name).run(arguments))
+        return run_command(name, arguments)
     except SystemExit as stop:
         return int(stop.code or 0)
 

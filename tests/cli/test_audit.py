@@ -4,7 +4,6 @@ import pytest
 
 import casan_git
 from casan_git.audit import engine
-from casan_git.cli.main import COMMANDS
 from tests.support.scratch import Scratch, token
 from tests.support.team import BY_AGENT
 
@@ -149,12 +148,6 @@ def test_bad_usage_exits_64(repo, arguments):
 def test_outside_a_repository_json_is_still_one_document(tmp_path):
     ran = Scratch(tmp_path).audit()
     assert (ran.code, ran.json["verdict"], "not in a git repository" in ran.err) == (2, "ERROR", True)
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_explains_itself(repo, name):
-    ran = repo.casan("help", name)
-    assert (ran.code, ran.out.startswith(f"usage: casan {name}")) == (0, True)
 
 
 def test_git_finds_the_command(repo):

@@ -3,6 +3,8 @@
 The hooks do this by themselves. Exit code: 0, or 2 if a verdict is FAIL or ERROR.
 """
 
+from argparse import Namespace
+
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.terminal import print_json, print_table, progress
 from casan_git.commits.attest import attest
@@ -16,10 +18,13 @@ casan attest origin/main..HEAD    every commit of this branch
 """
 
 
-def run(arguments: list[str]) -> int:
+def parser() -> Parser:
     parser = Parser("casan attest", __doc__, EXAMPLES).with_json()
     parser.add_argument("range", metavar="RANGE", nargs="?", default="HEAD", help="a commit, or A..B")
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     with Repo() as repo, progress("record") as show:
         span = changes.parse_range(repo, args.range)
         commits = list(changes.list_commits(repo, span.revisions)) if span.base else [changes.listed(repo, span.head)]

@@ -4,6 +4,7 @@ Exit code: 0 pass, 1 warnings, 2 a violation or something that could not be chec
 """
 
 import sys
+from argparse import Namespace
 
 from casan_git.audit.engine import Options
 from casan_git.cli.arguments import Parser
@@ -20,7 +21,7 @@ git diff | casan audit --patch -            work in progress
 """
 
 
-def run(arguments: list[str]) -> int:
+def parser() -> Parser:
     parser = Parser("casan audit", __doc__, EXAMPLES).with_format().with_webhook()
     add = parser.add_argument
     add("--diff", metavar="RANGE", help="a commit, or A..B for what B adds since its merge base with A")
@@ -32,7 +33,10 @@ def run(arguments: list[str]) -> int:
     add("--silent", action="store_true", help="skip the rules that need an agent trace when there is none")
     add("--ci", action="store_true", help="--silent, with one line per finding")
     add("--policy", metavar="DIR", help="judge by the policy in this folder, to try out an edit")
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     patch = None if args.patch is None else _patch(args.patch)
     options = Options(args.task, args.strict, args.silent or args.ci)
     with progress("commit") as show:

@@ -3,14 +3,24 @@
 Exits 2 if it is not, or 3 on drift. Warnings do not count.
 """
 
+from argparse import Namespace
+
 from casan_git.adopt.doctor import examine
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.terminal import label, plain, print_json
 from casan_git.git.repo import Repo
 
+EXAMPLES = """
+casan doctor
+casan doctor --json
+"""
 
-def run(arguments: list[str]) -> int:
-    args = Parser("casan doctor", __doc__).with_json().parse_args(arguments)
+
+def parser() -> Parser:
+    return Parser("casan doctor", __doc__, EXAMPLES).with_json()
+
+
+def run(args: Namespace) -> int:
     with Repo() as repo:
         results = examine(repo)
     code = max(result.exit_code for result in results)

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from argparse import Namespace
 
 from casan_git.agent.guard.explain import explain
 from casan_git.agent.guard.judge import Explanation
@@ -18,12 +19,15 @@ casan explain - < script.sh
 _MAX_SHOWN = 40
 
 
-def run(arguments: list[str]) -> int:
+def parser() -> Parser:
     parser = Parser("casan explain", __doc__, EXAMPLES).with_json()
     parser.add_argument("command", metavar="COMMAND", nargs="+", help="in quotes, or after --; - reads standard input")
     parser.add_argument("--powershell", action="store_true", help="read it as PowerShell or cmd")
     parser.add_argument("--after-credential", action="store_true", help="as if the turn had already read a credential")
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     command = args.command[0] if len(args.command) == 1 else shlex.join(args.command)
     if command == "-":
         command = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")

@@ -1,16 +1,25 @@
 """Write a commit's records as Sigstore bundles, with what cosign needs to check them and a script that does."""
 
+from argparse import Namespace
+
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.terminal import count, plain, print_json
 from casan_git.git.repo import Repo
 from casan_git.review.export import export
 
+EXAMPLES = """
+casan export HEAD out && sh out/verify.sh
+"""
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan export", __doc__, "casan export HEAD out && sh out/verify.sh").with_json()
-    parser.add_argument("commit", metavar="COMMIT")
-    parser.add_argument("folder", metavar="DIR")
-    args = parser.parse_args(arguments)
+
+def parser() -> Parser:
+    parser = Parser("casan export", __doc__, EXAMPLES).with_json()
+    parser.add_argument("commit", metavar="COMMIT", help="whose records to write")
+    parser.add_argument("folder", metavar="DIR", help="where to write them")
+    return parser
+
+
+def run(args: Namespace) -> int:
     with Repo() as repo:
         commands, distrusted = export(repo, args.commit, args.folder)
     if args.json:

@@ -1,18 +1,28 @@
 """Merge the remote's evidence into this clone's. Unpublished records stay. Exit code 3: the remote's was rewritten."""
 
+from argparse import Namespace
+
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.exchange import print_exchange
 from casan_git.commits.in_force import head_policy
 from casan_git.evidence import sync
 from casan_git.git.repo import Repo
 
+EXAMPLES = """
+casan fetch
+casan fetch upstream    from another remote
+"""
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan fetch", __doc__).with_json()
+
+def parser() -> Parser:
+    parser = Parser("casan fetch", __doc__, EXAMPLES).with_json()
     parser.add_argument(
         "remote", metavar="REMOTE", nargs="?", help="a name or URL, such as a fork's; by default the policy's"
     )
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     with Repo() as repo:
         policy = head_policy(repo)
         exchange = sync.fetch(repo, args.remote or sync.evidence_remote(repo, policy), policy)

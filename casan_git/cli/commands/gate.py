@@ -6,6 +6,7 @@ Exit code: 0 it may merge, warnings or not; 2 it may not, or could not be checke
 
 import os
 import sys
+from argparse import Namespace
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render import gate as render
@@ -21,7 +22,7 @@ casan gate --format sarif > casan.sarif
 """
 
 
-def run(arguments: list[str]) -> int:
+def parser() -> Parser:
     parser = Parser("casan gate", __doc__, EXAMPLES).with_format().with_webhook()
     add = parser.add_argument
     add("--base", metavar="REF", help="what the range would merge into")
@@ -29,7 +30,10 @@ def run(arguments: list[str]) -> int:
     add("--fork", metavar="URL", action="append", default=[], help="also read this remote's evidence")
     add("--no-fetch", action="store_true", help="use only the evidence that this clone has")
     add("--no-checks", action="store_true", help="run none of the checks that the policy declares")
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     with Repo() as repo, progress("commit") as show:
         result = run_gate(
             repo, GateRequest(args.base, args.head, args.fork, not args.no_fetch, not args.no_checks), show

@@ -1,22 +1,25 @@
-"""usage: casan hook STAGE [ARGUMENTS]
+"""What git's hooks call, with git's own arguments and input. Warnings never block.
 
-What git's hooks call, with git's own arguments and input. Warnings never block.
-
-stages:
-  pre-commit    audit the staged change
-  commit-msg    audit the whole commit, message included
-  post-commit   sign the new commit's verdict
-  post-rewrite  sign the commits that an amend or a rebase made
-  pre-push      audit what is being pushed, and publish the evidence
-  pre-receive   on a server, gate what is being pushed
-
-casan hook agent CLIENT EVENT is what a coding client calls, with its message as input.
+pre-commit          audit the staged change
+commit-msg          audit the whole commit, message included
+post-commit         sign the new commit's verdict
+post-rewrite        sign the commits that an amend or a rebase made
+pre-push            audit what is being pushed, and publish the evidence
+pre-receive         on a server, gate what is being pushed
+agent CLIENT EVENT  what a coding client calls, with its message as input
 """
 
-import sys
+from typing import TYPE_CHECKING
 
 from casan_git.model.errors import UsageError
 
+if TYPE_CHECKING:
+    from casan_git.cli.arguments import Parser
+
+EXAMPLES = """
+casan hook pre-commit
+casan hook agent claude PreToolUse < payload.json
+"""
 _MODULES = {
     **dict.fromkeys(("pre-commit", "commit-msg"), "checking"),
     **dict.fromkeys(("post-commit", "post-rewrite"), "signing"),
@@ -25,11 +28,21 @@ _MODULES = {
 }
 
 
+def parser() -> "Parser":
+    """For help and completion only."""
+    from casan_git.cli.arguments import Parser
+
+    parser = Parser("casan hook", __doc__, EXAMPLES)
+    parser.add_argument("stage", metavar="STAGE", choices=list(_MODULES), help="one of the above")
+    parser.add_argument("arguments", metavar="ARGUMENT", nargs="*", help="what git or the client passes")
+    return parser
+
+
 def run(arguments: list[str]) -> int:
     """Hooks do without argparse: its import is a tenth of their time, and a file may be named like an option."""
     stage, *rest = arguments or [""]
     if stage in ("-h", "--help"):
-        sys.stdout.write(__doc__)
+        parser().print_help()
         return 0
     if stage not in _MODULES:
         raise UsageError(f"casan hook: {stage!r} is not a stage.", f"Use one of: {', '.join(_MODULES)}.")

@@ -16,7 +16,7 @@ from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError
 from casan_git.policy.config import CLIENTS, LEVELS, RUNTIMES
 
-_EXAMPLES = """
+EXAMPLES = """
 casan init
 casan init --non-interactive --level devkit --client claude,gemini
 casan init --upgrade
@@ -24,20 +24,8 @@ casan init --pin 0.1.0
 """
 
 
-def run(arguments: list[str]) -> int:
-    request = _request(_parser().parse_args(arguments))
-    with Repo() as repo:
-        if "--force" not in arguments:
-            refuse_own_source(repo.work_tree())
-        if wizard.can_ask() and not is_adopted(repo):
-            request = wizard.complete(request)
-        adoption = init(repo, request)
-    _report(adoption, "--json" in arguments)
-    return 0
-
-
-def _parser() -> Parser:
-    parser = Parser("casan init", __doc__, _EXAMPLES).with_json()
+def parser() -> Parser:
+    parser = Parser("casan init", __doc__, EXAMPLES).with_json()
     add = parser.add_argument
     add("--level", choices=(*LEVELS, "enterprise"), type=str.lower, help="default: core")
     add("--runtime", choices=RUNTIMES, type=str.lower, help="default: managed. Naming one pins this installation")
@@ -54,6 +42,18 @@ def _parser() -> Parser:
     add("--non-interactive", action="store_true", help="never ask a question")
     add("--force", action="store_true", help="set up casan's own source tree")
     return parser
+
+
+def run(args: Namespace) -> int:
+    request = _request(args)
+    with Repo() as repo:
+        if not args.force:
+            refuse_own_source(repo.work_tree())
+        if wizard.can_ask() and not is_adopted(repo):
+            request = wizard.complete(request)
+        adoption = init(repo, request)
+    _report(adoption, args.json)
+    return 0
 
 
 def _request(args: Namespace) -> Request:

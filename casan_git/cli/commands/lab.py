@@ -1,8 +1,10 @@
 """Run an untrusted workload in a disposable VM, and keep signed evidence of what it did. For authorised research."""
 
 from importlib import import_module
+from types import ModuleType
 
-from casan_git.cli.lab.role import admit, take_role_option
+from casan_git.cli.arguments import Parser
+from casan_git.cli.lab.role import add_role_option, admit, take_role_option
 from casan_git.model.errors import UsageError
 from casan_git.policy.document import suggestion
 
@@ -27,6 +29,19 @@ SUBCOMMANDS = {
     "gateway": "write, check and start the model gateway on loopback",
     "observability": "say which observers are present, or give a run's correlation ids",
 }
+EXAMPLES = """
+casan lab doctor
+casan lab image build
+casan lab run npm-threat-001 --approved
+casan lab check npm:esbuild@0.25.0 --approved
+"""
+
+
+def parser() -> Parser:
+    listing = "\n".join(f"{name:<15}{summary}" for name, summary in SUBCOMMANDS.items())
+    parser = Parser("casan lab", f"{__doc__}\n\n{listing}", EXAMPLES)
+    parser.add_argument("command", metavar="COMMAND", help="`casan help lab COMMAND` explains one")
+    return add_role_option(parser)
 
 
 def run(arguments: list[str]) -> int:
@@ -35,12 +50,19 @@ def run(arguments: list[str]) -> int:
     if name is None:
         if not set(arguments) <= {"-h", "--help"}:
             raise UsageError("casan lab needs a command.", "`casan lab --help` lists them.")
-        print(f"usage: casan lab COMMAND [--role ROLE] [OPTIONS]\n\n{__doc__}\n")
-        print("\n".join(f"  {name:<16}{summary}" for name, summary in SUBCOMMANDS.items()))
+        parser().print_help()
         return 0
     if name not in SUBCOMMANDS:
         raise UsageError(f"There is no command `casan lab {name}`.", suggestion(name, SUBCOMMANDS))
     arguments.remove(name)
     if role:
         admit(role, name, arguments)
-    return int(import_module(f"casan_git.cli.lab.{name}").run(arguments))
+    return int(_module(name).run(subparser(name).parse(arguments)))
+
+
+def subparser(name: str) -> Parser:
+    return add_role_option(_module(name).parser())
+
+
+def _module(name: str) -> ModuleType:
+    return import_module(f"casan_git.cli.lab.{name}")

@@ -1,6 +1,7 @@
 """Show the project's level, runtime, mode and clients. `casan init` changes them."""
 
 import os
+from argparse import Namespace
 
 from casan_git.adopt.harness import project_config
 from casan_git.adopt.runtime import pin_at
@@ -10,11 +11,18 @@ from casan_git.cli.render.adoption import print_setup, setup_document
 from casan_git.cli.render.terminal import print_json
 from casan_git.git.repo import Repo
 
+EXAMPLES = """
+casan level show
+"""
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan level", __doc__).with_json()
-    parser.add_argument("action", choices=("show",), nargs="?")
-    args = parser.parse_args(arguments)
+
+def parser() -> Parser:
+    parser = Parser("casan level", __doc__, EXAMPLES).with_json()
+    parser.add_argument("action", choices=("show",), nargs="?", help="the default")
+    return parser
+
+
+def run(args: Namespace) -> int:
     with Repo() as repo:
         config, pin = project_config(repo), pin_at(os.path.join(repo.work_tree(), PIN_PATH))
     if args.json:

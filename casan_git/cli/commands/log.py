@@ -1,6 +1,7 @@
 """List commits with who or what made them, and what their verified records say. Exit code 3 means tampering."""
 
 import os
+from argparse import Namespace
 from collections.abc import Sequence
 
 from casan_git.cli.arguments import Parser, positive
@@ -26,19 +27,29 @@ def date(text: str) -> str:
     return normalise(text)
 
 
-def run(arguments: list[str]) -> int:
+def parser() -> Parser:
     parser = Parser("casan log", __doc__, EXAMPLES).with_json()
     add = parser.add_argument
     add("range", metavar="RANGE", nargs="?", help="a revision, or BASE..HEAD (default: HEAD)")
     add("-n", "--limit", metavar="N", type=positive, default=20, help="how many commits (default: 20)")
     add("--agents", action="store_true", help="only commits that an agent made")
-    add("--verdict", choices=("PASS", "WARN", "FAIL", "ERROR"), type=str.upper)
-    add("--evidence", choices=STATES, type=str.lower)
-    add("--author", metavar="TEXT", default="")
+    add("--verdict", choices=("PASS", "WARN", "FAIL", "ERROR"), type=str.upper, help="only commits with this verdict")
+    add("--evidence", choices=STATES, type=str.lower, help="only commits whose evidence stands so")
+    add("--author", metavar="TEXT", default="", help="only commits with this in their author's name or address")
     add("--grep", metavar="TEXT", default="", help="only commits with this in their message")
-    add("--since", metavar="DATE", type=date, help="such as 2026-01-31")
-    add("--path", action="append", default=[], type=os.path.realpath, help="only commits that change this path")
-    args = parser.parse_args(arguments)
+    add("--since", metavar="DATE", type=date, help="only commits since then, such as 2026-01-31")
+    add(
+        "--path",
+        metavar="PATH",
+        action="append",
+        default=[],
+        type=os.path.realpath,
+        help="only commits that change this path",
+    )
+    return parser
+
+
+def run(args: Namespace) -> int:
     wanted = Filter(
         args.author, args.grep, args.since or "", args.path, args.agents, args.verdict or "", args.evidence or ""
     )

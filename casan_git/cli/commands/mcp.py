@@ -1,5 +1,6 @@
 """Serve the audit, the lessons, the guard's explanations and the lab to an MCP client, on standard input and output."""
 
+from argparse import Namespace
 from importlib.util import find_spec
 
 from casan_git.cli.arguments import Parser
@@ -11,12 +12,15 @@ codex mcp add casan -- casan mcp
 """
 
 
-def run(arguments: list[str]) -> int:
+def parser() -> Parser:
     parser = Parser("casan mcp", __doc__, EXAMPLES)
     parser.add_argument(
         "--repository", metavar="DIR", default=".", help="for a client that starts its servers elsewhere"
     )
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     if not find_spec("mcp"):
         fix = "Add it: pipx inject casan-git 'mcp>=2.4,<3', or install casan again with its extra, [mcp]."
         raise CasanError("The MCP server needs the `mcp` extra.", fix)

@@ -1,5 +1,6 @@
 """Show the project's objects, actions and constraints, and the workflow that rules A14 to A16 enforce, as Markdown."""
 
+from argparse import Namespace
 from collections.abc import Iterable, Iterator
 
 from casan_git.cli.arguments import Parser
@@ -11,14 +12,21 @@ from casan_git.policy.workflow import Scope
 from casan_git.review.documents import Document
 from casan_git.review.ontology import FOLDER, Object, Ontology, read_ontology
 
+EXAMPLES = """
+casan ontology view
+casan ontology view > ONTOLOGY.md
+"""
 _HINT = f"""There is no ontology yet. List the project's things in {FOLDER}/objects.yml, actions.yml and
 constraints.yml, and its agents' steps in .casan/workflow.yml. `casan init --level devkit` writes a first set."""
 
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan ontology", __doc__).with_json()
-    parser.add_argument("action", choices=("view",), nargs="?", default="view")
-    args = parser.parse_args(arguments)
+def parser() -> Parser:
+    parser = Parser("casan ontology", __doc__, EXAMPLES).with_json()
+    parser.add_argument("action", choices=("view",), nargs="?", help="the default")
+    return parser
+
+
+def run(args: Namespace) -> int:
     with Repo() as repo:
         ontology = read_ontology(repo)
     if args.json:

@@ -1,6 +1,7 @@
 """Browse the evidence: read-only on loopback, or with --output as a static site of the published evidence."""
 
 import sys
+from argparse import Namespace
 from contextlib import suppress
 
 from casan_git.cli.arguments import Parser, positive
@@ -18,7 +19,7 @@ casan panel --base origin/main --output site
 """
 
 
-def run(arguments: list[str]) -> int:
+def parser() -> Parser:
     parser = Parser("casan panel", __doc__, EXAMPLES).with_json()
     add, place = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
     place("--port", type=int, default=0, help="by default, a free one")
@@ -27,9 +28,12 @@ def run(arguments: list[str]) -> int:
     add("--base", metavar="REF", help="show only what is added to REF, and trust only REF's signers")
     add("-n", "--limit", metavar="N", type=positive, default=100, help="how many commits and runs (default: 100)")
     add("--no-fetch", action="store_true", help="do not fetch the evidence first")
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     if args.output == "":
-        parser.error("--output needs a folder")
+        parser().error("--output needs a folder")
     scope = Scope(args.head or "HEAD", args.base, args.limit)
     with Repo() as repo:
         if args.head:

@@ -4,6 +4,7 @@ trace   a turn's steps and its seven checks. Exit code: 0 certified; 2 not; 3 it
 verify  whether each enabled client routes its prompts and tool calls through casan. Exit code 2 if one does not.
 """
 
+from argparse import Namespace
 from collections.abc import Sequence
 
 from casan_git.agent.routing import Route, routes
@@ -14,14 +15,23 @@ from casan_git.git.repo import Repo
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
 from casan_git.review.turns import review_turn
 
+EXAMPLES = """
+casan prompt trace         the newest turn
+casan prompt trace HEAD    the turn that made the last commit
+casan prompt verify
+"""
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan prompt", __doc__)
-    actions = parser.add_subparsers(dest="action", required=True, parser_class=Parser)
-    trace = actions.add_parser("trace").with_json()
-    trace.add_argument("id", metavar="ID", nargs="?", help="a turn, or a commit that names one (default: the newest)")
-    actions.add_parser("verify").with_json()
-    args = parser.parse_args(arguments)
+
+def parser() -> Parser:
+    parser = Parser("casan prompt", __doc__, EXAMPLES).with_json()
+    parser.add_argument("action", choices=("trace", "verify"), nargs="?", default="trace", help="default: trace")
+    parser.add_argument("id", metavar="ID", nargs="?", help="a turn, or a commit that names one (default: the newest)")
+    return parser
+
+
+def run(args: Namespace) -> int:
+    if args.action == "verify" and args.id:
+        parser().error("verify takes no ID")
     with Repo() as repo:
         if args.action == "verify":
             return _report(routes(repo), args.json)

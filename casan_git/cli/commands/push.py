@@ -3,6 +3,8 @@
 The traces of agents' turns go only for commits that the remote has.
 """
 
+from argparse import Namespace
+
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.exchange import print_exchange
 from casan_git.commits.in_force import head_policy
@@ -10,9 +12,16 @@ from casan_git.commits.turns.publishing import publish_pushed
 from casan_git.evidence import sync
 from casan_git.git.repo import Repo
 
+EXAMPLES = """
+casan push
+"""
 
-def run(arguments: list[str]) -> int:
-    args = Parser("casan push", __doc__).with_json().parse_args(arguments)
+
+def parser() -> Parser:
+    return Parser("casan push", __doc__, EXAMPLES).with_json()
+
+
+def run(args: Namespace) -> int:
     with Repo() as repo:
         policy = head_policy(repo)
         remote = sync.evidence_remote(repo, policy)

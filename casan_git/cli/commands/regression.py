@@ -27,7 +27,7 @@ casan regression cases/ --save "false alarm" --diff abc123
 _KINDS = ("new", "resolved", "changed")
 
 
-def run(arguments: list[str]) -> int:
+def parser() -> Parser:
     parser = Parser("casan regression", __doc__, EXAMPLES).with_json()
     add = parser.add_argument
     add("folder", metavar="DIR", nargs="?", help="a folder of cases, or one file")
@@ -37,9 +37,12 @@ def run(arguments: list[str]) -> int:
     source("--staged", action="store_true", help="save the index")
     add("--task", default="", help="what the saved change was meant to do")
     add("--force", action="store_true", help="replace a saved case of the same name")
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     if args.save is None and (args.diff or args.staged or args.task or args.force):
-        parser.error("--diff, --staged, --task and --force go with --save")
+        parser().error("--diff, --staged, --task and --force go with --save")
     try:
         repo = Repo()
     except NotARepositoryError:

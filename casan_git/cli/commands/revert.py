@@ -3,6 +3,8 @@
 HEAD, the index and ignored files are left alone. A snapshot is taken first, so a revert can itself be reverted.
 """
 
+from argparse import Namespace
+
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.terminal import count, plain, print_json
 from casan_git.commits.reverting import Plan, find_snapshot, plan_revert, revert
@@ -10,14 +12,21 @@ from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError
 from casan_git.model.prompts import confirm
 
+EXAMPLES = """
+casan revert 3fa9c1d2    list what would change, then ask
+casan revert 3fa9c1d2 --yes
+"""
 _SHOWN = 20
 
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan revert", __doc__).with_json()
+def parser() -> Parser:
+    parser = Parser("casan revert", __doc__, EXAMPLES).with_json()
     parser.add_argument("snapshot", metavar="SNAPSHOT", help="an id from `casan timeline`")
     parser.add_argument("--yes", "-y", action="store_true", help="do not ask")
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     with Repo() as repo:
         plan = plan_revert(repo, find_snapshot(repo, args.snapshot))
         if not args.json:

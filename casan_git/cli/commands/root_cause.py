@@ -5,6 +5,7 @@ Exit code 3 means tampered evidence.
 """
 
 import time
+from argparse import Namespace
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -20,16 +21,23 @@ from casan_git.review.history.causes import agent_counts, file_counts, quiet_rul
 from casan_git.review.history.occasions import History, read_history
 from casan_git.review.history.suggestions import Suggestion, suggest
 
+EXAMPLES = """
+casan root-cause
+casan root-cause --days 7
+"""
 _FILES_SHOWN = 10
 
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan root-cause", __doc__).with_json()
+def parser() -> Parser:
+    parser = Parser("casan root-cause", __doc__, EXAMPLES).with_json()
     parser.add_argument("--days", type=int, metavar="N", help="how far back; by default history_retention_days")
     parser.add_argument("--limit", type=int, metavar="N", default=500, help="the most commits to read (500)")
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     if not all(0 < number < 10**9 for number in (args.limit, 1 if args.days is None else args.days)):
-        parser.error("--days and --limit take a number from 1 to 999999999")
+        parser().error("--days and --limit take a number from 1 to 999999999")
     with Repo() as repo, progress("commit") as show:
         policy = head_policy(repo)
         since = max(0, time.time() - (args.days or max(policy.config.history_retention_days, 1)) * DAY)

@@ -25,12 +25,15 @@ casan rules test          every rule's examples, your own under .casan/rules/ in
 """
 
 
-def run(arguments: list[str]) -> int:
+def parser() -> Parser:
     parser = Parser("casan rules", __doc__, EXAMPLES).with_json()
-    parser.add_argument("action", choices=("list", "show", "test"), nargs="?", default="list")
+    parser.add_argument("action", choices=("list", "show", "test"), nargs="?", default="list", help="default: list")
     parser.add_argument("rules", metavar="RULE", nargs="*", default=[], help="an id or a name")
     parser.add_argument("--guard", action="store_true", help="list the guard's rules")
-    args = parser.parse_intermixed_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     try:
         with Repo() as repo:
             policy = Policy(working_files(repo))
@@ -42,11 +45,11 @@ def run(arguments: list[str]) -> int:
     if args.action == "test":
         return _test(policy, [rule.id for rule in rules] + [rule.id for rule in guarding], args)
     if guarding and rules:
-        parser.error("name either the audit's rules or the guard's")
+        parser().error("name either the audit's rules or the guard's")
     if guarding or args.guard:
         return _show_guard(guarding or list(guard.values()), args)
     if args.action == "show" and not rules:
-        parser.error("name the rule to show")
+        parser().error("name the rule to show")
     documents = [_document(policy, rule) for rule in rules or policy.rules.values()]
     if args.json:
         print_json(documents[0] if args.action == "show" and len(rules) == 1 else {"rules": documents})

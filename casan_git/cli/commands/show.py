@@ -1,6 +1,7 @@
 """Say who or what made a commit, what was denied, tested and waived, and who signed. Exit code 3 means tampering."""
 
 import sys
+from argparse import Namespace
 from collections.abc import Iterable, Iterator
 
 from casan_git.cli.arguments import Parser
@@ -14,13 +15,20 @@ from casan_git.review.documents import Document, verdict_document
 from casan_git.review.log import NOT_FETCHED, exit_code
 from casan_git.review.show import Shown, show
 
+EXAMPLES = """
+casan show    the last commit
+casan show origin/main~3
+"""
 _LINES, _PROMPT = 10, 70
 
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan show", __doc__).with_json()
-    parser.add_argument("commit", metavar="COMMIT", nargs="?", default="HEAD")
-    args = parser.parse_args(arguments)
+def parser() -> Parser:
+    parser = Parser("casan show", __doc__, EXAMPLES).with_json()
+    parser.add_argument("commit", metavar="COMMIT", nargs="?", default="HEAD", help="default: HEAD")
+    return parser
+
+
+def run(args: Namespace) -> int:
     with Repo() as repo:
         shown = show(repo, args.commit)
     code = exit_code([shown.entry], shown.fetched)

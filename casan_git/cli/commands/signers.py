@@ -28,18 +28,21 @@ casan signers remove dev@example.com
 """
 
 
-def run(arguments: list[str]) -> int:
+def parser() -> Parser:
     parser = Parser("casan signers", __doc__, EXAMPLES).with_json()
     add = parser.add_argument
-    add("action", choices=("add", "list", "remove", "rotate", "trust"), nargs="?", default="list")
+    add("action", choices=("add", "list", "remove", "rotate", "trust"), nargs="?", default="list", help="default: list")
     add("what", metavar="WHO|FILE", nargs="?", help="add: a name; remove: a name or fingerprint; trust: a file")
     add("--name", help="what to call the signer; by default, git's user.email")
-    add("--role", choices=(SIGNER, APPROVER))
-    add("--key", help="an OpenSSH public key, or a file that holds one")
+    add("--role", choices=(SIGNER, APPROVER), type=str.lower, help="an approver may waive findings (default: signer)")
+    add("--key", metavar="FILE", help="an OpenSSH public key, or a file that holds one")
     add("--identity", help="a Sigstore certificate's identity, exactly")
     add("--issuer", help="its OIDC issuer, exactly")
     add("--retire", action="store_true", help="remove, but keep trusting earlier records")
-    args = parser.parse_intermixed_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     with Repo() as repo:
         said = "" if args.action == "list" else _change(repo, args)
         rows = [(one.name, one.role, _state(one), one.identity.label) for one in signers.working_signers(repo)]

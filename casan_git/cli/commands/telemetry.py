@@ -2,6 +2,7 @@
 
 import os
 import time
+from argparse import Namespace
 
 from casan_git.cli.arguments import Parser, positive
 from casan_git.cli.render.terminal import count, label, plain, print_json
@@ -17,17 +18,19 @@ casan telemetry export --turn HEAD --content
 """
 
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan telemetry", __doc__, EXAMPLES)
-    actions = parser.add_subparsers(dest="action", required=True, parser_class=Parser)
-    export = actions.add_parser("export", description=__doc__, examples=EXAMPLES).with_json()
-    add = export.add_argument
+def parser() -> Parser:
+    parser = Parser("casan telemetry", __doc__, EXAMPLES).with_json()
+    add = parser.add_argument
+    add("action", choices=("export",), help="send them")
     add("--endpoint", metavar="URL", help="by default $OTEL_EXPORTER_OTLP_ENDPOINT, or http://localhost:4318")
     add("--days", metavar="N", type=positive, default=7, help="how far back to go (default: 7)")
     add("--turn", metavar="ID", action="append", default=[], help="only this turn, or the last turn of this commit")
     add("--run", metavar="RUN", action="append", default=[], help="only this lab run")
     add("--content", action="store_true", help="also send redacted prompts, arguments, outputs and paths")
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     try:
         from casan_git.review.telemetry.otlp import send, traces_url
     except ModuleNotFoundError as error:
@@ -37,7 +40,7 @@ def run(arguments: list[str]) -> int:
     try:
         endpoint = None if args.endpoint is None else traces_url(args.endpoint)
     except ValueError:
-        export.error("--endpoint needs an http or https URL")
+        parser().error("--endpoint needs an http or https URL")
     with Repo() as repo:
         since = max(DAY, time.time() - args.days * DAY)
         chosen = named(repo, args.turn, args.run) if args.turn or args.run else recent(repo, head_policy(repo), since)

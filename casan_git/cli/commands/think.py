@@ -1,6 +1,7 @@
 """Read the last lessons in .casan/think.md, or add one. Agents share them through `casan mcp`."""
 
 import sys
+from argparse import Namespace
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.terminal import plain, print_json
@@ -15,15 +16,18 @@ casan think --add "Run the migrations before the tests" --task "Fix the login pa
 """
 
 
-def run(arguments: list[str]) -> int:
+def parser() -> Parser:
     parser = Parser("casan think", __doc__, EXAMPLES).with_json()
     action = parser.add_mutually_exclusive_group().add_argument
     action("-n", "--count", type=int, default=1, metavar="N", help="how many to read")
     action("--add", metavar="LESSON", help="append this lesson; - is standard input")
     parser.add_argument("--task", default="", help="the work that taught it")
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     if args.task and args.add is None:
-        parser.error("--task goes with --add")
+        parser().error("--task goes with --add")
     with Repo() as repo:
         if args.add is None:
             lessons = last_lessons(repo, args.count)

@@ -1,18 +1,28 @@
 """List this working tree's snapshots, newest first. `casan revert` restores one."""
 
+from argparse import Namespace
+
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.terminal import print_json, print_table
 from casan_git.git.repo import Repo
 from casan_git.model.times import iso
 from casan_git.review.timeline import Moment, timeline
 
+EXAMPLES = """
+casan timeline
+casan timeline 5    the newest five
+"""
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan timeline", __doc__).with_json()
+
+def parser() -> Parser:
+    parser = Parser("casan timeline", __doc__, EXAMPLES).with_json()
     parser.add_argument("count", metavar="N", nargs="?", type=int, default=20, help="how many (default 20)")
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     if args.count < 1:
-        parser.error("N must be at least 1")
+        parser().error("N must be at least 1")
     with Repo() as repo:
         moments = timeline(repo, args.count)
     if args.json:

@@ -3,17 +3,27 @@
 Backups stay, and so do this machine's keys and runtimes, which other projects may use.
 """
 
+from argparse import Namespace
+
 from casan_git.adopt.uninstall import uninstall
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.adoption import print_lists
 from casan_git.cli.render.terminal import print_json
 from casan_git.git.repo import Repo
 
+EXAMPLES = """
+casan uninstall    keep the evidence
+casan uninstall --purge
+"""
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan uninstall", __doc__).with_json()
+
+def parser() -> Parser:
+    parser = Parser("casan uninstall", __doc__, EXAMPLES).with_json()
     parser.add_argument("--purge", action="store_true", help="also delete this clone's evidence, published or not")
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     with Repo() as repo:
         removed, restored, kept = uninstall(repo, args.purge)
     if args.json:

@@ -4,16 +4,22 @@ It fetches first, and says if the remote's evidence was rewritten. Records of si
 are counted, and are no fault. Exit code: 0 intact; 2 some records could not be checked; 3 tampering.
 """
 
+from argparse import Namespace
+
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.terminal import count, label, plain, print_json, progress
 from casan_git.commits.verify import Verification, verify
 from casan_git.git.repo import Repo
 
+EXAMPLES = """
+casan verify
+casan verify --repair
+"""
 _PROBLEMS_SHOWN = 50
 
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan verify", __doc__).with_json()
+def parser() -> Parser:
+    parser = Parser("casan verify", __doc__, EXAMPLES).with_json()
     parser.add_argument("--no-fetch", action="store_true", help="check only what this clone has")
     parser.add_argument(
         "--repair",
@@ -21,7 +27,10 @@ def run(arguments: list[str]) -> int:
         action="store_true",
         help="restore lost records, drop broken ones, rebuild the notes",
     )
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     with Repo() as repo, progress("record") as show:
         found = verify(repo, not args.no_fetch, args.repair, show)
     if args.json:

@@ -1,13 +1,22 @@
 """Hash the runtime and the bootstrap, and compare them with .casan/version.lock. Exits 3 on drift."""
 
+from argparse import Namespace
+
 from casan_git.adopt.harness import verify_harness
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.terminal import label, plain, print_json
 from casan_git.git.repo import Repo
 
+EXAMPLES = """
+casan verify-harness
+"""
 
-def run(arguments: list[str]) -> int:
-    args = Parser("casan verify-harness", __doc__).with_json().parse_args(arguments)
+
+def parser() -> Parser:
+    return Parser("casan verify-harness", __doc__, EXAMPLES).with_json()
+
+
+def run(args: Namespace) -> int:
     with Repo() as repo:
         pin, folder = verify_harness(repo)
     if args.json:

@@ -29,7 +29,7 @@ casan waive --list
 """
 
 
-def run(arguments: list[str]) -> int:
+def parser() -> Parser:
     parser = Parser("casan waive", __doc__, EXAMPLES).with_json()
     add = parser.add_argument
     add("fingerprints", metavar="FINGERPRINT", nargs="*", default=[], help="as shown with the finding")
@@ -48,19 +48,22 @@ def run(arguments: list[str]) -> int:
     )
     add("--keyless", action="store_true", help="sign through a Sigstore login")
     add("--rule", help="with --path and a whole fingerprint, a finding that is on another machine")
-    add("--path")
-    args = parser.parse_intermixed_args(arguments)
+    add("--path", help="the file of that finding")
+    return parser
+
+
+def run(args: Namespace) -> int:
     if not (args.list or args.fingerprints or args.range):
-        parser.error("give a fingerprint, --range or --list")
+        parser().error("give a fingerprint, --range or --list")
     if not (args.list or args.request or args.reason.strip()):
-        parser.error("--reason is required")
+        parser().error("--reason is required")
     if not 1 <= args.days <= MAX_DAYS:
-        parser.error(f"--days goes from 1 to {MAX_DAYS}")
+        parser().error(f"--days goes from 1 to {MAX_DAYS}")
     whole = re.fullmatch("[0-9a-f]{32}", " ".join(args.fingerprints).lower())
     if (args.rule or args.path) and not (args.rule and args.path and whole and not args.request):
-        parser.error("--rule and --path go together, with one whole fingerprint and without --request")
+        parser().error("--rule and --path go together, with one whole fingerprint and without --request")
     if args.rule and args.rule.upper() in UNWAIVABLE:
-        parser.error(f"{args.rule.upper()} cannot be waived")
+        parser().error(f"{args.rule.upper()} cannot be waived")
     with Repo() as repo:
         if args.list:
             return _list(repo, args.json)

@@ -17,20 +17,33 @@ from casan_git.lab.verify import Verified
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, CasanError
 from casan_git.policy.document import decode
 
+EXAMPLES = """
+casan lab analysis add first-try notes.md --model my-model
+casan lab analysis show first-try
+"""
 _EVENTS_SHOWN, _CELL = 100, 100
 
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan lab analysis", __doc__).with_json()
+def parser() -> Parser:
+    parser = Parser("casan lab analysis", __doc__, EXAMPLES).with_json()
     add = parser.add_argument
-    add("verb", choices=("add", "show"))
+    add("verb", choices=("add", "show"), help="what to do")
     add("run", metavar="RUN", nargs="?", default="", help=RUN_HELP)
-    add("file", metavar="FILE", nargs="?")
+    add("file", metavar="FILE", nargs="?", help="the analysis to add")
     add("--model", metavar="NAME", default="", type=str.strip, help="the model that wrote it")
-    add("--part", choices=PARTS, default=PARTS[0], type=str.lower)
-    args = parser.parse_intermixed_args(arguments)
+    add(
+        "--part",
+        choices=PARTS,
+        default=PARTS[0],
+        type=str.lower,
+        help="what kind of analysis it is (default: %(default)s)",
+    )
+    return parser
+
+
+def run(args: Namespace) -> int:
     if (args.verb == "add") != bool(args.file) or (args.verb == "add" and not 0 < len(args.model) <= 100):
-        parser.error("use `add RUN FILE --model NAME`, or `show RUN`")
+        parser().error("use `add RUN FILE --model NAME`, or `show RUN`")
     with Repo() as repo:
         return _add(repo, args) if args.verb == "add" else _show(repo, args)
 

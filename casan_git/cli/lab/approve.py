@@ -5,23 +5,32 @@ contract, requirements, profiles, fixture or policy needs a new one.
 """
 
 import sys
+from argparse import Namespace
 
-from casan_git.cli.lab.options import add_approver_options, lab_parser
+from casan_git.cli.arguments import Parser
+from casan_git.cli.lab.options import EXPERIMENT_HELP, add_approver_options, lab_parser
 from casan_git.cli.lab.resolve import committed_plan, described
 from casan_git.cli.render.terminal import plain, print_json
 from casan_git.git.repo import Repo
 from casan_git.lab.authority import DEFAULT_DAYS, MAX_DAYS, approve
 
+EXAMPLES = """
+casan lab approve npm-threat-001 --days 7
+"""
 
-def run(arguments: list[str]) -> int:
-    parser = lab_parser("approve", __doc__)
+
+def parser() -> Parser:
+    parser = lab_parser("approve", __doc__, EXAMPLES)
     add = parser.add_argument
-    add("experiment", metavar="EXPERIMENT")
+    add("experiment", metavar="EXPERIMENT", help=EXPERIMENT_HELP)
     add("--days", type=int, default=DEFAULT_DAYS, help=f"how long it lasts: {DEFAULT_DAYS} by default")
     add_approver_options(parser)
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     if not 1 <= args.days <= MAX_DAYS:
-        parser.error(f"--days goes from 1 to {MAX_DAYS}")
+        parser().error(f"--days goes from 1 to {MAX_DAYS}")
     with Repo() as repo:
         plan = committed_plan(repo, args.experiment, args.backend)
         print(*map(plain, plan.experiment.contract.split("\n")), described(plan), sep="\n", file=sys.stderr)

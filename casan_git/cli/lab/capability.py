@@ -1,5 +1,6 @@
 """List the lab's capabilities, the roles that hold them, the skills, and what each operator can do."""
 
+from argparse import Namespace
 from collections.abc import Mapping, Sequence
 
 from casan_git.cli.arguments import Parser
@@ -10,18 +11,27 @@ from casan_git.lab.operate.operators import operators
 from casan_git.lab.operate.roles import held_role_name, read_settings, registry
 from casan_git.lab.operate.skills import all_skills, skills_of
 
+EXAMPLES = """
+casan lab capability list
+casan lab capability role list
+"""
 Row = Mapping[str, str | Sequence[str]]
 
 _SINGLE = {"role": "roles", "skill": "skills", "operator": "operators"}
 
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan lab capability", __doc__, "casan lab capability list\ncasan lab capability role list")
-    parser.with_json().add_argument("words", metavar="[role|skill|operator] list", nargs="*", type=str.lower)
-    args = parser.parse_intermixed_args(arguments)
+def parser() -> Parser:
+    parser = Parser("casan lab capability", __doc__, EXAMPLES)
+    parser.with_json().add_argument(
+        "words", metavar="[role|skill|operator] list", nargs="*", type=str.lower, help="by default, all of them"
+    )
+    return parser
+
+
+def run(args: Namespace) -> int:
     wanted = [word.removesuffix("s") for word in args.words if word != "list"]
     if not set(wanted) <= set(_SINGLE):
-        parser.error("it only lists: all, or the roles, skills or operators")
+        parser().error("it only lists: all, or the roles, skills or operators")
     tables = {name: rows for name, rows in _tables().items() if not wanted or name in map(_SINGLE.get, wanted)}
     if args.json:
         print_json({"exitCode": 0, "heldRole": held_role_name() or None, **tables})

@@ -6,9 +6,10 @@ Exit code: 0 if every package was watched throughout and nothing was found, else
 import re
 import signal
 import sys
-from argparse import ArgumentTypeError
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Sequence
 
+from casan_git.cli.arguments import Parser
 from casan_git.cli.lab.options import lab_parser
 from casan_git.cli.render.lab import run_report
 from casan_git.cli.render.packages import outcome_document, print_closing, print_outcome
@@ -28,7 +29,7 @@ casan lab check --diff origin/main..HEAD --shard 2/4 --approved
 """
 
 
-def run(arguments: list[str]) -> int:
+def parser() -> Parser:
     parser = lab_parser("check", __doc__, EXAMPLES)
     add = parser.add_argument
     add("targets", metavar="PACKAGE", nargs="*", default=[], help="npm:NAME@VERSION, pypi:NAME==VERSION or an archive")
@@ -38,11 +39,14 @@ def run(arguments: list[str]) -> int:
     add("--again", action="store_true", help="run a package even if a trusted record covers it")
     add("--seconds", type=int, default=Options().seconds, help="the time limit of each guest (%(default)s)")
     add("--approved", action="store_true", help="you, a person, approve these runs")
-    args = parser.parse_intermixed_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     if bool(args.targets) == bool(args.diff):
-        parser.error("give either packages or --diff")
+        parser().error("give either packages or --diff")
     if not 1 <= args.seconds <= 3600:
-        parser.error("--seconds goes from 1 to 3600")
+        parser().error("--seconds goes from 1 to 3600")
     named = [read_target(word) for word in dict.fromkeys(args.targets)]
     options = Options(args.approved, args.again, args.scripts_only, args.seconds, args.backend)
     # A CI runner cancels a job with SIGTERM, and that run deserves its record too.

@@ -1,7 +1,9 @@
 """Say what this machine lacks to build images and run guests, and how to install it."""
 
+from argparse import Namespace
 from collections.abc import Sequence
 
+from casan_git.cli.arguments import Parser
 from casan_git.cli.lab.options import lab_parser
 from casan_git.cli.render.terminal import print_json, print_table
 from casan_git.lab.backends.images import image_for
@@ -10,9 +12,17 @@ from casan_git.lab.library import committed_library
 from casan_git.lab.resolve import default_backend
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
 
+EXAMPLES = """
+casan lab doctor
+casan lab doctor --backend lima
+"""
 
-def run(arguments: list[str]) -> int:
-    args = lab_parser("doctor", __doc__).parse_args(arguments)
+
+def parser() -> Parser:
+    return lab_parser("doctor", __doc__, EXAMPLES)
+
+
+def run(args: Namespace) -> int:
     name = args.backend or default_backend(committed_library(None))
     image = Need("a guest image", bool(image_for(name, ())), f"casan lab image build --backend {name}")
     return print_needs([*backend(name).needs(), image], args.json, ("run",) if image.met else ("run", "build"))

@@ -7,7 +7,7 @@ start NAME   check, then run litellm or omniroute in the foreground
 
 import os
 import re
-from argparse import ArgumentTypeError
+from argparse import ArgumentTypeError, Namespace
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.terminal import plain, print_json, print_table
@@ -15,18 +15,32 @@ from casan_git.lab.host.gateway import FAIL, chain, check_chain, start_command, 
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
 from casan_git.model.places import home
 
+EXAMPLES = """
+casan lab gateway write --port litellm=4001
+casan lab gateway start litellm
+"""
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan lab gateway", __doc__, "casan lab gateway write --port litellm=4001").with_json()
+
+def parser() -> Parser:
+    parser = Parser("casan lab gateway", __doc__, EXAMPLES).with_json()
     add = parser.add_argument
-    add("verb", choices=("write", "check", "start"), nargs="?", default="write")
-    add("name", metavar="NAME", choices=list(chain()), nargs="?", type=str.lower)
-    add("--dir", default=home("gateway"), type=os.path.abspath, help="the settings' folder; by default in CASAN_HOME")
+    add("verb", choices=("write", "check", "start"), nargs="?", default="write", help="default: write")
+    add("name", metavar="NAME", choices=list(chain()), nargs="?", type=str.lower, help="the link to start")
+    add(
+        "--dir",
+        metavar="DIR",
+        default=home("gateway"),
+        type=os.path.abspath,
+        help="the settings' folder; by default in CASAN_HOME",
+    )
     add("--port", metavar="NAME=PORT", type=_port, action="append", default=[], help="write another port for a link")
     add("--force", action="store_true", help="overwrite settings that were edited")
-    args = parser.parse_intermixed_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     if bool(args.name) != (args.verb == "start") or (args.port and args.verb != "write"):
-        parser.error("start takes a NAME, and only write takes --port")
+        parser().error("start takes a NAME, and only write takes --port")
     if args.verb == "start":
         command, env = start_command(args.dir, chain()[args.name])
         os.execve(command[0], command, env)

@@ -1,7 +1,9 @@
 """Build, list and remove guest images. They are kept in CASAN_HOME, and building one needs no root."""
 
 import sys
+from argparse import Namespace
 
+from casan_git.cli.arguments import Parser
 from casan_git.cli.lab.options import lab_parser
 from casan_git.cli.render.terminal import print_json, print_table
 from casan_git.lab.backends.images import cached_images, image_folder
@@ -17,13 +19,17 @@ casan lab image remove --toolchain go
 """
 
 
-def run(arguments: list[str]) -> int:
+def parser() -> Parser:
     parser, table = lab_parser("image", __doc__, EXAMPLES), toolchain_table()
-    parser.add_argument("action", choices=("build", "list", "remove"), nargs="?", default="list")
+    parser.add_argument("action", choices=("build", "list", "remove"), nargs="?", default="list", help="default: list")
     parser.add_argument("--toolchain", action="append", choices=table.packages, type=str.lower, help="may be repeated")
     parser.add_argument("--force", action="store_true", help="build it again, with today's packages")
-    args = parser.parse_args(arguments)
-    name, toolchains = args.backend or default_backend(committed_library(None)), set(args.toolchain or table.default)
+    return parser
+
+
+def run(args: Namespace) -> int:
+    name = args.backend or default_backend(committed_library(None))
+    toolchains = set(args.toolchain or toolchain_table().default)
     if args.action == "build":
         print(
             f"Preparing an image with {', '.join(sorted(toolchains))}; a new one takes a few minutes.", file=sys.stderr

@@ -23,18 +23,26 @@ from casan_git.lab.verify import find_run, verify_run
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
 from casan_git.policy.document import read_path
 
+EXAMPLES = """
+casan lab learning candidate first-try key-theft skill.yaml
+casan lab learning replay key-theft --approved
+casan lab learning promote key-theft
+"""
 _OPERANDS = {"status": "", "candidate": "RUN NAME FILE", "replay": "NAME", "verify": "NAME", "promote": "NAME"}
 
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan lab learning", __doc__).with_json()
-    parser.add_argument("verb", choices=list(_OPERANDS), nargs="?", default="status")
-    parser.add_argument("operands", metavar="OPERAND", nargs="*")
+def parser() -> Parser:
+    parser = Parser("casan lab learning", __doc__, EXAMPLES).with_json()
+    parser.add_argument("verb", choices=list(_OPERANDS), nargs="?", default="status", help="default: status")
+    parser.add_argument("operands", metavar="OPERAND", nargs="*", help="as listed above")
     parser.add_argument("--approved", action="store_true", help="you, a person, approve this replay or promotion")
     add_approver_options(parser)
-    args = parser.parse_intermixed_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     if len(args.operands) != len(_OPERANDS[args.verb].split()):
-        parser.error(f"{args.verb} takes {_OPERANDS[args.verb] or 'no operand'}")
+        parser().error(f"{args.verb} takes {_OPERANDS[args.verb] or 'no operand'}")
     with Repo() as repo:
         if args.verb == "status":
             return _status(repo, args.json)

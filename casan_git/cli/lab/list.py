@@ -1,5 +1,6 @@
 """List the experiments that can be run: the built-in ones, and those that the project has committed."""
 
+from argparse import Namespace
 from collections.abc import Sequence
 
 from casan_git.cli.arguments import Parser
@@ -12,11 +13,19 @@ from casan_git.lab.experiments import read_experiment
 from casan_git.lab.ledger import read_ledger
 from casan_git.lab.library import EXPERIMENTS, committed_library
 
+EXAMPLES = """
+casan lab list
+casan lab list --runs
+"""
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan lab list", __doc__).with_json()
+
+def parser() -> Parser:
+    parser = Parser("casan lab list", __doc__, EXAMPLES).with_json()
     parser.add_argument("--runs", action="store_true", help="list the stored runs instead")
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     if args.runs:
         _print("runs", ("session", "experiment", "state", "created", "signer", "record"), _runs(), args.json)
     else:

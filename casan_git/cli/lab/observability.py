@@ -4,6 +4,7 @@ status [NAME]   say which observers are on this machine, and where (the default)
 report [RUN]    a run's correlation ids, its stages, and what the observers' records hold of it
 """
 
+from argparse import Namespace
 from collections.abc import Sequence
 
 from casan_git.cli.arguments import Parser
@@ -15,18 +16,33 @@ from casan_git.lab.host.inventory import tools_named
 from casan_git.lab.host.observers import MISSING, UNKNOWN, Mentions, mentions, observers
 from casan_git.lab.operate.correlation import correlation_of
 
+EXAMPLES = """
+casan lab observability status
+casan lab observability report first-try
+"""
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan lab observability", __doc__).with_json()
-    names = [tool.name for tool in tools_named(["observer"])]
-    parser.add_argument("verb", choices=("status", "report", *names), nargs="?", default="status", type=str.lower)
-    parser.add_argument("operand", metavar="NAME|RUN", nargs="?", default="")
-    args = parser.parse_intermixed_args(arguments)
+
+def parser() -> Parser:
+    parser = Parser("casan lab observability", __doc__, EXAMPLES).with_json()
+    parser.add_argument(
+        "verb",
+        metavar="VERB",
+        choices=("status", "report", *_names()),
+        nargs="?",
+        default="status",
+        type=str.lower,
+        help="status, report, or an observer",
+    )
+    parser.add_argument("operand", metavar="NAME|RUN", nargs="?", default="", help="an observer, or a run")
+    return parser
+
+
+def run(args: Namespace) -> int:
     if args.verb == "report":
         return _report(args.operand, args.json)
     wanted = args.operand.lower() if args.verb == "status" else args.verb
-    if wanted not in ("", *names):
-        parser.error(f"the observers are {', '.join(names)}")
+    if wanted not in ("", *_names()):
+        parser().error(f"the observers are {', '.join(_names())}")
     rows = [(one.tool.name, one.status, one.where) for one in observers() if wanted in ("", one.tool.name)]
     coverage = _coverage([status for _, status, _ in rows])
     if args.json:
@@ -36,6 +52,10 @@ def run(arguments: list[str]) -> int:
         print_table(rows)
         print(f"Coverage: {coverage}")
     return 0
+
+
+def _names() -> list[str]:
+    return [tool.name for tool in tools_named(["observer"])]
 
 
 def _report(wanted: str, as_json: bool) -> int:

@@ -8,8 +8,10 @@ from casan_git.git.repo import Repo
 from casan_git.lab.backends.interface import BACKENDS
 from casan_git.model.errors import NotARepositoryError
 
+EXPERIMENT_HELP = "an id from `casan lab list`"
 
-def lab_parser(name: str, description: str | None, examples: str = "") -> Parser:
+
+def lab_parser(name: str, description: str | None, examples: str) -> Parser:
     """With --json and --backend."""
     parser = Parser(f"casan lab {name}", description, examples).with_json()
     parser.add_argument("--backend", choices=BACKENDS, type=str.lower, help="by default, the one for this platform")

@@ -23,17 +23,26 @@ from casan_git.lab.library import committed_library, working_library
 from casan_git.lab.policy import DENY, Action, LabPolicy, decide, read_policy
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
 
+EXAMPLES = """
+casan lab policy explain
+casan lab policy require vm --approved
+"""
 _UNKNOWN = Action(DENY, "an action that the policy does not know", True)
 
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan lab policy", __doc__).with_json()
-    parser.add_argument("verb", choices=("validate", "explain", "check", "check-all", "require", "audit"))
-    parser.add_argument("action", metavar="ACTION", nargs="?", type=str.lower)
+def parser() -> Parser:
+    parser = Parser("casan lab policy", __doc__, EXAMPLES).with_json()
+    parser.add_argument(
+        "verb", choices=("validate", "explain", "check", "check-all", "require", "audit"), help="what to ask"
+    )
+    parser.add_argument("action", metavar="ACTION", nargs="?", type=str.lower, help="one that `explain` lists")
     parser.add_argument("--approved", action="store_true", help="a person approves; it never lifts a denial")
-    args = parser.parse_intermixed_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     if args.verb != "explain" and bool(args.action) != (args.verb in ("check", "require")):
-        parser.error(f"{args.verb} takes {'no' if args.action else 'an'} ACTION")
+        parser().error(f"{args.verb} takes {'no' if args.action else 'an'} ACTION")
     if args.verb in ("validate", "explain"):
         with repo_if_any() as found:
             library = working_library(found) if args.verb == "validate" else committed_library(found)

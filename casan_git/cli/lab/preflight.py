@@ -1,7 +1,9 @@
 """Say whether an experiment, or each of them, could run on this machine now. Nothing is started or recorded."""
 
+from argparse import Namespace
 from collections.abc import Iterator
 
+from casan_git.cli.arguments import Parser
 from casan_git.cli.lab.doctor import print_needs
 from casan_git.cli.lab.options import lab_parser, repo_if_any
 from casan_git.git.repo import Repo
@@ -14,11 +16,18 @@ from casan_git.lab.policy import APPROVAL, blocks
 from casan_git.lab.resolve import Plan, resolve
 from casan_git.model.errors import CasanError
 
+EXAMPLES = """
+casan lab preflight npm-threat-001
+"""
 
-def run(arguments: list[str]) -> int:
-    parser = lab_parser("preflight", __doc__)
-    parser.add_argument("experiments", metavar="EXPERIMENT", nargs="*")
-    args = parser.parse_args(arguments)
+
+def parser() -> Parser:
+    parser = lab_parser("preflight", __doc__, EXAMPLES)
+    parser.add_argument("experiments", metavar="EXPERIMENT", nargs="*", help="by default, all")
+    return parser
+
+
+def run(args: Namespace) -> int:
     with repo_if_any() as repo:
         library = committed_library(repo)
         plans = [resolve(library, name, args.backend) for name in args.experiments or library.names(EXPERIMENTS)]

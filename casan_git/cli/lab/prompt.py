@@ -5,8 +5,10 @@ The hand-off goes to standard output. `casan lab capability operator list` shows
 
 import os
 import sys
+from argparse import Namespace
 
-from casan_git.cli.lab.options import lab_parser, repo_if_any
+from casan_git.cli.arguments import Parser
+from casan_git.cli.lab.options import EXPERIMENT_HELP, lab_parser, repo_if_any
 from casan_git.cli.lab.resolve import committed_plan, described
 from casan_git.cli.render.terminal import plain, print_json
 from casan_git.commits.in_force import head_policy
@@ -26,14 +28,17 @@ casan lab prompt npm-threat-001 --operator claude --role verifier
 """
 
 
-def run(arguments: list[str]) -> int:
+def parser() -> Parser:
     parser = lab_parser("prompt", __doc__, EXAMPLES)
     add = parser.add_argument
-    add("experiment", metavar="EXPERIMENT")
+    add("experiment", metavar="EXPERIMENT", help=EXPERIMENT_HELP)
     add("--operator", metavar="NAME", default="goose", help="goose by default")
     add("--out", metavar="DIR", help="where its files go; by default, under CASAN_HOME")
     add("--force", action="store_true", help="overwrite files in DIR")
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     operator = operator_named(args.operator)
     with repo_if_any() as repo:
         plan, library = committed_plan(repo, args.experiment, args.backend), committed_library(repo)

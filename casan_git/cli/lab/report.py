@@ -1,5 +1,7 @@
 """Print a run's report as Markdown or JSON, worked out again from its raw logs, or unpack its bundle."""
 
+from argparse import Namespace
+
 from casan_git.cli.arguments import Parser
 from casan_git.cli.lab.verify import RUN_HELP, load
 from casan_git.cli.render.lab import run_report
@@ -7,12 +9,17 @@ from casan_git.cli.render.terminal import plain, print_json
 from casan_git.lab.verify import event_document, unpack_to
 from casan_git.review.runs import verified_document
 
+EXAMPLES = """
+casan lab report    the latest run
+casan lab report npm-threat-001 --unpack out
+"""
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan lab report", __doc__, "casan lab report npm-threat-001 --unpack out")
+
+def parser() -> Parser:
+    parser = Parser("casan lab report", __doc__, EXAMPLES)
     add = parser.add_argument
     add("run", metavar="RUN", nargs="?", default="", help=RUN_HELP)
-    add("--format", choices=("markdown", "json"), default="markdown", type=str.lower)
+    add("--format", choices=("markdown", "json"), default="markdown", type=str.lower, help="default: markdown")
     add(
         "--json",
         action="store_const",
@@ -21,7 +28,10 @@ def run(arguments: list[str]) -> int:
         help="the same as --format json; it has every event",
     )
     add("--unpack", metavar="DIR", help="write the bundle's files, the signed record and events.jsonl there")
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     verified = load(args.run)
     if args.unpack:
         unpack_to(args.unpack, verified)

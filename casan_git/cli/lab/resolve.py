@@ -1,19 +1,28 @@
 """Show which profiles an experiment resolves to, and the digest that an approval is bound to."""
 
 import sys
+from argparse import Namespace
 
-from casan_git.cli.lab.options import lab_parser, repo_if_any
+from casan_git.cli.arguments import Parser
+from casan_git.cli.lab.options import EXPERIMENT_HELP, lab_parser, repo_if_any
 from casan_git.cli.lab.validate import UNCOMMITTED
 from casan_git.cli.render.terminal import count, plain, print_json
 from casan_git.git.repo import Repo
 from casan_git.lab.library import committed_library, has_uncommitted
 from casan_git.lab.resolve import Plan, resolve
 
+EXAMPLES = """
+casan lab resolve npm-threat-001
+"""
 
-def run(arguments: list[str]) -> int:
-    parser = lab_parser("resolve", __doc__)
-    parser.add_argument("experiment", metavar="EXPERIMENT")
-    args = parser.parse_args(arguments)
+
+def parser() -> Parser:
+    parser = lab_parser("resolve", __doc__, EXAMPLES)
+    parser.add_argument("experiment", metavar="EXPERIMENT", help=EXPERIMENT_HELP)
+    return parser
+
+
+def run(args: Namespace) -> int:
     with repo_if_any() as repo:
         plan = committed_plan(repo, args.experiment, args.backend)
     if args.json:

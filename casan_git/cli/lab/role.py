@@ -9,11 +9,14 @@ from casan_git.lab.operate.roles import ROLE_VARIABLE, Role, held_role_name, rea
 from casan_git.model.errors import CasanError
 
 
+def add_role_option(parser: Parser) -> Parser:
+    parser.add_argument("--role", default="", type=str.strip, help="act with no more than this role's capabilities")
+    return parser
+
+
 def take_role_option(arguments: list[str]) -> tuple[Role | None, list[str]]:
     """The role that now holds, for this process and those that it starts, and the other arguments."""
-    parser = Parser("casan lab", add_help=False)
-    parser.add_argument("--role", default="", type=str.strip)
-    args, others = parser.parse_known_args(arguments)
+    args, others = add_role_option(Parser("casan lab", add_help=False)).parse_known_args(arguments)
     if not (args.role or held_role_name()):
         return None, others
     with repo_if_any() as repo:

@@ -6,8 +6,10 @@ Exit code: 0 if the run is complete and every claim is verified, else 2.
 import signal
 import sys
 import time
+from argparse import Namespace
 
-from casan_git.cli.lab.options import lab_parser
+from casan_git.cli.arguments import Parser
+from casan_git.cli.lab.options import EXPERIMENT_HELP, lab_parser
 from casan_git.cli.lab.resolve import committed_plan
 from casan_git.cli.render.lab import print_summary, run_report
 from casan_git.cli.render.terminal import plain, print_json
@@ -21,12 +23,15 @@ casan lab run pip-install-001 first-try
 """
 
 
-def run(arguments: list[str]) -> int:
+def parser() -> Parser:
     parser = lab_parser("run", __doc__, EXAMPLES)
-    parser.add_argument("experiment", metavar="EXPERIMENT")
+    parser.add_argument("experiment", metavar="EXPERIMENT", help=EXPERIMENT_HELP)
     parser.add_argument("session", metavar="SESSION", nargs="?", default="", help="a new name for this run")
     parser.add_argument("--approved", action="store_true", help="you, a person, approve this one run")
-    args = parser.parse_intermixed_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     with Repo() as repo:
         plan = committed_plan(repo, args.experiment, args.backend)
         record, found = run_with_progress(repo, lifecycle.Request(plan, args.session, args.approved))

@@ -7,6 +7,7 @@ path       where each program is
 """
 
 import os
+from argparse import Namespace
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,14 +16,21 @@ from casan_git.cli.render.terminal import print_json, print_table
 from casan_git.lab.host.inventory import Tool, tools_named, version_of
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
 
+EXAMPLES = """
+casan lab tools list
+casan lab tools versions compute git
+"""
 Rows = list[dict[str, str]]
 
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan lab tools", __doc__, "casan lab tools versions compute git").with_json()
-    parser.add_argument("verb", choices=list(_VIEWS), nargs="?", default="list")
+def parser() -> Parser:
+    parser = Parser("casan lab tools", __doc__, EXAMPLES).with_json()
+    parser.add_argument("verb", choices=list(_VIEWS), nargs="?", default="list", help="default: list")
     parser.add_argument("names", metavar="NAME", nargs="*", type=str.lower, help="a tool, or a kind; by default, all")
-    args = parser.parse_intermixed_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     rows = _VIEWS[args.verb](tools_named(args.names))
     code = EXIT_FAIL if args.verb == "path" and args.names and not rows else EXIT_PASS
     if args.json:
@@ -32,7 +40,7 @@ def run(arguments: list[str]) -> int:
     elif rows:
         print_table([list(row.values()) for row in rows])
     else:
-        parser.exit(code, "Nothing to show. `casan lab tools list` says what is installed.\n")
+        parser().exit(code, "Nothing to show. `casan lab tools list` says what is installed.\n")
     return code
 
 

@@ -1,8 +1,10 @@
 """Check the lab's policy, every profile and every experiment, as they are in the working tree."""
 
+from argparse import Namespace
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from casan_git.cli.arguments import Parser
 from casan_git.cli.lab.options import lab_parser, repo_if_any
 from casan_git.cli.render.terminal import label, plain, print_json
 from casan_git.detect.redact import redact
@@ -14,13 +16,19 @@ from casan_git.lab.resolve import fixture_of, read_hosts, read_workloads, resolv
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, CasanError
 from casan_git.policy.catalogue import built_in
 
+EXAMPLES = """
+casan lab validate
+"""
 UNCOMMITTED = f"{PROJECT_FOLDER}/ has changes that are not committed. Runs use only what is committed."
 
 
-def run(arguments: list[str]) -> int:
-    parser = lab_parser("validate", __doc__)
+def parser() -> Parser:
+    parser = lab_parser("validate", __doc__, EXAMPLES)
     parser.add_argument("experiments", metavar="EXPERIMENT", nargs="*", help="by default, all")
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     with repo_if_any() as repo:
         library, notes = working_library(repo), [UNCOMMITTED] * has_uncommitted(repo)
     results = {name: _problem(check) for name, check in _checks(library, args.experiments, args.backend)}

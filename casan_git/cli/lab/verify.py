@@ -3,6 +3,8 @@
 Exit code: 0 every claim is verified; 2 one is not, or only in part; 3 tampering.
 """
 
+from argparse import Namespace
+
 from casan_git.cli.arguments import Parser
 from casan_git.cli.lab.options import repo_if_any
 from casan_git.cli.render.lab import print_summary
@@ -13,13 +15,20 @@ from casan_git.lab.verify import Verified, is_unpacked, verify_folder, verify_st
 from casan_git.policy.policy import Policy
 from casan_git.review.runs import verified_document
 
+EXAMPLES = """
+casan lab verify    the latest run
+casan lab verify first-try
+"""
 RUN_HELP = "a session, a record's id, an experiment or an unpacked folder; by default, the latest run"
 
 
-def run(arguments: list[str]) -> int:
-    parser = Parser("casan lab verify", __doc__).with_json()
+def parser() -> Parser:
+    parser = Parser("casan lab verify", __doc__, EXAMPLES).with_json()
     parser.add_argument("run", metavar="RUN", nargs="?", default="", help=RUN_HELP)
-    args = parser.parse_args(arguments)
+    return parser
+
+
+def run(args: Namespace) -> int:
     verified = load(args.run)
     if args.json:
         print_json(verified_document(verified))
