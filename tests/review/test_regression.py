@@ -1,7 +1,5 @@
 import pytest
 import yaml
-from hypothesis import given
-from hypothesis import strategies as st
 
 from casan_git.audit.samples import fill
 from casan_git.detect.secret_values import Grade
@@ -128,11 +126,15 @@ def secret_examples():
     return [one["text"] if isinstance(one, dict) else one for one in examples]
 
 
-@given(st.sampled_from(secret_examples()), st.integers(0, 99))
-def test_a_stand_in_is_as_sure_a_secret_and_holds_little_of_the_real_one(example, seed):
-    scanner, text = built_in().scanner(), fill(example, seed)
+def test_a_stand_in_is_as_sure_a_secret_and_holds_little_of_the_real_one():
+    scanner = built_in().scanner()
+    for seed, example in enumerate(secret_examples()):
+        check_stand_in(fill(example, seed), scanner)
+
+
+def check_stand_in(text, scanner):
     template = StandIns(scanner, [text]).template(text)
     real = list(secrets_in(text, scanner))
     assert not [one for one in real if one.grade >= Grade.CHOSEN and one.value[len(one.value) // 2 :] in template]
     grades = [one.grade for one in secrets_in(fill(template), scanner)]
-    assert max(grades, default=0) == max((one.grade for one in real), default=0)
+    assert max(grades, default=0) == max((one.grade for one in real), default=0), template

@@ -15,6 +15,7 @@ _MAX_PREFIX, _DRAWS = 16, 3
 _MAX_SECRETS = 200
 _MAX_NAMES = 150
 _NEARBY = 300
+_LOGIN_URL, _PEM = "postgres://user:{}@db.example.com/app", "-----{} PRIVATE KEY-----"
 _WORD = re.compile(r"(?:AKIA)?<<\w+:(?:[^<>]|<<[^<>]*>>)*>>|\\[nr]|([^\W_]+)")
 
 
@@ -83,7 +84,11 @@ class StandIns:
         yield from ("changeme", "secret", "hunter22", f"<<password:14#{tag}>>", f"<<alnum:40#{tag}>>")
         key = f"AKIA<<base32:16#{tag}>>"
         yield from ('<<jwt:{"sub":"casan"}>>', key)
-        yield from (f"<<encoded:user:<<alnum:20#{tag}>>>>", f"<<encoded:key: {key}>>")
+        # What is encoded may hold more than the secret that was recognised in it, so none of it is kept.
+        passwords = (f"<<alnum:20#{tag}>>", f"<<password:14#{tag}>>")
+        logins = (form.format(password) for form in ("user:{}", _LOGIN_URL) for password in passwords)
+        pem = "\n".join((_PEM.format("BEGIN"), *(f"<<base64:64#{tag}.{line}>>" for line in "12"), _PEM.format("END")))
+        yield from (f"<<encoded:{text}>>" for text in (*logins, f"key: {key}", pem))
 
 
 def scrambled(templates: Sequence[str], result: Callable[[Sequence[str]], object]) -> Sequence[str]:
