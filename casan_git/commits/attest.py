@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from casan_git.audit.engine import Options
-from casan_git.commits.audits import audit_commits
+from casan_git.commits.cleared import is_any_cleared, take_cleared
 from casan_git.commits.in_force import LocalPolicies, head_policy
 from casan_git.evidence.bundles import Record, SigningIdentity
 from casan_git.evidence.records import VERDICT, Statement
@@ -25,10 +24,15 @@ class Judged(NamedTuple):
     commit: Commit
     verdict: Verdict
     policy: Policy
+    listing: bytes = b""
+    """What its verdict is about, where that has been read already."""
 
 
 def judge_commits(repo: Repo, commits: Sequence[Listed]) -> Iterator[Judged]:
     """As the commit hook would have judged each."""
+    from casan_git.audit.engine import Options
+    from casan_git.commits.audits import audit_commits
+
     policies = LocalPolicies(repo)
     runs = groupby(commits, lambda commit: policies.at(commit.first_parent))
     for in_force, run in runs:
@@ -38,11 +42,12 @@ def judge_commits(repo: Repo, commits: Sequence[Listed]) -> Iterator[Judged]:
 
 def verdict_statements(repo: Repo, judged: Sequence[Judged]) -> list[Statement]:
     """They hold no path and no text, since a verdict may be pushed before its commit is."""
-    listings = changes.listings(repo, [Listed(item.commit.id, item.commit.parents) for item in judged])
+    unlisted = [Listed(item.commit.id, item.commit.parents) for item in judged if not item.listing]
+    listings = iter(changes.listings(repo, unlisted))
     return [
         Statement.about(
             VERDICT,
-            listing,
+            listing or next(listings),
             commit=commit.id,
             tree=commit.tree,
             parents=list(commit.parents),
@@ -54,7 +59,7 @@ def verdict_statements(repo: Repo, judged: Sequence[Judged]) -> list[Statement]:
             unread=len(verdict.unread),
             **_certification(commit, verdict),
         ).pinned(policy.pin.sha256 if policy.pin else "")
-        for (commit, verdict, policy), listing in zip(judged, listings, strict=True)
+        for commit, verdict, policy, listing in judged
     ]
 
 
@@ -123,10 +128,20 @@ def attest(
 
 def attest_new(repo: Repo, commit_ids: Sequence[str]) -> list[Judged]:
     """For a hook: sign the commits that have no verdict. If that needs a browser login, it waits for the push."""
-    policy, store = head_policy(repo), Store(repo)
+    policies, store = LocalPolicies(repo), Store(repo)
+    policy = policies.at(repo.resolve("HEAD")).policy
     unseen = [changes.listed(repo, commit) for commit in commit_ids if not has_verdict(store, commit)]
     if not unseen or needs_login(repo, policy):
         return []
-    judged = list(judge_commits(repo, unseen))
+    judged = _already_judged(repo, unseen, policies) or list(judge_commits(repo, unseen))
     sign_and_store(repo, verdict_statements(repo, judged), verdict_signer(repo, policy), last_read=store)
     return judged
+
+
+def _already_judged(repo: Repo, commits: Sequence[Listed], policies: LocalPolicies) -> list[Judged]:
+    if len(commits) > 1 or not is_any_cleared(repo):
+        return []
+    [commit], [listing] = changes.read_commits(repo, [commits[0].id]), changes.listings(repo, commits)
+    policy = policies.at(commits[0].first_parent).policy
+    verdict = take_cleared(repo, commit, listing, policy)
+    return [Judged(commit, verdict, policy, listing)] if verdict else []

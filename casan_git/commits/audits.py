@@ -49,7 +49,12 @@ def _judge_new(repo: Repo, options: Options, in_force: InForce, change: Change, 
     policy = in_force.policy
     engine, ties = Engine(policy, options), _ties(repo, change, policy)
     if not ties or not ties.turns:
-        return _judge(repo, engine, in_force, change, None)
+        verdict = _judge(repo, engine, in_force, change, None)
+        if message_file:
+            from casan_git.commits.cleared import keep_cleared
+
+            keep_cleared(repo, change, policy, verdict)
+        return verdict
     verdict = _judge(repo, engine, in_force, ties.traced(change), None)
     if not message_file:
         return verdict

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from casan_git.git.blobs import Blobs, GitTree
 from casan_git.git.diffs import ENTRIES, HEADERS, PATCHES, DiffStream, Entry, Spool, from_blobs
 from casan_git.git.repo import UNSHALLOW, Repo
-from casan_git.model.change import SUBMODULE, Change, Commit, FileChange
+from casan_git.model.change import SUBMODULE, Change, Commit, FileChange, Version
 from casan_git.model.errors import GitError
 from casan_git.model.files import read_file
 
@@ -136,6 +136,14 @@ def listings(repo: Repo, commits: Sequence[Listed]) -> list[bytes]:
         else:
             found.append([])
     return [b"".join(parts) for parts in found]
+
+
+def versions_in(listing: bytes) -> tuple[list[Version], list[Version]]:
+    """The old sides and the new sides of the files in one of `listings`."""
+    fields = os.fsdecode(listing).split("\0")[:-1]
+    rows = [(path, facts[1:].split()) for facts, path in zip(fields[::2], fields[1::2], strict=True)]
+    old, new = ([Version(path, row[at], row[at + 2]) for path, row in rows if row[at].strip("0")] for at in (0, 1))
+    return old, new
 
 
 def staged_change(blobs: Blobs, parents: Sequence[str], commits: Sequence[Commit] = ()) -> Change:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from casan_git.model.digests import trace_digest
+from casan_git.model.digests import quick_digest
 from casan_git.model.files import read_file
 
 if TYPE_CHECKING:
@@ -98,4 +98,4 @@ def is_contained(edit: Written, old: Marks, new: Marks) -> bool:
 
 
 def _log(state: str, path: str) -> str:
-    return os.path.join(state, EDITS, trace_digest(os.fsencode(path))[:32])
+    return os.path.join(state, EDITS, quick_digest(os.fsencode(path))[:32])

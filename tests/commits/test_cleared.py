@@ -1,0 +1,60 @@
+"""post-commit signs what commit-msg found only for the very commit that commit-msg audited."""
+
+import pytest
+
+from casan_git.audit.engine import Engine
+from tests.support.scratch import token
+from tests.support.team import BY_AGENT, govern
+
+MESSAGE = "Rename the guide, and count the orders"
+AUTHOR = {"GIT_AUTHOR_NAME": "Test Author", "GIT_AUTHOR_EMAIL": "author@example.invalid", "GIT_EDITOR": ":"}
+CHANGE = {"README.md": None, "docs/guide.md": "# Project\n", "shop/orders.py": "count = 1\n", "größe.txt": "1\n"}
+
+
+@pytest.fixture
+def cleared(repo, tmp_path):
+    govern(repo)
+    repo.stage(CHANGE)
+    (tmp_path / "message").write_text(MESSAGE + "\n")
+    assert repo.casan("hook", "commit-msg", tmp_path / "message", env=AUTHOR).code == 0
+    return repo
+
+
+def signed(repo):
+    assert repo.casan("hook", "post-commit").code == 0
+    [record] = repo.casan("show", "--json").json["records"]
+    return record["predicate"]
+
+
+def test_a_clean_commit_is_audited_once_and_gets_the_verdict_of_a_fresh_audit(cleared, monkeypatch):
+    cleared.commit(message=MESSAGE)
+    with monkeypatch.context() as patch:
+        patch.delattr(Engine, "judge")
+        assert cleared.casan("hook", "post-commit").code == 0
+    assert signed(cleared)["result"] == "PASS"
+    before = cleared.git("rev-parse", "refs/casan/evidence")
+    assert cleared.casan("attest", "HEAD").code == 0
+    assert cleared.git("rev-parse", "refs/casan/evidence") == before
+    assert cleared.casan("verify").code == 0
+
+
+@pytest.mark.parametrize(
+    ("files", "message", "options", "result"),
+    [
+        ({"shop/orders.py": f'key = "{token()}"\n'}, MESSAGE, (), "FAIL"),
+        ({"shop/keys.py": f'key = "{token()}"\n'}, MESSAGE, (), "FAIL"),
+        ({}, f"{MESSAGE}\n\n{token()}", (), "FAIL"),
+        ({}, MESSAGE + BY_AGENT, (), "WARN"),
+        ({}, MESSAGE, ("--author", "Claude <noreply@anthropic.com>"), "WARN"),
+    ],
+    ids=["content", "file", "message", "trailer", "author"],
+)
+def test_a_commit_that_differs_from_what_was_audited_is_audited_afresh(cleared, files, message, options, result):
+    cleared.commit(files, message, *options)
+    assert signed(cleared)["result"] == result
+
+
+def test_a_damaged_leftover_changes_nothing(cleared):
+    (cleared.path / ".git/casan/cleared").write_bytes(b"\xff")
+    cleared.commit(message=MESSAGE)
+    assert signed(cleared)["result"] == "PASS"
