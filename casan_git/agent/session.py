@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from casan_git.agent.clients.payloads import Message
 from casan_git.model.calls import ToolCall
-from casan_git.model.digests import trace_digest
+from casan_git.model.digests import quick_digest
 from casan_git.model.files import locked, read_file, write_file
 
 SESSIONS, SCREENS = "sessions", "screens"
@@ -116,4 +116,4 @@ def _store(path: str, waiting: list[Pending]) -> None:
 
 
 def _digest(*parts: str) -> str:
-    return trace_digest("\0".join(parts).encode(errors="replace"))[:32]
+    return quick_digest("\0".join(parts).encode(errors="replace"))[:32]

@@ -42,7 +42,6 @@ class CredentialFiles:
     def __init__(self, rows: Sequence[Mapping[str, Any]], regexes: Mapping[str, str]) -> None:
         self.formats = [Format(**row) for row in rows]
         self._regexes = regexes
-        self._names = [_Names(form.names) for form in self.formats]
         self._any_name = _Names([name for form in self.formats for name in form.names if not name.startswith("!")])
         self._signs = [(sign.encode(), form) for form in self.formats for sign in form.signs]
         self.named = lru_cache(maxsize=20_000)(self._named)
@@ -53,6 +52,10 @@ class CredentialFiles:
         if not self._any_name.match(path):
             return []
         return [form for form, names in zip(self.formats, self._names, strict=True) if names.match(path)]
+
+    @cached_property
+    def _names(self) -> list["_Names"]:
+        return [_Names(form.names) for form in self.formats]
 
     def signed(self, data: bytes) -> list[Format]:
         """The formats of which this content, or piece of content, shows a sign."""

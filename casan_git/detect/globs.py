@@ -10,6 +10,7 @@ from functools import cache
 from casan_git.detect.regex import compiled, escape
 
 _REMEMBERED = 20_000
+_SPECIAL = frozenset("!*?[/")
 
 
 class Globs:
@@ -51,15 +52,16 @@ class Globs:
         names, folders, endings, exceptions = set(), set(), [], []
         others: dict[str, list[str]] = {}
         for glob in map(str.lower, self.patterns):
-            plain = "?" not in glob and "[" not in glob and "/" not in glob[:-1]
-            if glob.startswith("!"):
+            if _SPECIAL.isdisjoint(glob):
+                names.add(glob)
+            elif glob[0] == "!":
                 exceptions.append(glob[1:])
-            elif plain and "*" not in glob:
-                folders.add(glob[:-1]) if glob.endswith("/") else names.add(glob)
-            elif plain and glob.rfind("*") == 0 and not glob.endswith("/"):
+            elif glob[0] == "*" and _SPECIAL.isdisjoint(glob[1:]):
                 endings.append(glob[1:])
+            elif glob[-1] == "/" and _SPECIAL.isdisjoint(glob[:-1]):
+                folders.add(glob[:-1])
             else:
-                outside = "*".join(part.rpartition("]")[2] for part in glob.split("["))
+                outside = "*".join(part.rpartition("]")[2] for part in glob.split("[")) if "[" in glob else glob
                 pieces = outside.replace("?", "*").split("*")
                 others.setdefault(max(pieces, key=len).removeprefix("./").strip("/"), []).append(glob)
         self._names, self._folders, self._endings, self._others = names, folders, tuple(endings), others

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from re import Match
 from typing import NamedTuple
 
-import hyperscan
-
 from casan_git.detect.globs import globs
 from casan_git.detect.regex import compiled, escape
 
@@ -43,6 +41,8 @@ class Pattern(NamedTuple):
 
 def build_index(patterns: Sequence[Pattern]) -> Index:
     """Raises ValueError if a trigger is not valid."""
+    import hyperscan
+
     owners: dict[str, list[int]] = {}
     for number, pattern in enumerate(patterns):
         expressions = [escape(keyword) for keyword in pattern.keywords] + [pattern.trigger] * bool(pattern.trigger)
@@ -64,6 +64,8 @@ def build_index(patterns: Sequence[Pattern]) -> Index:
 class Scanner:
     def __init__(self, patterns: Sequence[Pattern], index: Index) -> None:
         """Raises ValueError if the index was built for another processor."""
+        import hyperscan
+
         self.patterns = patterns
         serialised, self._owners = index
         try:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from casan_git.model.digests import trace_digest
+from casan_git.model.digests import quick_digest
 from casan_git.model.errors import TamperedError
 from casan_git.model.trace import Step, Turn
 
@@ -30,7 +30,7 @@ def step_from(fields: Mapping[str, object]) -> Step:
 
 
 def digest_of(fields: Mapping[str, object]) -> str:
-    return trace_digest(json.dumps(fields, sort_keys=True, separators=(",", ":")).encode())
+    return quick_digest(json.dumps(fields, sort_keys=True, separators=(",", ":")).encode())
 
 
 def chain_fault(turn: Turn) -> str:

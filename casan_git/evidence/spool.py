@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from casan_git.evidence.chain import digest_of, fields_of, step_from
-from casan_git.model.digests import trace_digest
+from casan_git.model.digests import quick_digest
 from casan_git.model.files import locked, read_file, write_file
 from casan_git.model.trace import UNSCANNED, Step, Turn
 
@@ -77,7 +77,7 @@ class Spool:
         paths: dict[str, str] = {}
 
         def hide(names: Sequence[str]) -> tuple[str, ...]:
-            aliases = {trace_digest(salt + name.encode(errors="surrogatepass"))[:12]: name for name in names}
+            aliases = {quick_digest(salt + name.encode(errors="surrogatepass"))[:12]: name for name in names}
             paths.update(aliases)
             return tuple(aliases)
 

@@ -78,10 +78,10 @@ class FileChange:
     @classmethod
     def from_text(cls, path: str, old: str | None, new: str | None, mode: str = REGULAR, was: str = "") -> "FileChange":
         """A change that exists only in memory. `was` is the path before a rename."""
-        from hashlib import sha256
+        from casan_git.model.digests import quick_digest
 
         def version(name: str, text: str | None) -> Version | None:
-            return None if text is None else Version(name, mode, sha256(text.encode(errors="replace")).hexdigest())
+            return None if text is None else Version(name, mode, quick_digest(text.encode(errors="replace")))
 
         before, after = version(was or path, old), version(path, new)
         texts = {before: old or "", after: new or ""}

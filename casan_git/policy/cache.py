@@ -1,15 +1,16 @@
-"""Results that are slow to compute, kept under `CASAN_HOME` and keyed by the exact content they come from."""
+"""Results that are slow to compute, kept under `CASAN_HOME` and keyed by what they come from."""
 
 import marshal
+import os
 import sys
 from binascii import crc32
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TypeVar, cast
 
 from casan_git import __version__
 from casan_git.model.files import read_file, write_file
-from casan_git.model.places import home
+from casan_git.model.places import bundled, home
 
 T = TypeVar("T")
 
@@ -32,3 +33,24 @@ def cached(kind: str, source: bytes, build: Callable[[], T], refresh: bool = Fal
     with suppress(OSError):
         write_file(path, stamp + source + marshal.dumps(value), 0o600)  # type: ignore[arg-type]
     return value
+
+
+def shipped_files(folder: str) -> dict[str, bytes]:
+    """The YAML files of one of casan's own data folders."""
+    return {entry.name: read_file(entry.path) for entry in _shipped(folder)}
+
+
+def cached_from_shipped(kind: str, folder: str, more: bytes, build: Callable[[Mapping[str, bytes]], T]) -> T:
+    """`build(shipped_files(folder))`, which may also depend on `more`. Files that are untouched are not read again."""
+
+    def by_content() -> T:
+        files = shipped_files(folder)
+        return cached(kind, marshal.dumps((files, more), 2), lambda: build(files))
+
+    states = [(entry.path, (s := entry.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for entry in _shipped(folder)]
+    # Version 2 writes no back-references, so equal values give equal bytes.
+    return cached(kind + "-installed", marshal.dumps((states, more), 2), by_content)
+
+
+def _shipped(folder: str) -> "list[os.DirEntry[str]]":
+    return sorted((entry for entry in os.scandir(bundled(folder)) if entry.name.endswith(".yaml")), key=os.fspath)

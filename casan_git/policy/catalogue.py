@@ -1,16 +1,15 @@
 """The rules that ship with casan, and those that a project adds."""
 
 import marshal
-import os
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from casan_git.detect.patterns import Pattern, Scanner, build_index
-from casan_git.model.files import read_file
-from casan_git.model.places import bundled
-from casan_git.policy.cache import cached
+from casan_git.policy.cache import cached, cached_from_shipped, shipped_files
 from casan_git.policy.rule import Lists, Plain, Rule
+
+_FOLDER = "rules"
 
 
 class Catalogue(NamedTuple):
@@ -27,11 +26,10 @@ class Catalogue(NamedTuple):
 
             return compile_project(files, self.lists, self.rules)
 
-        added = _catalogue(cached("project", _joined(files) + repr((self.lists, list(self.rules))).encode(), build))
+        added = _catalogue(cached("project", repr((files, self.lists, list(self.rules))).encode(), build))
         return self._replace(rules={**self.rules, **added.rules}, patterns=[*self.patterns, *added.patterns])
 
     def scanner(self) -> Scanner:
-        # Version 2 writes no back-references, so equal values give equal bytes.
         source = marshal.dumps([(pattern.keywords, pattern.trigger) for pattern in self.patterns], 2)
         try:
             return Scanner(self.patterns, cached("keywords", source, lambda: build_index(self.patterns)))
@@ -40,22 +38,17 @@ class Catalogue(NamedTuple):
 
 
 def built_in_files() -> dict[str, bytes]:
-    folder = bundled("rules")
-    return {
-        name: read_file(os.path.join(folder, name)) for name in sorted(os.listdir(folder)) if name.endswith(".yaml")
-    }
+    return shipped_files(_FOLDER)
 
 
 @cache
 def built_in() -> Catalogue:
-    files = built_in_files()
-
-    def build() -> Plain:
+    def build(files: Mapping[str, bytes]) -> Plain:
         from casan_git.policy.rule_files import compile_built_in
 
         return compile_built_in(files)
 
-    return _catalogue(cached("catalogue", _joined(files), build))
+    return _catalogue(cached_from_shipped("catalogue", _FOLDER, b"", build))
 
 
 def _catalogue(plain: Plain) -> Catalogue:
@@ -63,7 +56,3 @@ def _catalogue(plain: Plain) -> Catalogue:
     return Catalogue(
         {fields[0]: Rule._make(fields) for fields in rules}, list(map(Pattern._make, patterns)), lists, agents
     )
-
-
-def _joined(files: Mapping[str, bytes]) -> bytes:
-    return marshal.dumps(list(files.items()), 2)

@@ -1,17 +1,15 @@
 """The guard's rules: those that ship under `rules/commands/`, and a project's `.casan/guard.yml`."""
 
-import marshal
-import os
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
 from casan_git.detect.globs import Globs, globs
-from casan_git.model.files import read_file
-from casan_git.model.places import bundled
-from casan_git.policy.cache import cached
+from casan_git.policy.cache import cached_from_shipped, shipped_files
 
 TABLES = "tables.yaml"
+
+_FOLDER = "rules/commands"
 
 
 class CommandRule(NamedTuple):
@@ -53,24 +51,18 @@ class CommandRules(NamedTuple):
 
 
 def built_in_files() -> dict[str, bytes]:
-    folder = bundled("rules", "commands")
-    return {
-        name: read_file(os.path.join(folder, name)) for name in sorted(os.listdir(folder)) if name.endswith(".yaml")
-    }
+    return shipped_files(_FOLDER)
 
 
 @cache
 def command_rules(settings: bytes = b"") -> CommandRules:
     """`settings` is the content of `guard.yml`. Raises `PolicyError` if it is invalid."""
-    files = built_in_files()
 
-    def build() -> tuple:  # type: ignore[type-arg]
+    def build(files: Mapping[str, bytes]) -> tuple:  # type: ignore[type-arg]
         from casan_git.policy.command_files import compile_commands
 
         return compile_commands(files, settings)
 
-    rules, patterns, valued, lists, allowances = cached(
-        "commands", marshal.dumps([*files.values(), settings], 2), build
-    )
+    rules, patterns, valued, lists, allowances = cached_from_shipped("commands", _FOLDER, settings, build)
     by_id = {fields[0]: CommandRule._make(fields) for fields in rules}
     return CommandRules(by_id, patterns, valued, lists, list(map(Allowance._make, allowances)))

@@ -1,14 +1,18 @@
 """The files that make up a policy, read from a folder or from a commit. Names are relative to `.casan/`."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
-from casan_git.git.objects import Entry
-from casan_git.git.repo import Repo
 from casan_git.model.errors import PolicyError
 from casan_git.model.files import read_file
 from casan_git.model.places import POLICY_FOLDER
 from casan_git.policy.document import MAX_BYTES, too_large
+
+if TYPE_CHECKING:
+    from casan_git.git.repo import Repo
 
 CONFIG, SIGNERS, WORKFLOW, PIN, TRUST = "config.toml", "signers.toml", "workflow.yml", "version.lock", "sigstore.json"
 RULES, GUARD = "rules", "guard.yml"
@@ -52,16 +56,18 @@ def from_index(repo: Repo) -> PolicyFiles:
     entries = {}
     for line in repo.names("ls-files", "--stage", "-z", "--", POLICY_FOLDER + "/"):
         facts, _, path = line.partition("\t")
-        entries[path.removeprefix(POLICY_FOLDER + "/")] = Entry(*facts.split()[:2])
+        mode, blob, _ = facts.split()
+        entries[path.removeprefix(POLICY_FOLDER + "/")] = mode, blob
     return _from_entries(repo, entries)
 
 
-def _from_entries(repo: Repo, entries: Mapping[str, Entry]) -> PolicyFiles:
+def _from_entries(repo: Repo, entries: Mapping[str, tuple[str, str]]) -> PolicyFiles:
     files = {}
     for name in sorted(filter(is_policy_file, entries)):
-        info = repo.objects.info(entries[name].id)
-        _admit(name, entries[name].mode.startswith("100"), info.size if info else 0)
-        files[name] = repo.objects.content(entries[name].id)
+        mode, blob = entries[name]
+        info = repo.objects.info(blob)
+        _admit(name, mode.startswith("100"), info.size if info else 0)
+        files[name] = repo.objects.content(blob)
     return files
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from casan_git.policy.workflow import Workflow
 else:
     # NamedTuple would compile a quoted name, and the first compilation costs every hook a millisecond.
-    Workflow = object
+    Policy = Workflow = object
 
 Option = bool | float | tuple[str, ...]
 Lists = Mapping[str, tuple[str, ...]]
@@ -47,7 +47,7 @@ class Rule(NamedTuple):
     tables: Mapping[str, Any]
     off: bool = False
     workflow: Workflow | None = None
-    in_force: "Policy | None" = None
+    in_force: Policy | None = None
     """Set for the rule that guards the policy."""
 
     @property

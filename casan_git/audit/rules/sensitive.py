@@ -9,7 +9,7 @@ from casan_git.policy.rule import Rule
 
 _MAX_PER_FILE = 20
 # The empty blob under SHA-1, under SHA-256 and in memory. Its text is as empty as that of a binary file.
-_EMPTY_IDS = ("e69de29", "473a0f4", "e3b0c44")
+_EMPTY_IDS = ("e69de29", "473a0f4", "0e5751c")
 
 _tables: dict[str, CredentialFiles] = {}
 
