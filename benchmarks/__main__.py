@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 from benchmarks import agent_hook, audits, evidence, peers, review
@@ -25,6 +26,8 @@ ONCE: dict[str, Callable[[Path, Peers], None]] = {
     "turn": lambda folder, _: agent_hook.large_repository(folder),
     "attest": lambda folder, _: evidence.attesting(folder),
     "review": lambda folder, _: review.reading(folder),
+    # Imported late, since the MCP client would raise every child's peak memory.
+    "commands": lambda folder, _: import_module("benchmarks.commands").every_command(folder),
 }
 
 
