@@ -13,18 +13,21 @@ from casan_git.git.repo import Repo, failure
 from casan_git.model.files import read_file, write_file
 
 FOLDER = "history.git"
-_CONFIG = {
-    "core.autocrlf": "false",
-    "core.hooksPath": os.devnull,
-    "core.splitIndex": "false",
-    "core.sparseCheckout": "false",
-    "core.ignoreStat": "false",
-    "core.logAllRefUpdates": "false",
-    "core.compression": "1",
-    "gc.autoDetach": "false",
-    "user.name": "casan",
-    "user.email": "casan@localhost",
-}
+_CONFIG = f"""
+[core]
+autocrlf = false
+hooksPath = {os.devnull}
+splitIndex = false
+sparseCheckout = false
+ignoreStat = false
+logAllRefUpdates = false
+compression = 1
+[gc]
+autoDetach = false
+[user]
+name = casan
+email = casan@localhost
+"""
 _RAW = b"* -text -filter -ident -working-tree-encoding\n"
 _MANY, _PER_PACK = 100, 10_000
 
@@ -37,9 +40,9 @@ def open_shadow(repo: Repo, index: str = "") -> Repo:
     if not os.path.exists(os.path.join(folder, "info", "attributes")):
         os.makedirs(folder, 0o700, exist_ok=True)
         with Repo(root, env) as clean:
-            clean.run("init", "--quiet", "--bare", "--template=", folder)
-        for name, value in _CONFIG.items():
-            repo.run("config", "--file", os.path.join(folder, "config"), name, value)
+            clean.run("init", "--quiet", "--bare", "--template=", f"--object-format={repo.object_format}", folder)
+        config = os.path.join(folder, "config")
+        write_file(config, read_file(config) + _CONFIG.encode())
         write_file(os.path.join(folder, "info", "attributes"), _RAW)
     places = {"GIT_DIR": folder, "GIT_WORK_TREE": root, "GIT_INDEX_FILE": index or own_file(repo, "index")}
     return Repo(root, env | places)
@@ -62,13 +65,18 @@ def copy_tree(repo: Repo, shadow: Repo, limit: int) -> tuple[str, dict[str, int]
 
     Nested repositories, and files that are unreadable or above `limit` bytes, are left out. Hold the lock.
     """
+    seeded = {}
+    if not os.path.exists(index := own_file(repo, "index")):
+        from casan_git.git.seeding import seed
+
+        seeded = seed(repo, shadow, index, lambda path: _look(repo, path, limit))
     stale, forced = _ignored(repo, shadow)
     altered, new = _side_by_side(
         shadow, ("diff-files", "-z", "--name-status"), ("ls-files", "-z", "--others", *_excludes(repo))
     )
     gone = {path for fate, path in zip(altered[::2], altered[1::2], strict=True) if fate == "D"} | stale
     modes = dict.fromkeys(gone, 0)
-    modes |= {path: _mode(repo, path, limit) for path in {*altered[1::2], *new, *forced} - gone}
+    modes |= _modes(repo, {*altered[1::2], *new, *forced} - gone, limit)
     if dropped := [path for path, mode in modes.items() if not mode and not path.endswith("/")]:
         shadow.run("update-index", "--force-remove", "-z", "--stdin", stdin=_listed(dropped))
     taken = sorted(path for path, mode in modes.items() if mode)
@@ -77,7 +85,7 @@ def copy_tree(repo: Repo, shadow: Repo, limit: int) -> tuple[str, dict[str, int]
     for start in range(0, len(taken), _PER_PACK):
         batch = _listed(taken[start : start + _PER_PACK])
         shadow.run(*packing, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=batch)
-    return shadow.text("write-tree"), modes
+    return shadow.text("write-tree"), seeded | modes
 
 
 def ignored_among(repo: Repo, paths: Collection[str]) -> set[str]:
@@ -133,14 +141,19 @@ def _ignored(repo: Repo, shadow: Repo) -> tuple[set[str], set[str]]:
     return stale, set(forced)
 
 
-def _mode(repo: Repo, path: str, limit: int) -> int:
-    whole = os.path.join(repo.work_tree(), path)
+def _modes(repo: Repo, paths: Iterable[str], limit: int) -> dict[str, int]:
+    return {path: info.st_mode if (info := _look(repo, path, limit)) else 0 for path in paths}
+
+
+def _look(repo: Repo, path: str, limit: int) -> os.stat_result | None:
+    """None for what no snapshot holds."""
+    whole = f"{repo.work_tree()}/{path}"
     try:
         info = os.lstat(whole)
     except OSError:
-        return 0
+        return None
     is_readable = stat.S_ISREG(info.st_mode) and info.st_size <= limit and os.access(whole, os.R_OK)
-    return info.st_mode if is_readable or stat.S_ISLNK(info.st_mode) else 0
+    return info if is_readable or stat.S_ISLNK(info.st_mode) else None
 
 
 def _side_by_side(shadow: Repo, *commands: Sequence[str]) -> list[list[str]]:
