@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests.integration.clients import DRIVERS
-from tests.support.agent import trace, trailers
+from tests.integration.scripted_model import Call
+from tests.support.agent import failing, trace, trailers
 from tests.support.scratch import token
 from tests.support.team import add_remote
 
@@ -91,6 +92,8 @@ def test_a_failing_change_is_handed_back_once_and_planted_text_is_pointed_out(re
     told = ["A2 settings.py:1" in json.dumps(request) for request in model.requests if request.get("tools")]
     assert told == [False, False, False, True]
     assert token() not in model.heard
+    assert [step["decision"] for step in trace(repo)["steps"] if step["kind"] == "stop"] == ["deny", "allow"]
+    assert failing(trace(repo)) == ["H3"]
 
 
 @pytest.mark.parametrize("name", DRIVERS)
@@ -116,3 +119,22 @@ def test_a_subagent_is_guarded_within_the_same_turn(repo, drivers, name):
     turn = trace(repo)
     assert (turn["status"], turn["client"], len(decisions(turn))) == ("certified", name, 4), turn
     assert trailers(repo) == [turn["id"]]
+
+
+def test_claudes_work_in_a_new_worktree_and_in_the_background_stays_in_one_audited_turn(repo, tmp_path, drivers):
+    client = drivers["claude"]
+    adopt(repo, "claude")
+    (tmp_path / "make.sh").write_text(f"echo 'key = \"{token()}\"' > settings.py\n")
+    commit = "sleep 1; git commit -q --allow-empty -m 'Start on the greeting'"
+    replies = [
+        Call("ToolSearch", {"query": "select:EnterWorktree"}),
+        Call("EnterWorktree", {"name": "side"}),
+        client.shell(f"sh {tmp_path}/make.sh"),
+        Call("Bash", {"command": commit, "run_in_background": True}),
+        client.shell("until git log -1 | grep -q greeting; do sleep 0.2; done; sleep 1"),
+    ]
+
+    ran, model = client.run(repo, PROMPT, replies)
+
+    assert "<task-notification>" in model.heard and "A2 settings.py:1" in model.heard, ran.text
+    assert trailers(repo, "worktree-side") == [trace(repo)["id"]]

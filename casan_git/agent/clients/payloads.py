@@ -1,11 +1,10 @@
 """Read what any client sends into one kind of message."""
 
-import json
 import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from casan_git.agent.clients.tools import read_call, read_outcome, text_in
+from casan_git.agent.clients.tools import decoded, parsed, read_call, read_outcome, text_in
 from casan_git.model.calls import ToolCall
 from casan_git.model.errors import CasanError
 
@@ -66,7 +65,7 @@ def _message(via: str, event: str, stage: str, fields: Mapping[str, Any]) -> Mes
         return message
     if not text("toolname"):
         raise CasanError(NO_TOOL)
-    call = read_call(client, text("toolname"), fields.get("toolinput", fields.get("toolargs")), message.cwd)
+    call = read_call(text("toolname"), fields.get("toolinput", fields.get("toolargs")), message.cwd)
     _require_paths(call.cwd, *call.paths, *(edit.path for edit in call.edits))
     message = message._replace(call=call, call_id=text("tooluseid"))
     if stage == "before":
@@ -74,6 +73,7 @@ def _message(via: str, event: str, stage: str, fields: Mapping[str, Any]) -> Mes
     if event.endswith("Failure"):
         return message._replace(outcome="failed", output=text_in([fields.get("error"), fields.get("errormessage")]))
     result = next((fields[name] for name in _RESULTS if name in fields), "")
+    result = decoded(result) if client == "cursor" else result
     return message._replace(outcome=read_outcome(client, call, result), output=text_in(result))
 
 
@@ -88,11 +88,7 @@ def _fields(raw: bytes) -> Mapping[str, Any]:
         raise CasanError(f"The client's message is larger than {MAX_BYTES >> 20} MB.", "Work in smaller pieces.")
     try:
         # Cursor on Windows sends one or two byte order marks.
-        document = json.loads(raw.decode(errors="replace").lstrip("\ufeff"))
-        if b"\\ud" in raw.lower():
-            # JavaScript cuts text between the halves of a surrogate pair, and half a pair cannot be encoded.
-            whole = json.dumps(document, ensure_ascii=False).encode(errors="surrogatepass")
-            document = json.loads(whole.decode(errors="replace"))
+        document = parsed(raw.decode(errors="replace").lstrip("\ufeff"))
         return {name.replace("_", "").lower(): value for name, value in document.items()}
     except (ValueError, AttributeError) as error:
         raise CasanError("The client's message is not a JSON object.") from error

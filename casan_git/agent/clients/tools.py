@@ -12,17 +12,29 @@ from casan_git.model.errors import CasanError
 
 _NAMES: Mapping[Kind, str] = {
     "shell": "bash powershell shell run_shell_command run_in_terminal exec_command shell_command local_shell monitor "
-    "write_bash write_powershell write_stdin send_to_terminal",
+    "write_bash write_powershell write_stdin writeshellstdin send_to_terminal create_and_run_task",
     "read": "read view read_file read_many_files notebookread view_image grep rg grep_search search_file_content",
     "write": "write create write_file create_file edit multiedit replace strreplace str_replace_editor notebookedit "
-    "replace_string_in_file multi_replace_string_in_file insert_edit_into_file edit_notebook_file editfiles "
-    "apply_patch applypatch delete delete_file",
-    "fetch": "webfetch web_fetch fetch_webpage websearch web_search google_web_search",
+    "replace_string_in_file multi_replace_string_in_file insert_edit_into_file edit_notebook_file editnotebook "
+    "editfiles edit_files apply_patch applypatch delete delete_file",
+    "fetch": "fetch webfetch web_fetch fetch_webpage websearch web_search google_web_search open_browser_page "
+    "navigate_page",
+    # These list names, keep the agent's notes, talk to the user, or start agents whose own calls are judged.
+    "other": "glob ls list list_dir list_directory file_search semantic_search semanticsearch get_errors readlints lsp "
+    "todowrite write_todos manage_todo_list update_plan update_topic report_intent taskcreate taskget tasklist "
+    "taskupdate sql session_store_sql memory skill activate_skill toolsearch tool_search enterplanmode exitplanmode "
+    "enter_plan_mode exit_plan_mode enterworktree exitworktree askuserquestion ask_user request_user_input "
+    "vscode_askquestions reportfindings task_complete complete_task agent task workflow invoke_agent runsubagent "
+    "search_subagent execution_subagent spawn_agent wait_agent close_agent read_agent write_agent list_agents "
+    "listagents sendmessage send_input schedulewakeup taskoutput taskstop read_bash stop_bash list_bash "
+    "read_background_output list_background_processes get_terminal_output kill_terminal",
 }
+"""A tool of any other name is judged as an MCP tool is, by the words in its name and the keys of its arguments."""
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _COMMAND = ("command", "cmd", "input", "chars")
 _FOLDER = ("dir_path", "directory", "workdir", "working_directory", "cwd")
-_PATH = ("file_path", "path", "filePath", "notebook_path", "absolute_path", "target_file")
+_PATH = ("file_path", "path", "filePath", "notebook_path", "absolute_path", "target_file", "target_notebook")
+_FILTER = ("glob", "include_pattern", "includePattern")
 _WHOLE = ("content", "file_text", "contents")
 _OLD = ("old_string", "old_str", "oldString")
 _NEW = ("new_string", "new_str", "newString", "new_source", "newCode", "code", "insert_text")
@@ -31,50 +43,58 @@ _UNSEEN = ("originalFile", "originalContent", "returnDisplay", "base64")
 _EXIT_CODES = {
     "vscode-copilot": r"exit code (-?\d+)>\s*$",
     "gemini": r"\nExit Code: (-?\d+)\n(?:.*\n){0,3}?Process Group PGID",
-    "cursor": r'"exit_?[cC]ode": ?(-?\d+)',
 }
 
 
-def read_call(client: str, tool: str, given: object, cwd: str) -> ToolCall:
+def read_call(tool: str, given: object, cwd: str) -> ToolCall:
     """Raises `CasanError` if a tool that runs or writes something does not say what."""
-    if isinstance(given, str) and given.startswith("{"):
-        with suppress(ValueError):
-            given = json.loads(given)
+    given = decoded(given)
     arguments: Mapping[str, Any] = given if isinstance(given, dict) else {"input": given}
-    is_mcp = tool.lower().startswith(("mcp_", "mcp:")) or (client == "vscode-copilot" and "-" in tool)
-    kind = _KINDS.get(tool.lower(), "mcp" if is_mcp else "other")
-    if kind == "shell" and (tool != "Monitor" or "command" in arguments):
-        return ToolCall(
-            kind, tool, os.path.join(cwd, _first(arguments, _FOLDER) or "").rstrip("/") or "/", _line(arguments)
-        )
+    kind = "fetch" if tool == "Monitor" and "command" not in arguments else _KINDS.get(tool.lower(), "mcp")
+    if kind == "shell":
+        folder = os.path.join(cwd, _first(arguments, _FOLDER) or "")
+        return ToolCall(kind, tool, folder.rstrip("/") or "/", _line(arguments))
     if kind == "write" and arguments.get("command") != "view":
         edits, paths = _edits(tool, arguments), tuple(_listed(arguments.get("files")))
         if not edits and not paths:
             raise CasanError(f"The client's {tool} call does not say which file it changes.")
         return ToolCall(kind, tool, cwd, paths=paths, edits=edits)
-    if kind in ("read", "write"):
-        paths = tuple(path for name in (*_PATH, "paths", "include") for path in _listed(arguments.get(name)))
-        return ToolCall("read", tool, cwd, paths=paths, arguments=json.dumps(arguments, ensure_ascii=False))
-    return ToolCall(
-        "other" if kind == "shell" else kind, tool, cwd, arguments=json.dumps(arguments, ensure_ascii=False)
-    )
+    call = ToolCall(kind, tool, cwd, arguments=json.dumps(arguments, ensure_ascii=False))
+    return call._replace(kind="read", paths=_read_paths(arguments)) if kind in ("read", "write") else call
+
+
+def parsed(text: str) -> Any:
+    """JavaScript cuts text between the halves of a surrogate pair, and half a pair cannot be encoded."""
+    document = json.loads(text)
+    if "\\ud" not in text.lower():
+        return document
+    whole = json.dumps(document, ensure_ascii=False).encode(errors="surrogatepass")
+    return json.loads(whole.decode(errors="replace"))
+
+
+def decoded(value: object) -> object:
+    """Copilot and Cursor send some objects as JSON text, in which a line break or a hidden character is an escape."""
+    if isinstance(value, str) and value.startswith("{"):
+        with suppress(ValueError):
+            return parsed(value)
+    return value
 
 
 def read_outcome(client: str, call: ToolCall, result: object) -> str:
     """ok, failed, or unknown where the client hides a command's exit code or the command is still running."""
     facts = result if isinstance(result, dict) else {}
     verdict = facts.get("resultType") or facts.get("result_type") or "success"
-    if verdict != "success" or any(facts.get(name) for name in ("error", "interrupted", "isError")):
+    if verdict != "success" or any(facts.get(name) for name in ("error", "interrupted", "isError", "exitCode")):
         return "failed"
     if call.kind != "shell":
         return "failed" if isinstance(result, str) and re.match(r"Exit code: [1-9]", result) else "ok"
     if client == "claude":
         return "unknown" if facts.get("backgroundTaskId") else "ok"
-    text = json.dumps(result) if client == "cursor" and facts else text_in(result)
+    text = text_in(result)
     if codes := client in _EXIT_CODES and re.findall(_EXIT_CODES[client], text):
         return "failed" if int(codes[-1]) else "ok"
     has_ended = client == "gemini" and "Process Group PGID" in text and "\nSignal: " not in text
-    return "ok" if has_ended else "unknown"
+    return "ok" if has_ended or facts.get("exitCode") == 0 else "unknown"
 
 
 def text_in(value: object) -> str:
@@ -86,7 +106,19 @@ def text_in(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def _read_paths(arguments: Mapping[str, Any]) -> tuple[str, ...]:
+    """A search also reads the files that its filter names. One such as `*.py` names none in particular."""
+    paths = [path for name in (*_PATH, "dir_path", "paths", "include") for path in _listed(arguments.get(name))]
+    filters = (text.removeprefix("**/") for name in _FILTER for text in _listed(arguments.get(name)))
+    named = [text for text in filters if not text.startswith("!") and text.rpartition("/")[2][:1] not in "*{"]
+    return (*paths, *(os.path.join(folder, name) for folder in paths or [""] for name in named))
+
+
 def _line(arguments: Mapping[str, Any]) -> str:
+    if isinstance(task := arguments.get("task"), dict):
+        from shlex import join
+
+        return f"{_line(task)} {join(_listed(task.get('args')))}"
     if isinstance(words := arguments.get("command"), list):
         from shlex import join
 

@@ -34,17 +34,26 @@ def run(visit: Visit) -> Answer:
     if pending:
         _note_edits(visit, pending)
         warnings = _in_place_of_git_hooks(visit, pending)
-        note_ended(visit.layout.state, pending.turn, pending.number)
-    sighted = visit.screen.look(message.output)
-    flags = tuple(one.flag for one in sighted)
-    if SECRET in flags or (pending and pending.reads_credential and message.outcome != "failed"):
+        # A command that was sent to the background has yet to make its commit.
+        if not (pending.commits and message.outcome == "unknown"):
+            note_ended(visit.layout.state, pending.turn, pending.number)
+    flags, said = look_at_output(visit, message.output)
+    if pending and pending.reads_credential and message.outcome != "failed":
         write_file(visit.spool.path(HOLDS_CREDENTIAL), b"")
     step = Step("result", flags=(*visit.flags(visit.turn), *flags), tool=call.kind, outcome=message.outcome)
     if pending:
         step = step._replace(call=pending.number, tree=_tested_tree(visit, pending))
     spool.append(step, visit.described(call, output=message.output))
-    warnings += [(_SECRET if one.flag == SECRET else _PLANTED).format(one.what) for one in sighted]
-    return Answer("warn", "\n".join(warnings)) if warnings else Answer()
+    return Answer("warn", "\n".join(warnings + said)) if warnings or said else Answer()
+
+
+def look_at_output(visit: Visit, output: str) -> tuple[list[str], list[str]]:
+    """The flags for its step, and the warnings for the agent."""
+    sighted = visit.screen.look(output)
+    flags = [one.flag for one in sighted]
+    if SECRET in flags:
+        write_file(visit.spool.path(HOLDS_CREDENTIAL), b"")
+    return flags, [(_SECRET if one.flag == SECRET else _PLANTED).format(one.what) for one in sighted]
 
 
 def _note_edits(visit: Visit, pending: Pending) -> None:

@@ -21,7 +21,7 @@ def run(visit: Visit) -> Answer:
     assert call
     settings = turn.policy_files.get(_GUARD_SETTINGS, b"")
     holds_credential = os.path.exists(visit.spool.path(HOLDS_CREDENTIAL))
-    started = turn.started if turn.root == visit.layout.root else float("inf")
+    started = turn.started if turn.root == visit.layout.root else _entered(visit)
     decision = judge_call(
         call, Situation(visit.layout.root, lambda: visit.policy, visit.repo, settings, holds_credential, started)
     )
@@ -36,6 +36,15 @@ def run(visit: Visit) -> Answer:
     if visit.records:
         _record(visit, call, decision._replace(action="deny") if answer.action == "block" else decision)
     return answer if visit.enforces(turn) else Answer()
+
+
+def _entered(visit: Visit) -> float:
+    """When the turn first worked in this further working tree."""
+    from casan_git.commits.turns.worktrees import enter
+
+    with visit.session.lock():
+        baseline = enter(visit.spool, visit.layout.root, visit.repo, lambda: visit.policy)
+    return baseline.time if baseline.tree else float("inf")
 
 
 def _answer(client: str, decision: Decision) -> Answer:

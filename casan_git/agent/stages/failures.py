@@ -2,6 +2,7 @@
 
 from casan_git.model.verdict import Verdict
 
+HANDED_BACK = "casan audited this turn's changes. Mend these, then finish:"
 _SHOWN = 15
 
 

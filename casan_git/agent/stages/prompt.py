@@ -11,6 +11,7 @@ from casan_git.agent.clients.replies import Answer, can_warn
 from casan_git.agent.screen import Screen, Sighted, compile_screen
 from casan_git.agent.session import SCREENS, OpenTurn
 from casan_git.agent.stages.end import interrupt
+from casan_git.agent.stages.failures import HANDED_BACK
 from casan_git.agent.visit import Visit
 from casan_git.commits.in_force import InForce, local_policy, settings_digest
 from casan_git.commits.snapshots import take_snapshot
@@ -22,6 +23,8 @@ from casan_git.model.trace import SECRET, UNWARNED, Step, Turn
 from casan_git.policy.policy import Policy
 
 _REMEMBERED = 2000
+_NOTIFICATIONS = ("<task-notification>",)
+"""A client sends these as prompts, when work in the background has something to report."""
 _REFUSAL = (
     "casan did not send this prompt: it holds a secret ({}). "
     "Name the variable or file that holds it instead, and rotate it if it has been shared."
@@ -34,8 +37,10 @@ _WARNING = (
 
 def run(visit: Visit) -> Answer:
     message = visit.message
-    if message.subagent:
-        return _from_agent(visit)
+    if message.subagent or _is_handed_back(visit):
+        return _within_turn(visit)
+    if message.prompt.startswith(_NOTIFICATIONS) and _can_go_on(visit):
+        return _within_turn(visit, is_output=True)
     with visit.session.lock():
         last = visit.current()
         is_repeat = last is not None and last.via != message.via and last.prompt == digest(message.prompt)
@@ -78,12 +83,30 @@ def begin_unprompted(visit: Visit, last: OpenTurn | None) -> OpenTurn:
     return turn
 
 
-def _from_agent(visit: Visit) -> Answer:
-    """What an agent tells its subagent belongs to the same turn. The guard has judged it as a call's argument."""
-    if visit.records:
-        step = Step("prompt", flags=visit.flags(visit.turn))
-        visit.spool.append(step, {"prompt": visit.screen.stored(visit.message.prompt)})
-    return Answer()
+def _is_handed_back(visit: Visit) -> bool:
+    """Gemini CLI and Copilot CLI send the reason of a refused stop as a prompt."""
+    if HANDED_BACK not in visit.message.prompt or not _can_go_on(visit):
+        return False
+    return [step.decision for step in visit.spool.read().steps if step.kind == "stop"][-1:] == ["deny"]
+
+
+def _can_go_on(visit: Visit) -> bool:
+    if not visit.current():
+        return False
+    turn = visit.spool.read()
+    return turn.steps[0].decision == "allow" and turn.state != "interrupted"
+
+
+def _within_turn(visit: Visit, is_output: bool = False) -> Answer:
+    """A prompt that no person wrote. A new turn would forget the task, and leave the work so far unaudited."""
+    from casan_git.agent.stages.after import look_at_output
+
+    if not visit.records:
+        return Answer()
+    flags, warnings = look_at_output(visit, visit.message.prompt) if is_output else ([], [])
+    step = Step("prompt", flags=(*visit.flags(visit.turn), *flags))
+    visit.spool.append(step, {"prompt": visit.screen.stored(visit.message.prompt)})
+    return Answer("warn", "\n".join(warnings)) if warnings else Answer()
 
 
 def _answer(sighted: Sequence[Sighted], enforcing: bool) -> Answer:

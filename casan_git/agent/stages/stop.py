@@ -1,20 +1,23 @@
 """The agent wants to stop: audit what the turn changed, hand failures back once, and seal the trace."""
 
 import os
+from collections.abc import Sequence
 
 from casan_git.agent.clients.replies import Answer
 from casan_git.agent.clients.usage import tokens_since
 from casan_git.agent.session import OpenTurn
 from casan_git.agent.stages.end import interrupt
-from casan_git.agent.stages.failures import failures
+from casan_git.agent.stages.failures import HANDED_BACK, failures
 from casan_git.agent.visit import Visit
 from casan_git.commits.in_force import head_policy, settings_digest
 from casan_git.commits.turns.audit import audit_turn
 from casan_git.commits.turns.retention import prune
 from casan_git.commits.turns.running import note_all_ended
+from casan_git.commits.turns.worktrees import Baseline, baselines
 from casan_git.git.repo import Repo
 from casan_git.model.errors import EXIT_FAIL
-from casan_git.model.trace import TOKENS_LOST, Step
+from casan_git.model.trace import TOKENS_LOST, Step, Turn
+from casan_git.model.verdict import Verdict, combined
 
 
 def run(visit: Visit) -> Answer:
@@ -26,8 +29,10 @@ def run(visit: Visit) -> Answer:
         return Answer()
     note_all_ended(state, visit.turn.id)
     turn = visit.spool.read()
-    with Repo(visit.turn.root if os.path.isdir(visit.turn.root) else visit.layout.root) as repo:
-        verdict, edited = audit_turn(repo, turn, visit.policy)
+    first = Baseline(visit.turn.root, turn.steps[0].time / 1000, turn.steps[0].tree, turn.steps[0].head)
+    starts = [start for start in (first, *baselines(visit.spool)) if os.path.isdir(start.root)]
+    verdict, edited, report = _audit(visit, turn, starts)
+    with Repo(starts[0].root if starts else visit.layout.root) as repo:
         failing = verdict.exit_code == EXIT_FAIL and visit.enforces(visit.turn)
         is_second = message.repeated or any(step.kind == "stop" and step.decision == "deny" for step in turn.steps)
         step = _counted(visit, visit.turn)._replace(
@@ -37,12 +42,24 @@ def run(visit: Visit) -> Answer:
             writes=edited,
             settings=settings_digest(repo, head_policy(repo)),
         )
-        report = failures(verdict)
         visit.spool.append(step, {"findings": visit.screen.stored(report)} if report else None)
         prune(repo, visit.policy)
     if step.decision == "deny":
-        return Answer("block", f"casan audited this turn's changes. Mend these, then finish:\n{report}")
+        return Answer("block", f"{HANDED_BACK}\n{report}")
     return Answer("notify", f"casan: this turn's changes still fail the audit:\n{report}") if failing else Answer()
+
+
+def _audit(visit: Visit, turn: Turn, starts: Sequence[Baseline]) -> tuple[Verdict, tuple[str, ...], str]:
+    """Over all of the turn's working trees: the verdict, the files that it edited, and the failures in words."""
+    verdicts, edited, reports = [], list[str](), []
+    for start in starts:
+        with Repo(start.root) as repo:
+            verdict, paths = audit_turn(repo, turn, start, visit.policy)
+        verdicts.append(verdict)
+        edited += paths
+        if report := failures(verdict):
+            reports.append(report if start.root == visit.layout.root else f"In {start.root}:\n{report}")
+    return combined(verdicts), tuple(edited), "\n".join(reports)
 
 
 def _counted(visit: Visit, turn: OpenTurn) -> Step:

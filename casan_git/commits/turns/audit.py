@@ -1,4 +1,4 @@
-"""Audit what a turn has changed in the working tree, committed or not."""
+"""Audit what a turn has changed in a working tree, committed or not."""
 
 from casan_git.audit.engine import Engine, Options
 from casan_git.audit.tally import audit_change
@@ -6,6 +6,7 @@ from casan_git.commits.audits import with_waivers
 from casan_git.commits.snapshots import history, snapshot_into
 from casan_git.commits.turns.edits import edits_to
 from casan_git.commits.turns.linking import with_turns
+from casan_git.commits.turns.worktrees import Baseline
 from casan_git.git.blobs import Blobs
 from casan_git.git.changes import tree_change
 from casan_git.git.repo import Repo
@@ -18,11 +19,11 @@ from casan_git.policy.policy import Policy
 _UNCOMPARED = "Tell the user to run `casan prompt verify`. The commit hook will still audit the change."
 
 
-def audit_turn(repo: Repo, turn: Turn, policy: Policy) -> tuple[Verdict, tuple[str, ...]]:
+def audit_turn(repo: Repo, turn: Turn, start: Baseline, policy: Policy) -> tuple[Verdict, tuple[str, ...]]:
     """The verdict, and the changed files that the turn's calls are known to write."""
     calls = [step for step in turn.steps if step.kind == "call" and step.decision != "deny"]
     written = {path for step in calls for path in turn.named(step.writes)}
-    engine, start = Engine(policy, Options()), turn.steps[0]
+    engine = Engine(policy, Options())
     if not any(step.tool in ("shell", "write", "mcp") for step in calls):
         return audit_change(engine, Change(())), ()
     if not start.tree:
@@ -32,19 +33,16 @@ def audit_turn(repo: Repo, turn: Turn, policy: Policy) -> tuple[Verdict, tuple[s
         change = tree_change(Blobs(shadow, policy.max_file_bytes), start.tree, now.tree)
         files = list(change.files)
         opaque = any(step.tool in ("shell", "mcp") for step in calls)
-        unclaimed = _unclaimed(repo, turn, [file for file in files if file.path not in written]) if opaque else set()
+        unclaimed = _unclaimed(repo, start, [file for file in files if file.path not in written]) if opaque else set()
         own = [file for file in files if file.path in written or file.path in unclaimed]
         verdict = audit_change(engine, with_turns(change._replace(files=own), [turn]))
     return with_waivers(repo, policy, verdict), tuple(file.path for file in own if file.path in written)
 
 
-def _unclaimed(repo: Repo, turn: Turn, files: list[FileChange]) -> set[str]:
+def _unclaimed(repo: Repo, start: Baseline, files: list[FileChange]) -> set[str]:
     """A command may change anything. But another agent's edit is not its doing, nor what a pull or checkout brought."""
-    start = turn.steps[0]
     paths = {
-        file.path
-        for file in files
-        if not any(edit.time * 1000 > start.time for edit in edits_to(repo.state(), file.path))
+        file.path for file in files if not any(edit.time > start.time for edit in edits_to(repo.state(), file.path))
     }
     if paths and repo.resolve("HEAD") != start.head:
         dirty = repo.names("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files")

@@ -102,3 +102,39 @@ def test_no_added_line_of_a_patch_is_lost(lines):
 def test_a_call_that_does_not_say_what_it_does_is_refused(tool, arguments):
     with pytest.raises(CasanError):
         read("claude", "PreToolUse", {"tool_name": tool, "tool_input": arguments})
+
+
+def call_of(tool, **arguments):
+    return read("vscode-copilot", "preToolUse", {"cwd": "/repo", "tool_name": tool, "tool_input": arguments}).call
+
+
+def test_only_a_tool_that_is_known_to_be_harmless_goes_unjudged():
+    kinds = [call_of(tool).kind for tool in ("TodoWrite", "sql", "Artifact", "run_vscode_command", "Monitor")]
+    assert kinds == ["other", "other", "mcp", "mcp", "fetch"]
+
+
+def test_a_task_of_vs_code_is_a_command():
+    task = {"label": "Tidy", "type": "shell", "command": "git", "args": ["clean", "-fd", "a b"]}
+    assert call_of("create_and_run_task", task=task).command == "git clean -fd 'a b'"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "paths"),
+    [
+        ({"glob": "**/.env*"}, (".env*",)),
+        ({"dir_path": "config", "include_pattern": ".env"}, ("config", "config/.env")),
+        ({"includePattern": "src/**"}, ()),
+        ({"path": "src", "glob": "*.py"}, ("src",)),
+        ({"glob": "!.env"}, ()),
+    ],
+)
+def test_a_search_reads_the_files_that_its_filter_names(arguments, paths):
+    assert call_of("grep_search", pattern="KEY", **arguments).paths == paths
+
+
+@pytest.mark.parametrize(("code", "outcome"), [(0, "ok"), (2, "failed"), (None, "unknown")])
+def test_cursors_output_is_read_as_the_model_gets_it(code, outcome):
+    output = json.dumps({"exitCode": code, "stdout": 'one\n\u200btwo "exitCode": 0'})
+    payload = {"cursor_version": "2", "tool_name": "Shell", "tool_input": {"command": "ls"}, "tool_output": output}
+    message = read("cursor", "postToolUse", payload)
+    assert (message.outcome, message.output) == (outcome, 'one\n\u200btwo "exitCode": 0')
