@@ -1,7 +1,7 @@
 """Audit commits, each under its parent's policy, and sign what was found."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import count, groupby
 from typing import NamedTuple
 
 from casan_git.commits.cleared import is_any_cleared, take_cleared
@@ -28,15 +28,18 @@ class Judged(NamedTuple):
     """What its verdict is about, where that has been read already."""
 
 
-def judge_commits(repo: Repo, commits: Sequence[Listed]) -> Iterator[Judged]:
+def judge_commits(
+    repo: Repo, commits: Sequence[Listed], progress: Callable[[int], None] = lambda _: None
+) -> Iterator[Judged]:
     """As the commit hook would have judged each."""
     from casan_git.audit.engine import Options
     from casan_git.commits.audits import audit_commits
 
-    policies = LocalPolicies(repo)
+    policies, done = LocalPolicies(repo), count(1)
     runs = groupby(commits, lambda commit: policies.at(commit.first_parent))
     for in_force, run in runs:
         for commit, verdict in audit_commits(repo, Options(), in_force, list(run)):
+            progress(next(done))
             yield Judged(commit, verdict._replace(files=()), in_force.policy)
 
 
@@ -80,11 +83,7 @@ def _certification(commit: Commit, verdict: Verdict) -> dict[str, object]:
 
 
 def sign_and_store(
-    repo: Repo,
-    statements: Iterable[Statement],
-    signer: SigningIdentity,
-    progress: Callable[[int], None] = lambda _: None,
-    last_read: Store | None = None,
+    repo: Repo, statements: Iterable[Statement], signer: SigningIdentity, last_read: Store | None = None
 ) -> list[Record]:
     from casan_git.evidence.writing import add_records
 
@@ -92,7 +91,6 @@ def sign_and_store(
     try:
         for statement in statements:
             records.append(signer.sign(statement))
-            progress(len(records))
     finally:
         add_records(repo, records, last_read)
     return records
@@ -109,7 +107,7 @@ def attest(
     from casan_git.evidence.lookup import evidence_for
 
     policy, store = head_policy(repo), Store(repo)
-    signer, judged = verdict_signer(repo, policy), list(judge_commits(repo, commits))
+    signer, judged = verdict_signer(repo, policy), list(judge_commits(repo, commits, progress))
 
     def said_before(item: Judged, statement: Statement) -> bool:
         earlier = (
@@ -122,7 +120,7 @@ def attest(
     fresh = [
         new for item, new in zip(judged, verdict_statements(repo, judged), strict=True) if not said_before(item, new)
     ]
-    records = {record.statement.commit: record for record in sign_and_store(repo, fresh, signer, progress)}
+    records = {record.statement.commit: record for record in sign_and_store(repo, fresh, signer)}
     return [(item, records.get(item.commit.id)) for item in judged]
 
 

@@ -1,7 +1,7 @@
 """What happens before a push: audit what is leaving, sign what no hook saw, and publish the evidence."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from casan_git.commits import attest
@@ -44,9 +44,11 @@ def outgoing(repo: Repo, updates: Sequence[Update]) -> list[Listed]:
     return list(changes.list_commits(repo, [*tips, "--not", "--remotes", *known])) if tips else []
 
 
-def judge_outgoing(repo: Repo, commits: Sequence[Listed], policy: Policy) -> list[tuple[Judged, Verdict]]:
+def judge_outgoing(
+    repo: Repo, commits: Sequence[Listed], policy: Policy, progress: Callable[[int], None] = lambda _: None
+) -> list[tuple[Judged, Verdict]]:
     """Each commit's own verdict, and what of it still stands against the push."""
-    old, judged = _before_adoption(repo, commits), list(attest.judge_commits(repo, commits))
+    old, judged = _before_adoption(repo, commits), list(attest.judge_commits(repo, commits, progress))
     # An approver may have been enrolled only after the commit was made.
     waivers = read_waivers([Store(repo)], policy) if any(item.verdict.findings for item in judged) else []
     standing = (item.verdict.keeping(lambda f: f.rule in LEAK_RULES or f.commit not in old) for item in judged)

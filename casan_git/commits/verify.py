@@ -58,7 +58,8 @@ def verify(
     files, claims = list(paths.items()), Claims()
     for start in range(0, len(files), _BATCH):
         batch = []
-        for path, blob in files[start : start + _BATCH]:
+        for done, (path, blob) in enumerate(files[start : start + _BATCH], start + 1):
+            progress(done)
             try:
                 batch.append(check_file(path, store.blob(blob), policy))
             except TamperedError as error:
@@ -70,7 +71,6 @@ def verify(
         unverifiable += sum(found.distrust == UNVERIFIABLE for found in batch)
         problems += (*_unlisted(batch, unexplained), *_unbound(repo, batch, policies))
         claims.add(batch)
-        progress(start + len(batch))
     problems += (Problem(*fault) for fault in (*claims.faults(), *broken_turns(repo.state())))
     problems += (Problem(path, "this record was removed or overwritten") for path in lost_records(store, paths, policy))
     stray = (commit for commit, lines in unexplained.items() if set(map(path_in_note, lines)) - set(newer))

@@ -25,7 +25,7 @@ def parser() -> Parser:
 
 
 def run(args: Namespace) -> int:
-    with Repo() as repo, progress("record") as show:
+    with Repo() as repo, progress("commit") as show:
         span = changes.parse_range(repo, args.range)
         commits = list(changes.list_commits(repo, span.revisions)) if span.base else [changes.listed(repo, span.head)]
         results = attest(repo, commits, show)

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.exchange import print_exchange
+from casan_git.cli.render.terminal import progress
 from casan_git.commits.in_force import head_policy
 from casan_git.evidence import sync
 from casan_git.git.repo import Repo
@@ -23,7 +24,7 @@ def parser() -> Parser:
 
 
 def run(args: Namespace) -> int:
-    with Repo() as repo:
+    with Repo() as repo, progress("record", "Fetching"):
         policy = head_policy(repo)
         exchange = sync.fetch(repo, args.remote or sync.evidence_remote(repo, policy), policy)
     return print_exchange(exchange, args.json, restored=False)

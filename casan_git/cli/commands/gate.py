@@ -34,7 +34,7 @@ def parser() -> Parser:
 
 
 def run(args: Namespace) -> int:
-    with Repo() as repo, progress("commit") as show:
+    with Repo() as repo, progress("commit", "Checking") as show:
         result = run_gate(
             repo, GateRequest(args.base, args.head, args.fork, not args.no_fetch, not args.no_checks), show
         )

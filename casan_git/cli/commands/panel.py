@@ -35,7 +35,7 @@ def run(args: Namespace) -> int:
     if args.output == "":
         parser().error("--output needs a folder")
     scope = Scope(args.head or "HEAD", args.base, args.limit)
-    with Repo() as repo:
+    with Repo() as repo, progress("record", "Reading"):
         if args.head:
             repo.commit_id(args.head)
         policy = View(repo, scope).policy
@@ -44,7 +44,7 @@ def run(args: Namespace) -> int:
 
 
 def _write(scope: Scope, folder: str, as_json: bool) -> int:
-    with PublicRepo() as repo, progress("page") as advance:
+    with PublicRepo() as repo, progress("page", "Writing") as advance:
         pages, problems, code = write_site(View(repo, scope), folder, advance)
     if as_json:
         print_json({"exitCode": code, "folder": folder, "pages": pages, "fetched": scope.fetched, "problems": problems})

@@ -7,6 +7,7 @@ from argparse import Namespace
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.exchange import print_exchange
+from casan_git.cli.render.terminal import progress
 from casan_git.commits.in_force import head_policy
 from casan_git.commits.turns.publishing import publish_pushed
 from casan_git.evidence import sync
@@ -22,8 +23,9 @@ def parser() -> Parser:
 
 
 def run(args: Namespace) -> int:
-    with Repo() as repo:
+    with Repo() as repo, progress("record", "Pushing"):
         policy = head_policy(repo)
         remote = sync.evidence_remote(repo, policy)
         publish_pushed(repo, remote, policy)
-        return print_exchange(sync.push(repo, remote, policy), args.json, restored=True)
+        exchange = sync.push(repo, remote, policy)
+    return print_exchange(exchange, args.json, restored=True)

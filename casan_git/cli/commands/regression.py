@@ -6,17 +6,17 @@ Exit code: 0 every result is as saved; 2 one has changed, or a case could not be
 import os
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Sequence
 
 from casan_git.audit.engine import Options
 from casan_git.cli.arguments import Parser
-from casan_git.cli.render.terminal import count, label, plain, print_json
+from casan_git.cli.render.terminal import count, label, plain, print_json, progress
 from casan_git.commits.in_force import working_files
 from casan_git.commits.request import Request
 from casan_git.git.repo import Repo
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, CasanError, NotARepositoryError
 from casan_git.model.places import POLICY_FOLDER
-from casan_git.review.regression.replay import Replayed, replay
+from casan_git.policy.files import PolicyFiles
+from casan_git.review.regression.replay import replay
 
 EXAMPLES = """
 casan regression                                         the cases in .casan/regression/
@@ -48,12 +48,12 @@ def run(args: Namespace) -> int:
     except NotARepositoryError:
         if args.save is not None or not args.folder:
             raise
-        return _report(replay(args.folder, {}), args.json)
+        return _replay(args.folder, {}, args.json)
     with repo:
         folder = args.folder or os.path.relpath(os.path.join(repo.work_tree(), POLICY_FOLDER, "regression"))
         if args.save is not None:
             return _save(repo, folder, args)
-        return _report(replay(folder, working_files(repo)), args.json)
+        return _replay(folder, working_files(repo), args.json)
 
 
 def _save(repo: Repo, folder: str, args: Namespace) -> int:
@@ -75,7 +75,9 @@ def _save(repo: Repo, folder: str, args: Namespace) -> int:
     return EXIT_PASS
 
 
-def _report(replayed: Sequence[Replayed], as_json: bool) -> int:
+def _replay(folder: str, files: PolicyFiles, as_json: bool) -> int:
+    with progress("case") as show:
+        replayed = replay(folder, files, show)
     changed = [case for case in replayed if case.differences]
     kinds = Counter(difference.kind for case in changed for difference in case.differences)
     code, unchanged = EXIT_FAIL if changed else EXIT_PASS, len(replayed) - len(changed)

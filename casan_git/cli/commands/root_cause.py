@@ -38,7 +38,7 @@ def parser() -> Parser:
 def run(args: Namespace) -> int:
     if not all(0 < number < 10**9 for number in (args.limit, 1 if args.days is None else args.days)):
         parser().error("--days and --limit take a number from 1 to 999999999")
-    with Repo() as repo, progress("commit") as show:
+    with Repo() as repo, progress("commit", "Reading") as show:
         policy = head_policy(repo)
         since = max(0, time.time() - (args.days or max(policy.config.history_retention_days, 1)) * DAY)
         history = read_history(repo, policy, since, args.limit, show)

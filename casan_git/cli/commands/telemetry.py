@@ -5,7 +5,7 @@ import time
 from argparse import Namespace
 
 from casan_git.cli.arguments import Parser, positive
-from casan_git.cli.render.terminal import count, label, plain, print_json
+from casan_git.cli.render.terminal import count, label, plain, print_json, progress
 from casan_git.commits.in_force import head_policy
 from casan_git.git.repo import Repo
 from casan_git.model.errors import EXIT_PASS, EXIT_TAMPERED, CasanError
@@ -41,12 +41,13 @@ def run(args: Namespace) -> int:
         endpoint = None if args.endpoint is None else traces_url(args.endpoint)
     except ValueError:
         parser().error("--endpoint needs an http or https URL")
-    with Repo() as repo:
+    with Repo() as repo, progress("span", "Exporting") as show:
         since = max(DAY, time.time() - args.days * DAY)
         chosen = named(repo, args.turn, args.run) if args.turn or args.run else recent(repo, head_policy(repo), since)
         project = os.path.basename(repo.root or repo.common_dir)
-    turns, runs, untrusted, tampered = outgoing(chosen, args.content)
-    spans, code = send([*turns, *runs], endpoint, project), EXIT_TAMPERED if tampered else EXIT_PASS
+        turns, runs, untrusted, tampered = outgoing(chosen, args.content)
+        spans = send([*turns, *runs], endpoint, project, show)
+    code = EXIT_TAMPERED if tampered else EXIT_PASS
     if args.json:
         counts = {"turns": len(turns), "runs": len(runs), "spans": spans}
         print_json({"exitCode": code, **counts, "untrusted": untrusted, "tampered": tampered})

@@ -31,7 +31,7 @@ def parser() -> Parser:
 
 
 def run(args: Namespace) -> int:
-    with Repo() as repo, progress("record") as show:
+    with Repo() as repo, progress("record", "Verifying") as show:
         found = verify(repo, not args.no_fetch, args.repair, show)
     if args.json:
         problems = [problem._asdict() for problem in found.problems]

@@ -6,6 +6,7 @@ import sys
 from casan_git.cli.hooks.checking import mention_missing_stages, report
 from casan_git.cli.render.errors import report_error
 from casan_git.cli.render.exchange import warn_of_damage
+from casan_git.cli.render.terminal import progress
 from casan_git.commits import framework, pushing
 from casan_git.commits.in_force import head_policy
 from casan_git.commits.pushing import Update
@@ -28,7 +29,8 @@ def pre_push(destination: list[str]) -> int:
             updates += (Update(name, "", name) for name in framework.named_in_push(repo))
         mention_missing_stages(repo)
         policy = head_policy(repo)
-        judged = pushing.judge_outgoing(repo, pushing.outgoing(repo, updates), policy)
+        with progress("commit") as show:
+            judged = pushing.judge_outgoing(repo, pushing.outgoing(repo, updates), policy, show)
         # Their warnings were shown when the commits were made.
         failing = [
             verdict.keeping(lambda f: f.severity == "FAIL") for _, verdict in judged if verdict.exit_code == EXIT_FAIL

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TextIO
@@ -43,16 +44,25 @@ def print_json(document: object) -> None:
 
 
 @contextmanager
-def progress(noun: str) -> Iterator[Callable[[int], None]]:
-    """A running count on a terminal, and nothing anywhere else."""
-    shown = sys.stderr.isatty()
+def progress(noun: str, doing: str = "") -> Iterator[Callable[[int], None]]:
+    """A running count on a terminal, and nothing anywhere else. `doing` is shown at once, for work that may wait."""
+    shown, due, width = sys.stderr.isatty(), 0.0, 0
+
+    def write(text: str) -> None:
+        nonlocal width
+        print(f"\r{' ' * width}\r{text}", end="", file=sys.stderr, flush=True)
+        width = len(text)
 
     def show(done: int) -> None:
-        if shown:
-            print(f"\r{count(done, noun)}", end="", file=sys.stderr, flush=True)
+        nonlocal due
+        if shown and (now := time.monotonic()) >= due:
+            due = now + 0.1
+            write(f"{doing}: {count(done, noun)}" if doing else count(done, noun))
 
+    if shown and doing:
+        write(f"{doing}... ")
     try:
         yield show
     finally:
-        if shown:
-            print("\r" + " " * 40 + "\r", end="", file=sys.stderr, flush=True)
+        if width:
+            write("")

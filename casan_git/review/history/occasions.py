@@ -59,12 +59,11 @@ def read_history(
         notes.append("This clone is shallow: its oldest commit and those before it were not read.")
     commits = [changes.listed(repo, commit) for commit in reversed(times) if commit not in edge]
     occasions, tampered, unchecked, store = [], list[str](), 0, Store(repo)
-    for done, judged in enumerate(judge_commits(repo, commits), 1):
+    for judged in judge_commits(repo, commits, progress):
         evidence = evidence_for(judged.commit, [store], policy)
         tampered += (f"commit {judged.commit.id[:10]}, {problem}" for problem in evidence.problems)
         occasions.append(_of_commit(judged, evidence, times[judged.commit.id], policy))
         unchecked += any(gap.fix for gap in judged.verdict.unread)
-        progress(done)
     if unchecked:
         notes.append(
             f"{unchecked:,} of the commits could not be checked in full; `casan audit --each-commit` says why."

@@ -1,7 +1,7 @@
 """Replay saved cases against a policy."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -54,14 +54,14 @@ class Replayer:
         return audit_change(self._engine(tuple(own.items())), change)
 
 
-def replay(path: str, files: PolicyFiles) -> list[Replayed]:
+def replay(path: str, files: PolicyFiles, progress: Callable[[int], None]) -> list[Replayed]:
     """`path` is a file of cases, or a folder with such files at any depth."""
-    replayer = Replayer(files)
-    replayed = [
-        Replayed(name, _fields(case)["name"].text(f"case {number}"), list(_differences(case, replayer.verdict(case))))
-        for name in _case_files(path)
-        for number, case in enumerate(_cases(read_path(name, name)), 1)
-    ]
+    replayer, replayed = Replayer(files), []
+    for name in _case_files(path):
+        for number, case in enumerate(_cases(read_path(name, name)), 1):
+            title = _fields(case)["name"].text(f"case {number}")
+            replayed.append(Replayed(name, title, list(_differences(case, replayer.verdict(case)))))
+            progress(len(replayed))
     if not replayed:
         raise CasanError(f"{path} holds no case.", "Save an audit as one with `casan regression DIR --save NAME`.")
     return replayed

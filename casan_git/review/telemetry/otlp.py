@@ -1,7 +1,7 @@
 """Send spans over OTLP/HTTP with the official SDK, which also reads the `OTEL_` variables."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from hashlib import sha256
 from itertools import islice
 from urllib.parse import urlsplit
@@ -30,7 +30,7 @@ def traces_url(text: str) -> str:
     return (url if url.path.strip("/") else url._replace(path="/v1/traces")).geturl()
 
 
-def send(traces: Sequence[Trace], endpoint: str | None, project: str) -> int:
+def send(traces: Sequence[Trace], endpoint: str | None, project: str, progress: Callable[[int], None]) -> int:
     """Returns how many spans the collector took."""
     # The SDK logs the address, which may hold a credential.
     logging.getLogger("opentelemetry").setLevel(logging.CRITICAL)
@@ -41,6 +41,7 @@ def send(traces: Sequence[Trace], endpoint: str | None, project: str) -> int:
         if exporter.export(batch) is not SpanExportResult.SUCCESS:
             raise CasanError(f"The collector did not answer, or refused the spans; it had taken {sent:,}.", _FIX)
         sent += len(batch)
+        progress(sent)
     return sent
 
 
