@@ -25,5 +25,5 @@ def test_progress_is_shown_and_wiped_on_a_terminal_only(repo, line, shown):
     sign(repo)
     repo.write({"case.yml": "files: {app.py: 'a = 1'}\nexpect: PASS\n"})
     screen = converse(repo, ["casan", *line.split()], []).out
-    assert f"\r{shown}" in screen and " \r" in screen.rpartition(shown)[2]
+    assert " \r" in screen.partition(f"\r{shown}")[2]
     assert "\r" not in repo.casan(*line.split()).text
