@@ -20,9 +20,11 @@ class Addition(NamedTuple):
     add: Callable[[str], str]
     strip: Callable[[str], str]
     executable: bool = False
+    allows_bom: bool = True
+    """Otherwise the file's reader would skip it, and casan's lines with it."""
 
     def added_to(self, content: bytes) -> bytes:
-        return self._apply(self.add, content)
+        return self._apply(self.add, content if self.allows_bom else content.removeprefix(_BOM.encode()))
 
     def stripped_from(self, content: bytes) -> bytes:
         return self._apply(self.strip, content)

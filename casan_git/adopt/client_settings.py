@@ -12,7 +12,6 @@ from casan_git.agent.clients import Client
 from casan_git.detect.formats import FormatError, load_json
 
 _OURS = re.compile(r"sh -c '[^']*\.casan/casan-hook\.py hook agent[^']*' casan [\w-]+ \w+")
-_READS_COMMENTS = ("gemini",)
 
 
 def command(client: Client, event: str) -> str:
@@ -23,11 +22,11 @@ def command(client: Client, event: str) -> str:
 
 
 def handlers(client: Client) -> Addition:
-    return Addition(client.settings_path, partial(_add, client), partial(_strip, client))
+    return Addition(client.settings_path, partial(_add, client), partial(_strip, client), allows_bom=client.reads_bom)
 
 
 def read_settings(client: Client, text: str) -> dict[str, Any]:
-    settings = load_json(text, comments=client.name in _READS_COMMENTS)
+    settings = load_json(text, comments=client.reads_comments)
     if not isinstance(settings, dict) or not isinstance(settings.get("hooks", {}), dict):
         raise FormatError("the settings, and `hooks` in them, must be JSON objects")
     for event in client.events:

@@ -12,6 +12,7 @@ from casan_git.adopt.harness import project_config, verify_harness
 from casan_git.adopt.hooks import launcher, routes, shared
 from casan_git.adopt.journal import read_if_there
 from casan_git.agent.clients import CLIENTS, Client
+from casan_git.agent.clients.settings import switched_off
 from casan_git.agent.liveness import last_called
 from casan_git.audit.vendored import PIN_PATH
 from casan_git.commits import framework
@@ -137,7 +138,7 @@ def _client(client: Client, repo: Repo) -> Iterator[Result]:
         raise CasanError(
             f"{client.settings_path} lacks casan's hooks, or they were edited.", "Run `casan init --hooks`."
         )
-    if obstacles := list(client_trust.obstacles(client, root)):
+    if obstacles := [*switched_off(client, root), *client_trust.distrust(client, repo)]:
         yield from (Result("FAIL", *obstacle) for obstacle in obstacles)
     elif (called := last_called(repo.state(), client.name)) is None:
         message = f"{client.settings_path} is right, but {client.title} has never called casan in this clone."

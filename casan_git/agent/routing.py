@@ -3,21 +3,17 @@
 import os
 import subprocess
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from casan_git.agent.clients import CLIENTS, SECONDS, Client
 from casan_git.agent.clients.payloads import NO_TOOL
+from casan_git.agent.clients.settings import load, member, switched_off
 from casan_git.agent.liveness import last_calls
 from casan_git.commits.in_force import head_policy
-from casan_git.detect.formats import FormatError, load_json
 from casan_git.detect.redact import redact
 from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError
-from casan_git.model.files import read_file
 from casan_git.model.times import iso
-
-_INIT = "Run `casan init`."
-_OVERRIDES = {"claude": (".claude/settings.local.json",)}
 
 
 class Route(NamedTuple):
@@ -53,40 +49,24 @@ def _route(repo: Repo, client: Client, enforcing: bool) -> Route:
 
 def _faults(root: str, client: Client) -> Iterator[str]:
     try:
-        settings = {path: _read(root, path) for path in (client.settings_path, *_OVERRIDES.get(client.name, ()))}
+        yield from (f"{cause} {fix}" for cause, fix in switched_off(client, root))
     except CasanError as error:
         yield f"{error.cause} {error.fix}"
         return
-    for path, values in settings.items():
-        if values.get("disableAllHooks") or _member(values.get("hooksConfig"), "enabled") is False:
-            yield f"{path} turns all hooks off. Remove that setting."
-    hooks = settings[client.settings_path].get("hooks")
-    commands = {event: next(_own(_member(hooks, event), f"{client.name} {event}"), "") for event in client.events}
+    hooks = load(os.path.join(root, client.settings_path)).get("hooks")
+    commands = {event: next(_own(member(hooks, event), f"{client.name} {event}"), "") for event in client.events}
     if missing := [event for event, command in commands.items() if not command]:
-        yield f"{client.settings_path} does not send every {', '.join(missing)} to casan. {_INIT}"
+        yield f"{client.settings_path} does not send every {', '.join(missing)} to casan. Run `casan init --hooks`."
     else:
         yield from _probe(root, commands[client.before_tool])
-
-
-def _read(root: str, path: str) -> dict[str, Any]:
-    whole = os.path.join(root, path)
-    try:
-        values = load_json(read_file(whole).decode("utf-8-sig", "replace")) if os.path.exists(whole) else {}
-    except FormatError as error:
-        raise CasanError(f"{path} is not valid JSON, so the client skips it.", "Mend it.") from error
-    return values if isinstance(values, dict) else {}
-
-
-def _member(value: object, name: str) -> object:
-    return value.get(name) if isinstance(value, dict) else None
 
 
 def _own(entries: object, arguments: str) -> Iterator[str]:
     """casan's commands among an event's entries, if they see every call and the client waits for them."""
     for entry in entries if isinstance(entries, list) else ():
-        if _member(entry, "matcher") in (None, "", "*", ".*") and not _member(entry, "async"):
-            yield from _own(_member(entry, "hooks"), arguments)
-            command = _member(entry, "command") or _member(entry, "bash")
+        if member(entry, "matcher") in (None, "", "*", ".*") and not member(entry, "async"):
+            yield from _own(member(entry, "hooks"), arguments)
+            command = member(entry, "command") or member(entry, "bash")
             if isinstance(command, str) and "casan" in command and arguments in command:
                 yield command
 

@@ -10,6 +10,7 @@ from casan_git.adopt.client_settings import command, handlers, read_settings
 from casan_git.adopt.hooks.lefthook import OURS, extension
 from casan_git.agent.clients import CLIENTS
 from casan_git.policy.catalogue import built_in
+from tests.support.adoption import init
 
 TEXT = st.text('ab"\\/,:{}[]* é\n', max_size=6)
 VALUES = st.recursive(
@@ -42,6 +43,15 @@ def test_comments_stay(text):
     after = addition.stripped_from(addition.added_to(text.encode())).decode()
     assert "".join(after.split()) == "".join(text.split())
     assert "hooks" not in read_settings(CLIENTS["gemini"], after)
+
+
+def test_a_byte_order_mark_goes_where_the_client_would_skip_the_file_and_comes_back_at_uninstall(repo):
+    files = dict.fromkeys((".claude/settings.json", ".codex/hooks.json"), "\ufeff{}\n")
+    repo.write(files)
+    init(repo)
+    assert [(repo.path / name).read_text()[0] for name in files] == ["\ufeff", "{"]
+    repo.casan("uninstall")
+    assert {name: (repo.path / name).read_text() for name in files} == files
 
 
 def test_an_entry_that_was_narrowed_is_replaced():

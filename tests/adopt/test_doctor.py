@@ -50,7 +50,7 @@ def test_a_client_passes_once_it_has_called_and_fails_if_its_hooks_are_off_or_go
     assert failures(repo) == ["claude"]
 
 
-def test_codex_must_trust_the_project_and_each_hook(repo, home):
+def test_codex_must_trust_the_project_and_each_hook(repo, home, tmp_path):
     adopt(repo, "--client", "codex")
     project = f'[projects."{repo.path}"]\ntrust_level = "trusted"\n'
     events = ("user_prompt_submit", "pre_tool_use", "post_tool_use", "stop", "session_end")
@@ -59,6 +59,8 @@ def test_codex_must_trust_the_project_and_each_hook(repo, home):
     for config, failed in (("", ["codex"]), (project + hooks[0], ["codex"]), (project + "".join(hooks), [])):
         Scratch(home).write({".codex/config.toml": config})
         assert failures(repo) == failed
+    repo.git("worktree", "add", "-q", str(tmp_path / "side"))
+    assert failures(Scratch(tmp_path / "side")) == []
 
 
 @pytest.mark.parametrize(
@@ -70,6 +72,7 @@ def test_codex_must_trust_the_project_and_each_hook(repo, home):
 )
 def test_a_client_must_trust_the_folder(repo, home, client, name, trust):
     adopt(repo, "--client", client)
+    Scratch(home).write({".gemini/settings.json": '{"ui": {}}'})
     for folder, failed in (("/elsewhere", [client]), (str(repo.path), [])):
         Scratch(home).write({name: json.dumps(trust(folder))})
         assert failures(repo) == failed

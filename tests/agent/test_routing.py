@@ -20,7 +20,8 @@ def routes(repo):
 
 def test_a_client_passes_only_once_it_has_called(repo):
     govern(repo, f"clients = {json.dumps(list(CLIENTS))}\n")
-    repo.write({client.settings_path: "\ufeff" + json.dumps(settings(name)) for name, client in CLIENTS.items()})
+    starts = {"claude": "\ufeff", "gemini": "// Ours.\n"}
+    repo.write({one.settings_path: starts.get(name, "") + json.dumps(settings(name)) for name, one in CLIENTS.items()})
     Agent(repo).prompt()
     assert routes(repo)[:2] == (0, ["PASS", "WARN", "WARN", "WARN", "WARN"])
 
@@ -29,7 +30,7 @@ def test_a_client_passes_only_once_it_has_called(repo):
     ("files", "said"),
     [
         ({}, "does not send"),
-        ({PATH: "{"}, "not valid JSON"),
+        ({PATH: "{"}, "settings.json:1"),
         ({PATH: json.dumps(settings()).replace('{"hooks": [', '{"matcher": "Read", "hooks": [')}, "does not send"),
         ({PATH: json.dumps(settings(program="true casan"))}, "does not reach casan"),
         ({PATH: json.dumps(settings()), ".claude/settings.local.json": '{"disableAllHooks": true}'}, "all hooks off"),
@@ -40,3 +41,20 @@ def test_settings_that_do_not_lead_to_casan_fail(repo, files, said):
     repo.write(files)
     code, statuses, out = routes(repo)
     assert (code, statuses) == (2, ["FAIL"]) and said in out
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "text", "said"),
+    [
+        ("codex", ".codex/hooks.json", "\ufeff" + json.dumps(settings("codex")), "byte order mark"),
+        ("codex", ".codex/hooks.json", json.dumps({"$schema": "", **settings("codex")}), "$schema"),
+        ("codex", ".codex/config.toml", "[features]\nhooks = false\n", "features.hooks"),
+        ("vscode-copilot", ".github/copilot/settings.local.json", '{"disableAllHooks": true}', "all hooks off"),
+        ("gemini", "~/.gemini/settings.json", '{"hooksConfig": {"disabled": ["sh .casan/casan-hook.py"]}}', "enable"),
+    ],
+)
+def test_a_setting_for_which_the_client_skips_the_hooks_fails(repo, home, name, path, text, said):
+    govern(repo, f'clients = ["{name}"]\n')
+    repo.write({CLIENTS[name].settings_path: json.dumps(settings(name)), path.replace("~", str(home)): text})
+    code, _, out = routes(repo)
+    assert code == 2 and said in out

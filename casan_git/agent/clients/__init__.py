@@ -24,6 +24,9 @@ class Client(NamedTuple):
     permit: str = ""
     """What the before-tool hook prints when it has no objection. Elsewhere "allow" would skip the user's prompt."""
     runs_git_hooks: bool = True
+    reads_comments: bool = False
+    reads_bom: bool = False
+    """What it accepts in its settings file, beyond plain JSON."""
 
     @property
     def before_tool(self) -> str:
@@ -77,7 +80,12 @@ CLIENTS: Mapping[str, Client] = {
     client.name: client
     for client in (
         Client(
-            "claude", "Claude Code", ".claude/settings.json", {**_CODEX, "PostToolUseFailure": "after"}, _claude_entry
+            "claude",
+            "Claude Code",
+            ".claude/settings.json",
+            {**_CODEX, "PostToolUseFailure": "after"},
+            _claude_entry,
+            reads_bom=True,
         ),
         Client("codex", "Codex", ".codex/hooks.json", _CODEX, _claude_entry),
         Client(
@@ -88,7 +96,15 @@ CLIENTS: Mapping[str, Client] = {
             _copilot_entry,
             {"version": 1},
         ),
-        Client("gemini", "Gemini CLI", ".gemini/settings.json", _GEMINI, _gemini_entry, runs_git_hooks=False),
+        Client(
+            "gemini",
+            "Gemini CLI",
+            ".gemini/settings.json",
+            _GEMINI,
+            _gemini_entry,
+            runs_git_hooks=False,
+            reads_comments=True,
+        ),
         Client(
             "cursor",
             "Cursor",
