@@ -1,3 +1,3 @@
-from casan_git.cli.main import run
+from casan_git.start import start
 
-run()
+start()

@@ -66,17 +66,13 @@ def compare(folder: str, sha256: str) -> None:
         raise DriftError(f"The runtime in {folder} does not match the pin.")
 
 
-def _verify(folder: str, sha256: str) -> bytes:
-    """Compare the folder with the pin, unless nothing in it has been touched since they last matched.
-
-    Returns a stamp that any later write will change; empty if the folder was written too lately to have one.
-    """
+def _verify(folder: str, sha256: str) -> None:
+    """Compare the folder with the pin, unless nothing in it has been touched since they last matched."""
     path = home("cache", f"verified-{crc32(os.fsencode(folder)) % 251}")
     try:
-        stamp = read(path)
-        kept = marshal.loads(stamp)
+        kept = marshal.loads(read(path))
         if kept[:2] == (folder, sha256) and kept[3] == _states(folder, kept[2]):
-            return stamp
+            return
     except UNUSABLE_CACHE:
         pass
     started, names = time.time_ns(), contents(folder)
@@ -84,11 +80,8 @@ def _verify(folder: str, sha256: str) -> bytes:
     compare(folder, sha256)
     # A second write within one tick of the file system's clock would leave the times as they are.
     newest = max(state[2] for state in states)
-    if started - newest <= (30_000_000 if newest % 1_000_000_000 else 2_000_000_000):
-        return b""
-    stamp = marshal.dumps((folder, sha256, names, states))
-    keep(path, stamp)
-    return stamp
+    if started - newest > (30_000_000 if newest % 1_000_000_000 else 2_000_000_000):
+        keep(path, marshal.dumps((folder, sha256, names, states)))
 
 
 def _states(folder: str, names: list[str]) -> list[tuple[int, int, int, int]]:
@@ -96,52 +89,11 @@ def _states(folder: str, names: list[str]) -> list[tuple[int, int, int, int]]:
     return [(one.st_size, one.st_mtime_ns, one.st_ctime_ns, one.st_ino) for one in found]
 
 
-class _Modules:
-    """The runtime's modules that a command has used, in one file that holds while the runtime's stamps do.
-
-    As an import finder, it saves the search for each of them and the reading of its source.
-    """
-
-    def __init__(self, command: list[str], stamps: list[bytes]) -> None:
-        self.known: dict[str, tuple[str, bytes]] = {}
-        """By name: the source's path, and its marshalled code."""
-        self._head = PLATFORM.encode() + b"".join(stamps) if stamps and all(stamps) else b""
-        self._path = home("cache", f"modules-{crc32(ascii(command).encode(), crc32(self._head)) % 251}")
-        try:
-            if self._head and (entry := read(self._path)).startswith(self._head):
-                self.known = marshal.loads(memoryview(entry)[len(self._head) :])
-        except UNUSABLE_CACHE:
-            pass
-        self._saved = len(self.known)
-
-    def find_spec(self, name: str, *_: object) -> machinery.ModuleSpec | None:
-        if name not in self.known:
-            return None
-        path = self.known[name][0]
-        spec = machinery.ModuleSpec(name, _Loader(self, name, path), origin=path)
-        spec.has_location = True
-        if path.endswith(os.sep + "__init__.py"):
-            spec.submodule_search_locations = [os.path.dirname(path)]
-        return spec
-
-    def save(self) -> None:
-        if self._head and len(self.known) > self._saved:
-            keep(self._path, self._head + marshal.dumps(self.known))
-
-
 class _Loader(machinery.SourceFileLoader):
     """Reads no `.pyc`, which the pin does not cover."""
 
-    def __init__(self, modules: _Modules, name: str, path: str) -> None:
-        super().__init__(name, path)
-        self._known = modules.known
-
     def get_code(self, fullname: str):  # type: ignore[no-untyped-def]
-        if fullname in self._known:
-            return marshal.loads(self._known[fullname][1])
-        code = compiled(fullname, read(self.path), self.path)
-        self._known[fullname] = self.path, marshal.dumps(code)
-        return code
+        return compiled(fullname, read(self.path), self.path)
 
 
 def _settings(content: bytes) -> dict[str, str]:
@@ -245,22 +197,18 @@ def _refuse(arguments: list[str], reason: str, observing: bool) -> int:
     return 2
 
 
-def _enter(pinned: list[str], libraries: list[str], modules: _Modules):  # type: ignore[no-untyped-def]
-    def loader(name: str, path: str) -> _Loader:
-        return _Loader(modules, name, path)
-
-    loaders = ((machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES), (loader, [".py"]))
+def _enter(pinned: list[str], libraries: list[str], module: str):  # type: ignore[no-untyped-def]
+    loaders = ((machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES), (_Loader, [".py"]))
 
     def finder(path: str) -> machinery.FileFinder:
         if not (path + os.sep).startswith(pinned[0] + os.sep):
             raise ImportError
-        return machinery.FileFinder(path, *loaders)  # type: ignore[arg-type]
+        return machinery.FileFinder(path, *loaders)
 
     del sys.modules["casan_git.preamble"]  # The runtime has its own.
-    sys.meta_path.insert(0, modules)
     sys.path_hooks.insert(0, finder)
     sys.path += pinned + libraries
-    return __import__("casan_git.cli.main", fromlist=["run"])
+    return __import__(module, fromlist=["__name__"])
 
 
 def main(arguments: list[str]) -> int:
@@ -289,7 +237,8 @@ def main(arguments: list[str]) -> int:
         if python:
             _restart(python, "-X", "casan-restarted")
         keys = ("sha256", "vendored." + PLATFORM)
-        stamps = [_verify(part, pin[key]) for part, key in zip(pinned, keys)]  # noqa: B905 (Python 3.9)
+        for part, key in zip(pinned, keys):  # noqa: B905 (Python 3.9)
+            _verify(part, pin[key])
     except (DriftError, OSError, ValueError) as error:
         way_out = _other_branch(pin) if vendored and project == "." else ""
         reason = f"{DRIFT}: {error} {way_out or repair(pin.get('source'), vendored)}"
@@ -298,14 +247,13 @@ def main(arguments: list[str]) -> int:
         if observing and pinned and arguments[:2] == ["hook", "agent"]:
             os.environ["CASAN_DRIFT"] = reason
             try:
-                if _enter(pinned, libraries, _Modules([], [])).main(arguments) == 0:
+                if _enter(pinned, libraries, "casan_git.cli.main").main(arguments) == 0:
                     return 0
             except Exception:  # noqa: BLE001 (altered code may fail in any way, and the drift is reported below)
                 pass
         return _refuse(arguments, reason, observing)
     sys.argv[1:] = arguments
-    modules = _Modules(arguments[: 4 if arguments[:2] == ["hook", "agent"] else 2], stamps)
-    return int(_enter(pinned, libraries, modules).run(modules.save))
+    return int(_enter(pinned, libraries, "casan_git.start").start())
 
 
 if __name__ == "__main__":

@@ -54,25 +54,24 @@ def test_an_added_module_is_drift_and_planted_bytecode_is_never_run(repo):
     assert pinned(repo, "version").code == 3
 
 
-def test_cached_modules_are_used_only_while_the_runtime_is_untouched(repo, home):
+def test_cached_modules_are_used_only_while_their_source_is_untouched(repo, home):
     adopt(repo)
-    time.sleep(0.05)
-    assert pinned(repo, "version").code == 0
+    assert pinned(repo, "audit").code == pinned(repo, "audit").code == 0
     shutil.rmtree(compiled := home / f".casan/cache/code-{sys.implementation.cache_tag}")
-    assert (pinned(repo, "version").code, list(compiled.glob("casan_git*"))) == (0, [])
-    (runtime_of(repo) / "casan_git/__init__.py").touch()
-    time.sleep(0.05)
-    assert pinned(repo, "version").code == 0 and list(compiled.glob("casan_git*"))
+    assert (pinned(repo, "audit").code, list(compiled.glob("casan_git.audit.*"))) == (0, [])
+    (runtime_of(repo) / "casan_git/audit/engine.py").touch()
+    assert pinned(repo, "audit").code == 0
+    assert [path.name.partition("-")[0] for path in compiled.glob("casan_git.audit.*")] == ["casan_git.audit.engine"]
 
 
 def test_caches_that_were_cut_short_are_made_again(repo, home):
     adopt(repo)
     time.sleep(0.05)
-    before = pinned(repo, "version")
+    before = pinned(repo, "audit")
     for pattern in ("modules-*", "code-*/*", "verified-*"):
         for path in (home / ".casan/cache").glob(pattern):
             path.write_bytes(path.read_bytes()[:-9])
-        assert pinned(repo, "version") == before
+        assert pinned(repo, "audit") == before
 
 
 def test_a_teammate_without_casan_is_told_how_to_install_it_and_can_still_talk(repo, home):

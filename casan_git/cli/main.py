@@ -1,9 +1,8 @@
-"""The entry point: find the command, run it, and turn any error into a message and an exit code."""
+"""Find the command, run it, and turn any error into a message and an exit code."""
 
-import gc
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from casan_git.cli.commands import run_command
@@ -14,17 +13,15 @@ _ALIASES = {"-h": "help", "--help": "help", "--version": "version", "-V": "versi
 _INTERRUPTED = 130
 
 
-def run(before_exit: Callable[[], None] = lambda: None) -> None:
-    # Start-up and shutdown are most of a hook's time, and casan makes few reference cycles.
-    gc.set_threshold(200_000)
+def run() -> int:
+    """The command that this process was started for, with all its output written."""
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     code = main(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()
-    before_exit()
-    os._exit(code)
+    return code
 
 
 def main(argv: Sequence[str]) -> int:
