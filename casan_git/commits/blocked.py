@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
+from casan_git.git.caller import message_encoding
 from casan_git.git.repo import Repo
 from casan_git.model.files import read_file, write_file
 from casan_git.model.finding import Finding
@@ -17,7 +18,7 @@ def message_path(repo: Repo) -> str:
 def keep_message(repo: Repo, message: str) -> str:
     """Returns where it is. git's own copy is overwritten by the next attempt."""
     path = message_path(repo)
-    write_file(path, message.encode() + b"\n", 0o600)
+    write_file(path, f"{message}\n".encode(message_encoding(repo), "replace"), 0o600)
     return path
 
 

@@ -79,7 +79,7 @@ def publish(repo: Repo, destination: Iterable[str], updates: Sequence[Update], p
     remote = sync.evidence_remote(repo, policy)
     if not {remote, remotes.url_of(repo, remote)} & set(destination):
         return None
-    if {"--dry-run", "-n"} & set(caller.calling_options("git", "push") or ()):
+    if caller.has_option(caller.calling_options("git", "push") or (), "--dry-run", "-n"):
         return None
     publish_leaving(repo, _tips(repo, updates), remote, policy)
     # The push that is under way has already chosen what to send, and ours would get in its way.

@@ -1,9 +1,9 @@
 """What git tells a hook, and what it leaves the hook to find out."""
 
+import codecs
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise
 
 from casan_git.git.changes import listed, next_parents
 from casan_git.git.repo import Repo
@@ -11,7 +11,12 @@ from casan_git.model.change import Commit
 from casan_git.model.files import read_file
 
 _SCISSORS = " ------------------------ >8 ------------------------"
-_TAKES_VALUE = ("-m", "-F", "-C", "-c", "-am", "--message", "--file", "--author", "--date", "--trailer")
+_AUTO_MARKS = tuple("#;@!$%^&|:")
+_TAKES_VALUE = {
+    "commit": ("-m", "-F", "-C", "-c", "-t", "--message", "--file", "--author", "--date", "--trailer", "--cleanup"),
+    "push": ("-o", "--push-option"),
+    "run": ("-c", "-s", "-o"),
+}
 
 
 def pending_commit(repo: Repo, message_file: str) -> Commit:
@@ -21,9 +26,11 @@ def pending_commit(repo: Repo, message_file: str) -> Commit:
 
 
 def pending_parents(repo: Repo) -> list[str]:
-    """An amend has the parents of the commit that it replaces."""
+    """An amend has the parents of the commit that it replaces, which at a shallow clone's edge are none."""
     parents = next_parents(repo)
-    return list(listed(repo, parents[0]).parents) if len(parents) == 1 and _amending(repo, parents[0]) else parents
+    if len(parents) != 1 or not _amending(repo, parents[0]):
+        return parents
+    return [] if parents[0] in repo.shallow_commits() else list(listed(repo, parents[0]).parents)
 
 
 def is_amend(repo: Repo, pending: Commit) -> bool:
@@ -37,17 +44,20 @@ def calling_options(program: str, command: str) -> list[str] | None:
         while process > 1:
             words = os.fsdecode(read_file(f"/proc/{process}/cmdline")).split("\0")
             if command in words and program in (os.path.basename(word).replace("_", "-") for word in words[:3]):
-                words = words[words.index(command) :]
-                words = words[: words.index("--")] if "--" in words else words
-                return [word for before, word in pairwise(words) if before not in _TAKES_VALUE]
+                return list(_one_by_one(iter(words[words.index(command) + 1 : -1]), _TAKES_VALUE[command]))
             process = int(read_file(f"/proc/{process}/stat").rpartition(b")")[2].split()[1])
     return None
+
+
+def has_option(options: Sequence[str], long: str, short: str = "") -> bool:
+    """git and pre-commit both take the start of a long option for the whole."""
+    return any(word == short or (len(word) > 3 and long.startswith(word)) for word in options if word)
 
 
 def asked_for_files(repo: Repo, filenames: Sequence[str]) -> bool:
     """Whether pre-commit was told to check whole files, and not the staged change. It does not tell its hooks."""
     if (options := calling_options("pre-commit", "run")) is not None:
-        return any(word.startswith(("-a", "-va", "--a", "--fi")) for word in options)
+        return any(word.startswith(("-a", "--a", "--fi")) for word in options)
     if "GIT_INDEX_FILE" in os.environ:
         return False
     staged, unstaged = (repo.names("diff", "--name-only", "--no-renames", "-z", *which) for which in (["--cached"], []))
@@ -59,27 +69,63 @@ def hooks_folder(repo: Repo) -> str:
     return repo.text("rev-parse", "--path-format=absolute", "--git-path", "hooks")
 
 
+def stored_lines(repo: Repo, lines: Sequence[str]) -> list[int]:
+    """Which lines of the message file git will store. It cleans the message up only after the hook has run."""
+    # git sets GIT_EDITOR to `:` when it opens no editor, and comment lines are then part of the message.
+    edited = os.environ.get("GIT_EDITOR") != ":"
+    if not edited and not any(_SCISSORS in line for line in lines):
+        return list(range(len(lines)))
+    mark = repo.config("core.commentstring") or repo.config("core.commentchar") or "#"
+    if mark.lower() == "auto":
+        mark = next((line[0] for line in lines if line[1:] in ("", _SCISSORS) and line[:1] in _AUTO_MARKS), "#")
+    options = calling_options("git", "commit")
+    asked = [word.partition("=")[2] for word in options or () if word.startswith("--cleanup=")]
+    cleanup = asked[-1] if asked else repo.config("commit.cleanup") or "default"
+    verbose = options is None or has_option(options, "--verbose", "-v") or is_true(repo.config("commit.verbose"))
+    is_cut = (verbose or (edited and cleanup == "scissors")) and mark + _SCISSORS in lines
+    is_stripped = cleanup == "strip" or (edited and cleanup == "default")
+    end = lines.index(mark + _SCISSORS) if is_cut else len(lines)
+    return [number for number in range(end) if not (is_stripped and lines[number].startswith(mark))]
+
+
+def is_true(setting: str | None) -> bool:
+    return (setting or "").lower() not in ("", "0", "false", "no", "off")
+
+
+def message_encoding(repo: Repo) -> str:
+    """What git takes a message file to be written in."""
+    with suppress(LookupError):
+        return codecs.lookup(repo.config("i18n.commitencoding") or "utf-8").name
+    return "utf-8"
+
+
+def _one_by_one(words: Iterator[str], takes_value: Sequence[str]) -> Iterator[str]:
+    """`-qm TEXT` as `-q` and `-m=TEXT`, so that no value is taken for an option."""
+    for word in words:
+        if word == "--":
+            return
+        if word.startswith("--") or not word.startswith("-"):
+            yield f"{word}={next(words, '')}" if word in takes_value else word
+            continue
+        for end, letter in enumerate(word[1:], 2):
+            if "-" + letter in takes_value:
+                yield f"-{letter}={word[end:] or next(words, '')}"
+                break
+            yield "-" + letter
+
+
 def _amending(repo: Repo, head: str) -> bool:
     if (options := calling_options("git", "commit")) is not None:
-        return any(len(word) > 3 and "--amend".startswith(word) for word in options)
+        return has_option(options, "--amend")
     # An amend hands its hooks the author date of the commit that it replaces.
     date = os.environ.get("GIT_AUTHOR_DATE", "").lstrip("@")
     return bool(date) and f"> {date}\ncommitter ".encode() in repo.objects.content(head)
 
 
 def _message(repo: Repo, raw: bytes) -> str:
-    """The message as git will store it. git cleans it up only after the hook has run."""
-    text = raw.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    # git sets GIT_EDITOR to `:` when it opens no editor, and comment lines are then part of the message.
-    edited = os.environ.get("GIT_EDITOR") != ":"
-    if not edited and _SCISSORS not in text:
-        return text.strip()
-    lines = text.split("\n")
-    mark = repo.config("core.commentstring") or repo.config("core.commentchar") or "#"
-    if mark == "auto":
-        mark = next((line[0] for line in lines if len(line) == 1 and line in "#;@!$%^&|:"), "#")
-    if mark + _SCISSORS in lines:
-        lines = lines[: lines.index(mark + _SCISSORS)]
-    if (repo.config("commit.cleanup") or "default") in ("default", "strip"):
-        lines = [line for line in lines if not line.startswith(mark)]
-    return "\n".join(lines).strip()
+    try:
+        text = raw.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = raw.decode(message_encoding(repo), "replace")
+    lines = text.replace("\r\n", "\n").split("\n")
+    return "\n".join(lines[number] for number in stored_lines(repo, lines)).strip()

@@ -1,14 +1,34 @@
-"""Give commits that were just made other messages, without touching the index or the working tree."""
+"""Change the message of a commit that is being made, or was just made. The index and the working tree stay."""
 
 import os
+import re
 from collections.abc import Sequence
 
+from casan_git.git.caller import stored_lines
 from casan_git.git.repo import Repo
+from casan_git.model.files import read_file, write_file
+
+_TRAILER = r"[A-Za-z0-9-]+: |\(cherry picked from commit |[ \t]"
+
+
+def add_trailers(repo: Repo, message_file: str, trailers: Sequence[str]) -> None:
+    """`git interpret-trailers` would break a URL on the last line, and add whatever `trailer.*` settings ask for."""
+    raw = os.fsdecode(read_file(message_file)).split("\n")
+    lines = [line.rstrip() for line in raw]
+    # git names the index to a commit's hooks. Anywhere else, the message has been cleaned up already.
+    stored = stored_lines(repo, lines) if "GIT_INDEX_FILE" in os.environ else range(len(lines))
+    _, gap, last = "\n".join(lines[number] for number in stored).strip().rpartition("\n\n")
+    if missing := [trailer for trailer in trailers if trailer not in last.split("\n")]:
+        joins = gap and all(re.match(_TRAILER, line) for line in last.split("\n"))
+        end = max((number + 1 for number in stored if lines[number]), default=0)
+        added = missing if joins else ["", *missing]
+        write_file(message_file, os.fsencode("\n".join([*raw[:end], *added, *(raw[end:] or [""])])))
 
 
 def committed_since(repo: Repo, seconds: int) -> set[str]:
     """The commits that `git commit` has made in this working tree since then, and that no remote has."""
-    entries = repo.text("log", "--walk-reflogs", "--max-count=100", "--date=unix", "--format=%H %gd %gs", "HEAD", "--")
+    form = ("--no-show-signature", "--encoding=UTF-8", "--date=unix", "--format=%H %gd %gs")
+    entries = repo.text("log", "--walk-reflogs", "--max-count=100", *form, "HEAD", "--")
     rows = (line.split(" ", 2) for line in entries.split("\n") if line)
     made = {
         commit

@@ -8,6 +8,7 @@ from casan_git.commits.turns.certify import PASSING, faults_of
 from casan_git.commits.turns.linking import Ties
 from casan_git.evidence.spool import Spool
 from casan_git.git.repo import Repo
+from casan_git.git.rewording import add_trailers
 from casan_git.model.change import FileChange
 from casan_git.model.errors import CasanError
 from casan_git.model.verdict import Verdict
@@ -32,9 +33,7 @@ def stamp(
                 )
             )
             turns.append(spool.read())
-    trailers = [f"--trailer={TURN_TRAILER}: {turn.id}" for turn in ties.turns]
-    options = ("--in-place", "--no-divider", "--where=end", "--if-exists=addIfDifferent", "--if-missing=add")
-    repo.run("interpret-trailers", *options, *trailers, "--", message_file)
+    add_trailers(repo, message_file, [f"{TURN_TRAILER}: {turn.id}" for turn in ties.turns])
     if verdict.result in PASSING and policy.config.enforcing:
         notes += (
             f"This commit will not be certified: {check.id}, {check.fault}. See `casan prompt trace {turn.id[:8]}`."

@@ -1,0 +1,74 @@
+"""The message and the parents of a commit that is being made, as git will store them."""
+
+import pytest
+
+from tests.support.agent import Agent, adopt, trailers
+from tests.support.scratch import token
+from tests.support.team import add_remote, has_evidence
+
+SCISSORS = "# ------------------------ >8 ------------------------"
+EDITOR = {"GIT_EDITOR": "true"}
+
+
+@pytest.fixture
+def repo(repo):
+    adopt(repo)
+    (repo.path / ".git/hooks/post-commit").unlink()
+    return repo
+
+
+@pytest.mark.parametrize(
+    ("below", "options", "code"),
+    [
+        (f"{SCISSORS}\n", [], 1),
+        (f"{SCISSORS}\n", ["-e"], 1),
+        (f"{SCISSORS}\n", ["-qv"], 0),
+        (f"{SCISSORS}\n", ["-e", "--cleanup", "scissors"], 0),
+        ("# ", ["-e", "--cleanup=verbatim"], 1),
+    ],
+)
+def test_whatever_git_keeps_of_the_message_is_read(repo, below, options, code):
+    ran = repo.try_commit({"app.py": "x = 1\n"}, f"Add the client\n\n{below}{token()}", *options, env=EDITOR)
+    assert (ran.code, token() in repo.git("log", "-1")) == (code, False)
+
+
+def test_a_message_in_the_configured_encoding_is_kept_whole(repo):
+    repo.git("config", "i18n.commitEncoding", "GBK")
+    message = "修复登录页面的空指针错误\n".encode("gbk")
+    repo.stage({"app.py": f"{token()}\n", ".git/message": message})
+    assert repo.run("git", "commit", "-F", ".git/message").code == 1
+    assert (repo.path / ".git/CASAN_EDITMSG").read_bytes() == message
+
+
+def test_an_amend_at_the_edge_of_a_shallow_clone_is_judged_as_the_root_that_git_makes(repo, tmp_path):
+    clone = repo.clone(tmp_path / "clone", "--depth=1")
+    (repo.path / ".git/hooks/commit-msg").rename(clone.path / ".git/hooks/commit-msg")
+    ran = clone.try_commit({"app.py": f"{token()}\n"}, "Add the client", "--amend")
+    assert (ran.code, "app.py:1" in ran.err) == (1, True)
+
+
+def test_a_dry_run_publishes_nothing_however_it_is_spelt(repo):
+    remote = add_remote(repo)
+    repo.commit({"app.py": "x = 1\n"})
+    for option in ("-fn", "--dry"):
+        repo.git("push", option, "origin", "main")
+    assert not has_evidence(remote)
+
+
+@pytest.mark.parametrize(
+    ("message", "options", "gap"),
+    [
+        ("#812 Mend the parser of dates", [], "\n\n"),
+        ("Mend the parser of dates\n\nhttps://example.invalid/812", [], "\n\n"),
+        ("Mend the parser of dates\n\nReviewed-by: A <a@example.invalid>", ["-ev"], "\n"),
+        ("#812 Mend the parser of dates", ["-ev"], "\n\n"),
+    ],
+)
+def test_the_turns_trailer_leaves_the_message_as_it_was(repo, message, options, gap):
+    repo.git("config", "core.commentChar", "auto")
+    repo.git("config", "trailer.sign.command", "echo unasked")
+    agent = Agent(repo)
+    agent.prompt()
+    agent.write("app.py", "x = 1\n")
+    assert repo.try_commit({}, message, *options, env=EDITOR).code == 0
+    assert repo.git("log", "-1", "--format=%B") == f"{message}{gap}Casan-Turn: {''.join(trailers(repo))}"
