@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import NamedTuple, Protocol
 
 from casan_git.evidence.records import Statement, canonical, decode_statement
-from casan_git.model.errors import TamperedError
+from casan_git.model.errors import CasanError, TamperedError
 from casan_git.policy.signers import Identity
 
 PAYLOAD_TYPE = "application/vnd.in-toto+json"
@@ -43,6 +43,11 @@ class SigningIdentity(Protocol):
 
 
 def parse_record(bundle: bytes) -> Record:
+    if len(bundle) > MAX_BYTES:
+        raise CasanError(
+            f"A record would be larger than {MAX_BYTES >> 20} MB, so that no clone would read it.",
+            "If it is a trace, set `evidence.detail` to `summary`.",
+        )
     try:
         document = json.loads(bundle)
         envelope = document["dsseEnvelope"]

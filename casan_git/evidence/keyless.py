@@ -5,13 +5,14 @@ import logging
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, nullcontext, redirect_stdout
 from functools import cache, cached_property
 from importlib.resources import files
 from urllib.parse import quote
 
 from cryptography import x509
 from sigstore import dsse
+from sigstore._internal.fulcio.client import ExpiredCertificate
 from sigstore.models import Bundle, ClientTrustConfig
 from sigstore.oidc import IdentityError, IdentityToken, Issuer, detect_credential
 from sigstore.sign import Signer, SigningContext
@@ -28,6 +29,7 @@ from casan_git.policy.signers import Identity
 _ISSUER = x509.ObjectIdentifier("1.3.6.1.4.1.57264.1.1")
 _PUBLIC_INSTANCE = "https://tuf-repo-cdn.sigstore.dev"
 _RETRY = f"Check that the services named in {POLICY_FOLDER}/{TRUST} answer, and try again."
+_REPIN = "If the instance has new keys, pin them with `casan signers trust`, and commit."
 
 logging.getLogger("sigstore").addHandler(logging.NullHandler())
 
@@ -38,14 +40,29 @@ class Keyless:
     identity = Identity()
 
     def __init__(self, trust: bytes, ambient: bool) -> None:
+        self._trust = trust
         self._config = trust_config(trust)
         self._ambient = ambient
         self._open = ExitStack()
 
     def sign(self, statement: Statement) -> Record:
         with _failing_as(SigningError, "Keyless signing failed", _RETRY):
-            bundle = self._signer.sign_dsse(dsse.Statement(statement.signed_by(self._token.identity).encode()))
-        return parse_record(canonical(json.loads(bundle.to_json())))
+            try:
+                bundle = self._sign(statement)
+            except ExpiredCertificate:
+                # A certificate lasts ten minutes, and a long range takes more.
+                del self._signer, self._token
+                bundle = self._sign(statement)
+        record = parse_record(canonical(json.loads(bundle.to_json())))
+        # sigstore does not check the log's answer. Stored, a bad one would read as tampering for good.
+        try:
+            verify_keyless_record(record, self._trust)
+        except TamperedError as error:
+            raise SigningError(f"Keyless signing failed: {error.cause}", _REPIN) from error
+        return record
+
+    def _sign(self, statement: Statement) -> Bundle:
+        return self._signer.sign_dsse(dsse.Statement(statement.signed_by(self._token.identity).encode()))
 
     @cached_property
     def _signer(self) -> Signer:
@@ -54,7 +71,7 @@ class Keyless:
     @cached_property
     def _token(self) -> IdentityToken:
         if not self._ambient:
-            with redirect_stdout(sys.stderr):
+            with redirect_stdout(sys.stderr), _reading_terminal():
                 return Issuer(self._config.signing_config.get_oidc_url()).identity_token()
         # Asking sigstore only on GitHub keeps it from probing a cloud's metadata service.
         token = os.environ.get("SIGSTORE_ID_TOKEN") or (os.environ.get("GITHUB_ACTIONS") and detect_credential())
@@ -104,6 +121,17 @@ def trust_config(trust: bytes) -> ClientTrustConfig:
         config = ClientTrustConfig.from_json(document)
         config.trusted_root  # noqa: B018 (reading it validates it)
     return config
+
+
+@contextmanager
+def _reading_terminal() -> Iterator[None]:
+    """With no browser, as over SSH, sigstore asks for a code on standard input. In a hook, that holds git's input."""
+    given = sys.stdin
+    with nullcontext(given) if given.isatty() else open("/dev/tty") as sys.stdin:
+        try:
+            yield
+        finally:
+            sys.stdin = given
 
 
 @cache

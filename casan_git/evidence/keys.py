@@ -63,13 +63,19 @@ def local_key(name: str) -> Key:
 def verify_key_record(record: Record) -> Identity:
     """The key that signed a record. That says nothing of whether the key is trusted."""
     key = public_key(str(record.statement.predicate["signer"].get("key", ""))) or ""
-    try:
-        _load(key).verify(record.signature, signed_bytes(record.payload), *scheme(key))
-    except (InvalidSignature, UnsupportedAlgorithm, ValueError) as error:
-        raise TamperedError("its signature does not match") from error
+    if not is_signature(record.signature, signed_bytes(record.payload), key):
+        raise TamperedError("its signature does not match")
     if record.bundle != key_bundle(record.payload, record.signature, public_der(key)):
         raise TamperedError("its bundle was altered after signing")
     return Identity(key=key)
+
+
+def is_signature(signature: bytes, data: bytes, key: str) -> bool:
+    try:
+        _load(key).verify(signature, data, *scheme(key))
+    except (InvalidSignature, UnsupportedAlgorithm, ValueError):
+        return False
+    return True
 
 
 def scheme(key: str) -> tuple[Any, ...]:

@@ -121,7 +121,7 @@ def decode_statement(payload: bytes) -> Statement:
         document = json.loads(payload, parse_constant=int)
         kind, _, version = document["predicateType"].removeprefix(_PREFIX).partition(":v")
         statement = Statement(kind, str(document["subject"][0]["digest"]["sha256"]), document["predicate"])
-        known = kind in _REQUIRED and int(version) == FORMAT
+        known = kind in _REQUIRED and document["predicateType"] == statement.predicate_type
         fields = {**_REQUIRED.get(kind, {}), "created": str, "signer": dict} if known else {}
         whole = document["_type"] == _STATEMENT and all(
             isinstance(statement.predicate[k], t) for k, t in fields.items()

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.asymmetric.utils import encode_dss_signature
 
-from casan_git.evidence.keys import Key, scheme, wire_form
+from casan_git.evidence.keys import Key, is_signature, scheme, wire_form
 from casan_git.model.errors import SigningError
 from casan_git.model.files import read_file, write_file
 from casan_git.model.prompts import ask_secret
@@ -120,8 +120,21 @@ def _ask_agent(public: str, data: bytes, needs_person: bool) -> bytes:
             "ssh-agent signed without asking anyone, so an agent could approve with it.",
             "Load the key with `ssh-add -c`.",
         )
-    _, signature = _fields(_fields(reply[1:])[0])
-    return encode_dss_signature(*map(int.from_bytes, _fields(signature))) if public.startswith("ecdsa") else signature
+    # An agent may ignore the flag and hash with SHA-1. Stored, its signature would read as tampering for good.
+    if not is_signature(signature := _signature_in(reply, public), data, public):
+        raise SigningError(
+            "ssh-agent gave a signature that does not verify.", "Use an Ed25519 key, or name the private key file."
+        )
+    return signature
+
+
+def _signature_in(reply: bytes, public: str) -> bytes:
+    """Empty if the reply is malformed."""
+    try:
+        _, blob = _fields(_fields(reply[1:])[0])
+        return encode_dss_signature(*map(int.from_bytes, _fields(blob))) if public.startswith("ecdsa") else blob
+    except (IndexError, ValueError, TypeError):
+        return b""
 
 
 def _framed(data: bytes) -> bytes:

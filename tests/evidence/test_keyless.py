@@ -3,6 +3,7 @@
 import json
 import socket
 import sys
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -152,3 +153,31 @@ def test_a_trust_config_saved_on_windows_works(repo, sigstore):
     repo.commit({".casan/sigstore.json": "\ufeff" + sigstore.trust_config().replace("\n", "\r\n")})
     assert repo.casan("attest", env=sigstore.gitlab_job()).code == 0
     assert only_record(repo)["trusted"]
+
+
+def test_a_proof_that_the_pinned_root_cannot_check_is_not_stored(repo, sigstore):
+    adopt(repo, sigstore)
+    sigstore.rotate_log_key()
+    ran = repo.casan("attest", env=sigstore.gitlab_job())
+    assert (ran.code, "casan signers trust" in ran.err, note(repo)) == (2, True, [])
+
+
+def test_a_certificate_that_expires_in_mid_range_is_renewed(repo, sigstore, monkeypatch):
+    class Clock(datetime):
+        @classmethod
+        def now(cls, zone):
+            is_late = [sigstore.requests.count(path) for path in ("/api/v2/signingCert", "/api/v1/log/entries")]
+            return datetime.now(zone) + timedelta(hours=is_late == [1, 1])
+
+    adopt(repo, sigstore)
+    repo.commit({"more.py": "y = 2\n"})
+    monkeypatch.setattr("sigstore.sign.datetime", Clock)
+    assert repo.casan("attest", "HEAD~2..HEAD", env=sigstore.github_job()).code == 0
+    assert (sigstore.requests.count("/job"), len(note(repo)), len(note(repo, "HEAD~"))) == (2, 1, 1)
+
+
+def test_with_no_browser_a_hook_asks_for_the_code_on_the_terminal(repo, sigstore):
+    adopt(repo, sigstore, signers=keyless_entry(PERSON, sigstore.url))
+    hook = f"echo HEAD {repo.head} refs/heads/main {'0' * 40} | casan hook pre-push elsewhere elsewhere"
+    ran = converse(repo, ["sh", "-c", hook], [("verification code", PERSON)])
+    assert (ran.code, only_record(repo)["trusted"]) == (0, True)

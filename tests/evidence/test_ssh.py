@@ -1,5 +1,9 @@
 """Key files. A real ssh-agent and ssh-keygen's own files are in the integration tests."""
 
+import socket
+import threading
+from tempfile import TemporaryDirectory
+
 import pytest
 from cryptography.hazmat.primitives import serialization as form
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
@@ -83,3 +87,19 @@ def test_a_key_that_cannot_sign_says_why(repo, home, content, says):
     ran = repo.casan("attest", env={"CASAN_SIGNING_KEY": "~/id"})
     assert (ran.code, note(repo)) == (2, [])
     assert says in ran.err
+
+
+@pytest.mark.parametrize("reply", [b"", b"\0\0\0\x10\0\0\0\x07ssh-rsa\0\0\0\x01x"], ids=["torn", "wrong"])
+def test_an_agents_signature_that_does_not_verify_is_never_stored(repo, reply):
+    def answer():
+        with listener.accept()[0] as client:
+            client.recv(1 << 16)
+            client.sendall((len(reply) + 1).to_bytes(4) + b"\x0e" + reply)
+
+    with TemporaryDirectory(dir="/tmp") as folder, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"{folder}/agent")
+        listener.listen()
+        threading.Thread(target=answer, daemon=True).start()
+        env = {"SSH_AUTH_SOCK": f"{folder}/agent", "CASAN_SIGNING_KEY": public_line(MAKERS["ecdsa"]())}
+        ran = repo.casan("attest", env=env)
+    assert (ran.code, "does not verify" in ran.err, note(repo)) == (2, True, [])

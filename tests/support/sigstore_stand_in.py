@@ -100,6 +100,9 @@ class Sigstore:
         self._server.shutdown()
         self._server.server_close()
 
+    def rotate_log_key(self):
+        self._log = _Pair()
+
     def github_job(self):
         """The variables of a GitHub Actions job that has `id-token: write`."""
         request = {"ACTIONS_ID_TOKEN_REQUEST_URL": self.url + "/job", "ACTIONS_ID_TOKEN_REQUEST_TOKEN": "made-up"}
