@@ -1,10 +1,16 @@
 """Merge a remote's evidence into ours. No intact record is ever given up, so there is never a conflict."""
 
-from casan_git.evidence.store import Store, Tips, note_lines, noted_commit
-from casan_git.evidence.trust import holds_record
-from casan_git.evidence.writing import note_edits
+from collections.abc import Iterator
+from contextlib import suppress
+
+from casan_git.evidence.bundles import Record
+from casan_git.evidence.records import NewerFormatError
+from casan_git.evidence.store import Store, Tips, note_lines, noted_commit, path_in_note
+from casan_git.evidence.trust import check_file, holds_record
+from casan_git.evidence.writing import advance, note_edits, notes_with
 from casan_git.git.trees import differences
 from casan_git.git.writer import Writer
+from casan_git.model.errors import TamperedError
 from casan_git.policy.policy import Policy
 
 _MESSAGE = "Merge evidence"
@@ -12,7 +18,23 @@ _MESSAGE = "Merge evidence"
 
 def merge(store: Store, writer: Writer, theirs: Tips, policy: Policy) -> Tips:
     evidence, damaged = _merge_records(store, writer, theirs.evidence, policy)
-    return Tips(evidence, _merge_notes(store, writer, theirs.notes, damaged))
+    merged = Store(store.repo, Tips(evidence, _merge_notes(store, writer, theirs.notes, damaged)))
+    edits = note_edits(merged, writer, notes_with(merged, _unlisted(merged, theirs, policy)))
+    return Tips(evidence, advance(writer, merged.tips.notes, edits, "List unpublished records again"))
+
+
+def _unlisted(store: Store, theirs: Tips, policy: Policy) -> Iterator[Record]:
+    """Unpublished records that no note lists. A user's `+refs/notes/*` refspec lets any fetch overwrite the notes."""
+    if store.tips.evidence == theirs.evidence:
+        return
+    notes = (new for _, _, new in differences(store.repo, theirs.notes, store.tips.notes) if new)
+    listed = {path_in_note(line) for blob in notes for line in note_lines(store.blob(blob))}
+    for path, _, blob in differences(store.repo, theirs.evidence, store.tips.evidence):
+        if blob and path not in listed:
+            with suppress(TamperedError, NewerFormatError):
+                record = check_file(path, store.blob(blob), policy).record
+                if record.statement.commit and record.note not in store.note(record.statement.commit):
+                    yield record
 
 
 def _merge_records(store: Store, writer: Writer, theirs: str | None, policy: Policy) -> tuple[str | None, bool]:

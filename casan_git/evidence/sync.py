@@ -1,13 +1,14 @@
 """Exchange evidence with a remote: fetch into tracking refs, merge as a union, push, and retry."""
 
 import os
+from contextlib import AbstractContextManager
 from hashlib import sha256
 from typing import NamedTuple
 
 from casan_git.evidence.store import EVIDENCE, NOTES, Store, Tips, local_tips
 from casan_git.evidence.trust import holds_record
 from casan_git.git import remotes
-from casan_git.git.refs import unlock_refs
+from casan_git.git.refs import MOVING, exchanging
 from casan_git.git.remotes import RemoteError
 from casan_git.git.repo import Repo
 from casan_git.git.trees import differences
@@ -44,45 +45,32 @@ def tracked_tips(repo: Repo, remote: str) -> Tips:
 
 def download(repo: Repo, remote: str) -> Tips:
     """Update the tracking refs, and nothing else."""
-    if remotes.url_of(repo, remote) is None:
-        raise CasanError(f"There is no remote {remote!r}.", "Add it, or name another: `git config casan.remote NAME`.")
-    unlock_refs(repo, _tracking(remote).values())
-    remotes.fetch_refs(repo, remote, _tracking(remote))
-    return tracked_tips(repo, remote)
+    with _exchanging(repo, remote):
+        remotes.fetch_refs(repo, remote, _tracking(remote))
+        return tracked_tips(repo, remote)
 
 
 def fetch(repo: Repo, remote: str, policy: Policy) -> Exchange:
-    from casan_git.evidence.merging import merge
-    from casan_git.evidence.writing import transact
-
-    before, theirs = local_tips(repo), download(repo, remote)
-    damage = remote_damage(repo, remote, policy)
-    after = transact(repo, lambda store, writer: merge(store, writer, theirs, policy))
-    if not damage:
-        _remember(repo, remote, theirs)
-    return Exchange(remote, _gained(repo, before, after), 0, damage)
+    with _exchanging(repo, remote):
+        return _take(repo, remote, remote, policy)
 
 
 def push(repo: Repo, remote: str, policy: Policy) -> Exchange:
-    """git words a lost race in many ways, so a push is tried again whenever the remote has moved."""
-    from casan_git.evidence.writing import pause
-
-    received, damage, stuck, last = 0, "", 0, None
-    for attempt in range(_ATTEMPTS):
-        try:
-            fetched = fetch(repo, remote, policy)
-            received, damage = received + fetched.received, damage or fetched.damage
-            return Exchange(remote, received, _upload(repo, remote), damage)
-        except RemoteError as error:
-            cause, seen = error.cause, tracked_tips(repo, remote)
-        stuck, last = (stuck + 1 if seen == last else 1), seen
-        if stuck == _ATTEMPTS_WHILE_STUCK or any(words in cause for words in _UNREACHABLE):
-            break
-        pause(attempt, 0.04)
-    raise RemoteError(
-        f"The evidence could not be pushed to {remotes.without_credentials(remote)}:\n{cause}",
-        f"It is kept here. Once {EVIDENCE} and {NOTES} can be pushed there, run `casan push`.",
-    )
+    """To each URL that git pushes to for this remote. One that fails does not keep the evidence from the others."""
+    done, causes = list[Exchange](), []
+    with _exchanging(repo, remote):
+        for place in remotes.push_places(repo, remote):
+            try:
+                done.append(_push_to(repo, remote, place, policy))
+            except RemoteError as error:
+                causes.append(error.cause)
+    if causes:
+        raise RemoteError(
+            f"The evidence could not be pushed to {remotes.without_credentials(remote)}:\n{causes[0]}",
+            f"It is kept here. Once {EVIDENCE} and {NOTES} can be pushed there, run `casan push`.",
+        )
+    _, received, sent, damage = zip(*done, strict=True)
+    return Exchange(remote, sum(received), max(sent), max(damage))
 
 
 def ever_fetched(repo: Repo, remote: str) -> bool:
@@ -90,9 +78,7 @@ def ever_fetched(repo: Repo, remote: str) -> bool:
 
 
 def remote_damage(repo: Repo, remote: str, policy: Policy) -> str:
-    path = _known_path(repo, remote)
-    known = read_file(path).decode() if os.path.exists(path) else ""
-    return damage_between(repo, known, tracked_tips(repo, remote).evidence, policy) if repo.resolve(known) else ""
+    return _damage(repo, _known_path(repo, remote), tracked_tips(repo, remote), policy)
 
 
 def damage_between(repo: Repo, old: str, new: str | None, policy: Policy) -> str:
@@ -110,15 +96,54 @@ def damage_between(repo: Repo, old: str, new: str | None, policy: Policy) -> str
     return f"{lost:,} of its records were removed or altered" if lost else ""
 
 
-def _upload(repo: Repo, remote: str) -> int:
+def _exchanging(repo: Repo, remote: str) -> AbstractContextManager[None]:
+    if remotes.url_of(repo, remote) is None:
+        raise CasanError(f"There is no remote {remote!r}.", "Add it, or name another: `git config casan.remote NAME`.")
+    return exchanging(repo, _tracking(remote).values())
+
+
+def _take(repo: Repo, remote: str, place: str, policy: Policy) -> Exchange:
+    """`place` is the remote, or one of its push URLs."""
+    from casan_git.evidence.merging import merge
+    from casan_git.evidence.writing import transact
+
+    remotes.fetch_refs(repo, place, _tracking(remote))
+    before, theirs, known = local_tips(repo), tracked_tips(repo, remote), _known_path(repo, place)
+    damage = _damage(repo, known, theirs, policy)
+    after = transact(repo, lambda store, writer: merge(store, writer, theirs, policy))
+    if not damage:
+        _remember(known, theirs)
+    return Exchange(remote, _gained(repo, before, after), 0, damage)
+
+
+def _push_to(repo: Repo, remote: str, place: str, policy: Policy) -> Exchange:
+    """git words a lost race in many ways, so a push is tried again whenever the remote has moved."""
+    from casan_git.evidence.writing import pause
+
+    received, damage, stuck, last = 0, "", 0, None
+    for attempt in range(_ATTEMPTS):
+        try:
+            fetched = _take(repo, remote, place, policy)
+            received, damage = received + fetched.received, damage or fetched.damage
+            return Exchange(remote, received, _upload(repo, remote, place), damage)
+        except RemoteError as error:
+            cause, seen = error.cause, tracked_tips(repo, remote)
+        stuck, last = (stuck + 1 if seen == last else 1), seen
+        if stuck == _ATTEMPTS_WHILE_STUCK or any(words in cause for words in _UNREACHABLE):
+            break
+        pause(attempt, 0.04)
+    raise RemoteError(cause)
+
+
+def _upload(repo: Repo, remote: str, place: str) -> int:
     ours, theirs = local_tips(repo), tracked_tips(repo, remote)
     if ours == theirs:
         return 0
     refs = {ref: tip for ref, tip in zip((EVIDENCE, NOTES), ours, strict=True) if tip}
-    remotes.push_refs(repo, remote, refs)
+    remotes.push_refs(repo, place, refs)
     updates = "".join(f"update {_tracking(remote)[ref]} {tip}\n" for ref, tip in refs.items())
-    repo.call("update-ref", "--stdin", stdin=updates.encode())
-    _remember(repo, remote, ours)
+    repo.run(*MOVING, "update-ref", "--stdin", stdin=updates.encode())
+    _remember(_known_path(repo, place), ours)
     return _gained(repo, theirs, ours)
 
 
@@ -132,13 +157,19 @@ def _slug(remote: str) -> str:
     )
 
 
-def _known_path(repo: Repo, remote: str) -> str:
-    return repo.state("remotes", _slug(remote))
+def _known_path(repo: Repo, place: str) -> str:
+    """By URL: a remote that has been pointed at a new, empty repository has lost nothing."""
+    return repo.state("remotes", _slug(remotes.without_credentials(remotes.fetch_url(repo, place))))
 
 
-def _remember(repo: Repo, remote: str, tips: Tips) -> None:
+def _remember(known_path: str, tips: Tips) -> None:
     """Note the last state in which the remote had lost nothing."""
-    write_file(_known_path(repo, remote), (tips.evidence or "").encode())
+    write_file(known_path, (tips.evidence or "").encode())
+
+
+def _damage(repo: Repo, known_path: str, theirs: Tips, policy: Policy) -> str:
+    known = read_file(known_path).decode() if os.path.exists(known_path) else ""
+    return damage_between(repo, known, theirs.evidence, policy) if repo.resolve(known) else ""
 
 
 def _gained(repo: Repo, before: Tips, after: Tips) -> int:

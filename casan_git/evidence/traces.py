@@ -73,7 +73,8 @@ def _records(stores: Sequence[Store], turn_ids: Collection[str], policy: Policy)
 @lru_cache(maxsize=4)
 def _listed(repo: Repo, notes: str) -> dict[str, list[str]]:
     """Where the traces of each turn lie, by all the notes."""
-    lines = repo.maybe("grep", "-h", "--no-color", "--no-line-number", "--no-column", "-G", f"^{TRACE} ", notes) or ""
+    form = ("--text", "-h", "--no-color", "--no-line-number", "--no-column")
+    lines = repo.maybe("grep", *form, "-G", f"^{TRACE} ", notes) or ""
     listed: dict[str, list[str]] = {}
     for line in lines.splitlines():
         listed.setdefault(line.split(" ")[1], []).append(path_in_note(line))

@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from casan_git.evidence.bundles import Record
 from casan_git.evidence.store import EVIDENCE, NOTES, Store, Tips, note_path, record_path
@@ -17,19 +18,24 @@ _ATTEMPTS_WHILE_STUCK = 8
 
 def add_records(repo: Repo, records: Sequence[Record], last_read: Store | None = None) -> None:
     def add(store: Store, writer: Writer) -> Tips:
-        notes: dict[str, set[str]] = {}
-        for record in records:
-            if commit := record.statement.commit:
-                notes.setdefault(commit, store.note(commit)).add(record.note)
         files = {record_path(record.statement.kind, record.id): writer.blob(record.bundle) for record in records}
         message = f"Add {len(records)} records" if len(records) > 1 else f"Add a {records[0].statement.kind}"
         return Tips(
             advance(writer, store.tips.evidence, files, message),
-            advance(writer, store.tips.notes, note_edits(store, writer, notes), message),
+            advance(writer, store.tips.notes, note_edits(store, writer, notes_with(store, records)), message),
         )
 
     if records:
         transact(repo, add, last_read)
+
+
+def notes_with(store: Store, records: Iterable[Record]) -> dict[str, set[str]]:
+    """The notes of the records' commits, as they are once they list them."""
+    notes: dict[str, set[str]] = {}
+    for record in records:
+        if commit := record.statement.commit:
+            notes.setdefault(commit, store.note(commit)).add(record.note)
+    return notes
 
 
 def note_edits(store: Store, writer: Writer, notes: Mapping[str, set[str]]) -> dict[str, str | None]:
@@ -50,7 +56,8 @@ def transact(repo: Repo, change: Callable[[Store, Writer], Tips], last_read: Sto
     """Move both refs to what `change` makes of them. If another writer gets in first, start again from its result."""
     store, stuck, writer = last_read or Store(repo), 0, Writer(repo)
     for attempt in range(_ATTEMPTS):
-        tips = change(store, writer)
+        with _sharing(repo):
+            tips = change(store, writer)
         try:
             if tips != store.tips:
                 move_refs(repo, {EVIDENCE: (store.tips.evidence, tips.evidence), NOTES: (store.tips.notes, tips.notes)})
@@ -63,6 +70,18 @@ def transact(repo: Repo, change: Callable[[Store, Writer], Tips], last_read: Sto
         else:
             return tips
     raise GitError("Other writers kept moving the evidence refs.", "Try again.")
+
+
+@contextmanager
+def _sharing(repo: Repo) -> Iterator[None]:
+    """Under `core.sharedRepository`, a folder of objects that the group cannot write to would break others' commits."""
+    mode = os.stat(os.path.join(repo.common_dir, "objects")).st_mode
+    before = os.umask(~mode & 0o777) if mode & 0o020 else None
+    try:
+        yield
+    finally:
+        if before is not None:
+            os.umask(before)
 
 
 def pause(attempt: int, unit: float = 0.01) -> None:

@@ -1,6 +1,7 @@
 """Move casan's own refs together, whatever a writer that was killed has left behind.
 
-git's files backend moves the refs of a transaction one after the other, and never removes a dead process's locks.
+git's files backend moves the refs of a transaction one after the other, and git never removes a dead process's locks.
+A reftable has one lock for all refs. That one is removed only after a writer of casan's has died.
 """
 
 import json
@@ -16,7 +17,17 @@ from casan_git.model.files import locked, read_file
 STALE_SECONDS = 5
 """git holds a ref's lock for a moment, and itself waits only a tenth of a second for one."""
 
-_JOURNAL = "refs.lock"
+UNHOOKED = (
+    *("-c", f"core.hooksPath={os.devnull}", "-c", "hook.reference-transaction.enabled=false"),
+    *("-c", "hook.post-checkout.enabled=false", "-c", "hook.post-index-change.enabled=false"),
+)
+"""A hook may be a file of the checkout, and no stranger's code may run because casan moved a ref."""
+
+MOVING = (*UNHOOKED, "-c", "reftable.lockTimeout=1000")
+"""Settings for a git that moves casan's refs. In a reftable it waits behind the writer of any other ref."""
+
+_JOURNAL, _EXCHANGE = "refs.lock", "exchange.lock"
+_REFTABLE = "reftable/tables.list"
 
 Moves = Mapping[str, Sequence[str | None]]
 """For each ref, its old commit and its new one. None is a ref that does not exist."""
@@ -31,7 +42,12 @@ def move_refs(repo: Repo, moves: Moves) -> None:
     with _at_rest(repo) as journal:
         with open(journal, "w", closefd=False) as stream:
             json.dump(moves, stream)
-        _update(repo, moves)
+        try:
+            _update(repo, moves)
+        except RefsMovedError:
+            _finish(repo, moves)
+            os.ftruncate(journal, 0)
+            raise
         os.ftruncate(journal, 0)
 
 
@@ -41,6 +57,19 @@ def settled_refs(repo: Repo, *names: str) -> dict[str, str]:
         return repo.refs(*names)
     with _at_rest(repo):
         return repo.refs(*names)
+
+
+@contextmanager
+def exchanging(repo: Repo, names: Iterable[str]) -> Iterator[None]:
+    """For one process at a time to fetch into these refs. A slow fetch would set them back behind another's push."""
+    os.makedirs(repo.state(), exist_ok=True)
+    with locked(repo.state(_EXCHANGE)) as under_way:
+        _outwait_locks(repo, [*names, *[_REFTABLE] * os.fstat(under_way).st_size])
+        os.ftruncate(under_way, 1)
+        try:
+            yield
+        finally:
+            os.ftruncate(under_way, 0)
 
 
 def unlock_refs(repo: Repo, names: Iterable[str]) -> None:
@@ -57,14 +86,18 @@ def _at_rest(repo: Repo) -> Iterator[int]:
     with locked(repo.state(_JOURNAL)) as journal:
         if begun := _begun(repo):
             # The dead writer's git may have outlived it.
-            _outwait_locks(repo, begun)
-            now = repo.refs(*begun)
-            if any(old != new == now.get(ref) for ref, (old, new) in begun.items()):
-                left = {ref: (old, new) for ref, (old, new) in begun.items() if now.get(ref) == old}
-                # `git gc` may since have pruned a commit that no ref had reached.
-                _update(repo, {ref: (old, new) for ref, (old, new) in left.items() if new and repo.resolve(new)})
+            _outwait_locks(repo, [*begun, _REFTABLE])
+            _finish(repo, begun)
         os.ftruncate(journal, 0)
         yield journal
+
+
+def _finish(repo: Repo, begun: Moves) -> None:
+    now = repo.refs(*begun)
+    if any(old != new == now.get(ref) for ref, (old, new) in begun.items()):
+        left = {ref: (old, new) for ref, (old, new) in begun.items() if now.get(ref) == old}
+        # `git gc` may since have pruned a commit that no ref had reached.
+        _update(repo, {ref: (old, new) for ref, (old, new) in left.items() if new and repo.resolve(new)})
 
 
 def _begun(repo: Repo) -> Moves:
@@ -78,8 +111,14 @@ def _begun(repo: Repo) -> Moves:
 def _update(repo: Repo, moves: Moves) -> None:
     _outwait_locks(repo, moves)
     zero = "0" * (64 if repo.object_format == "sha256" else 40)
-    lines = "".join(f"update {ref} {new or zero} {old or zero}\n" for ref, (old, new) in moves.items())
-    done = repo.call("update-ref", "-m", "casan", "--stdin", stdin=f"start\n{lines}commit\n".encode())
+    # Deleting a ref that is absent would take the lock on all packed refs.
+    lines = "".join(
+        f"verify {ref} {old or zero}\n" if new == old else f"update {ref} {new or zero} {old or zero}\n"
+        for ref, (old, new) in moves.items()
+    )
+    done = repo.call(*MOVING, "update-ref", "-m", "casan", "--stdin", stdin=f"start\n{lines}commit\n".encode())
+    if done.returncode < 0:
+        raise GitError("git was killed while it moved casan's refs.", "Try again.")
     if done.returncode:
         raise RefsMovedError(failure(done.args, done.stderr).cause)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from casan_git.git.refs import MOVING
 from casan_git.git.repo import Repo
 from casan_git.model.errors import GitError
 
@@ -21,6 +22,17 @@ def url_of(repo: Repo, remote: str) -> str | None:
     return repo.config(f"remote.{remote}.url") or (remote if re.search(r"[:/\\]", remote) else None)
 
 
+def fetch_url(repo: Repo, remote: str) -> str:
+    """Where git would fetch from: the first URL, after `insteadOf`."""
+    return repo.text("ls-remote", "--get-url", "--", remote)
+
+
+def push_places(repo: Repo, remote: str) -> list[str]:
+    """The remote itself, unless git pushes to other URLs than the one that it fetches from."""
+    urls = repo.call("remote", "get-url", "--push", "--all", "--", remote).stdout.decode(errors="replace").splitlines()
+    return urls if urls and urls != [fetch_url(repo, remote)] else [remote]
+
+
 def fetch_refs(repo: Repo, remote: str, refs: Mapping[str, str]) -> None:
     """Make each local ref match its remote one, absence included. Keys are remote names."""
     # Fetching an absent ref by name is fatal; a glob is not.
@@ -34,10 +46,20 @@ def fetch_commits(repo: Repo, remote: str, refs: list[str]) -> None:
 
 
 def push_refs(repo: Repo, remote: str, refs: Mapping[str, str]) -> None:
-    """Fast-forward remote refs to commits, all or none. No hook runs, so a pre-push hook may call this."""
-    only = ("--quiet", "--atomic", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no")
+    """Fast-forward remote refs to commits: all or none, or in this order where the remote cannot promise that.
+
+    No hook runs, so a pre-push hook may call this.
+    """
+    only = ("--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no")
     unmirrored = ("-c", f"remote.{remote}.mirror=false") if repo.config(f"remote.{remote}.mirror") else ()
-    _talk(repo, *unmirrored, "push", *only, "--", remote, *(f"{commit}:{ref}" for ref, commit in refs.items()))
+    refspecs = [f"{commit}:{ref}" for ref, commit in refs.items()]
+    try:
+        _talk(repo, *unmirrored, "push", *only, "--atomic", "--", remote, *refspecs)
+    except RemoteError as error:
+        if "does not support --atomic" not in error.cause:
+            raise
+        for refspec in refspecs:
+            _talk(repo, *unmirrored, "push", *only, "--", remote, refspec)
 
 
 def list_remote(repo: Repo, remote: str, *patterns: str) -> dict[str, str]:
@@ -50,7 +72,7 @@ def without_credentials(text: str) -> str:
 
 
 def _talk(repo: Repo, *args: str) -> str:
-    done = repo.call(*args)
+    done = repo.call(*MOVING, *args)
     if done.returncode:
         lines = done.stderr.decode(errors="replace").splitlines()
         said = "\n".join([line.rstrip() for line in lines if line.strip() and not line.startswith("hint:")][-6:])

@@ -104,3 +104,16 @@ def test_a_record_from_a_later_version_is_a_clear_error(repo, monkeypatch):
     sign(repo)
     ran = repo.casan("verify", "--repair")
     assert (ran.code, "Upgrade casan" in ran.out, "1 verdict record intact" in ran.out) == (2, True, True)
+
+
+def test_in_a_shared_repository_the_group_can_write_where_records_were_written(tmp_path):
+    repo = Scratch.create(tmp_path / "shared", "--shared=group")
+    repo.commit({"app.py": "x = 1\n"})
+    assert repo.casan("attest").code == 0
+    assert {path.stat().st_mode & 0o2070 for path in repo.path.glob(".git/objects/??")} == {0o2070}
+
+
+def test_a_record_too_large_to_be_read_again_is_never_stored(repo, monkeypatch):
+    monkeypatch.setattr("casan_git.evidence.bundles.MAX_BYTES", 100)
+    ran = repo.casan("attest")
+    assert (ran.code, "larger than" in ran.err, stored(repo)) == (2, True, {})

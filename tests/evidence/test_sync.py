@@ -1,6 +1,10 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from casan_git.evidence.store import EVIDENCE, NOTES
+from tests.support.adoption import script
 from tests.support.team import add_remote, govern, has_evidence, new_key, note, overwrite, sign, stored
 
 
@@ -128,3 +132,56 @@ def test_a_remotes_password_is_never_printed(repo):
     repo.git("config", "casan.remote", "nothing://user:opensesame@example.invalid/r.git")
     ran = repo.casan("push", "--json")
     assert (ran.code, "opensesame" in ran.text) == (2, False)
+
+
+@pytest.mark.parametrize("published", [True, False])
+def test_unpublished_notes_outlive_a_refspec_that_overwrites_every_note(repo, remote, published):
+    repo.git("config", "--add", "remote.origin.fetch", "+refs/notes/*:refs/notes/*")
+    if not published:
+        add_remote(repo, "empty")
+        repo.git("remote", "set-url", "origin", "../empty.git")
+    record = sign(repo, "HEAD~1")
+    repo.git("fetch", "--prune")
+    assert note(repo, "HEAD~1") == []
+    assert (repo.casan("verify").code, note(repo, "HEAD~1"), len(note(repo))) == (0, [record.note], 1)
+
+
+@pytest.mark.parametrize("names", [["fork"], ["origin", "fork"]])
+def test_evidence_is_merged_with_each_place_that_the_remote_pushes_to(repo, remote, tmp_path, names):
+    fork = add_remote(repo, "fork")
+    sign(fork, key=new_key("other"))
+    for name in names:
+        repo.git("remote", "set-url", "--add", "--push", "origin", tmp_path / f"{name}.git")
+    sign(repo, "HEAD~1")
+    assert [repo.casan(command).code for command in ("push", "fetch", "verify", "push")] == [0] * 4
+    assert (len(stored(fork)), len(stored(remote))) == (3, 3 if "origin" in names else 1)
+
+
+def test_a_remote_without_atomic_pushes_gets_both_refs(repo, remote):
+    remote.git("config", "receive.advertiseAtomic", "false")
+    sign(repo, "HEAD~1")
+    assert (repo.casan("push").code, stored(remote), len(note(remote, "HEAD~1"))) == (0, stored(repo), 1)
+
+
+def test_a_slow_fetch_does_not_take_a_push_from_this_clone_for_a_rewrite(repo, remote, tmp_path):
+    sign(repo, "HEAD~1")
+    started, pushed = tmp_path / "started", tmp_path / "pushed"
+    wait = f"touch {started}; for i in 1 2 3 4 5 6 7 8 9 10; do [ -e {pushed} ] || sleep 0.1; done"
+    slow = f"git upload-pack --advertise-refs {remote.path} >{tmp_path}/refs; {wait}; cat {tmp_path}/refs; cat >&2; :"
+    settings = ("-c", "protocol.version=0", "-c", f"remote.origin.uploadpack={slow}")
+    with ThreadPoolExecutor() as pool:
+        fetching = pool.submit(repo.run, "git", *settings, "casan", "fetch")
+        while not started.exists() and not fetching.done():
+            time.sleep(0.01)
+        assert repo.casan("push").code == 0
+        pushed.touch()
+    assert fetching.result().code == 0, fetching.result().text
+
+
+def test_the_checkouts_hooks_are_not_run_for_casans_refs(repo, remote):
+    repo.git("config", "core.hooksPath", "hooks")
+    repo.git("update-ref", "-d", "refs/casan/remotes/origin/notes")
+    for name in ("reference-transaction", "post-index-change", "post-checkout", "pre-push"):
+        script(repo.path / "hooks" / name, f"touch {repo.path}/ran")
+    assert [repo.casan(*line.split()).code for line in ("gate --base HEAD", "attest HEAD~1", "push")] == [0] * 3
+    assert not (repo.path / "ran").exists()

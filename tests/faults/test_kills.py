@@ -10,7 +10,15 @@ import pytest
 from casan_git.evidence.store import EVIDENCE, NOTES
 from casan_git.git.refs import STALE_SECONDS
 from tests.support.adoption import script
-from tests.support.faults import WRITERS, assert_recovers, assert_sound, copy_of, in_child, prepare, was_killed
+from tests.support.faults import (
+    WRITERS,
+    assert_recovers,
+    assert_sound,
+    copy_of,
+    die_with_refs_locked,
+    prepare,
+    was_killed,
+)
 from tests.support.team import note, sign, stored
 
 CHANGES = {"post-commit": 30, "attest": 30, "push": 15, "agent": 80, "init": 50, "uninstall": 20, "revert": 25}
@@ -48,9 +56,7 @@ def test_a_transaction_that_git_left_halfway_is_all_or_nothing(repo, moved):
     writer = WRITERS["attest"]
     prepare(repo, writer)
     renames = "".join(f"mv .git/{ref}.lock .git/{ref}; " for ref in moved)
-    script(hook := repo.path / ".git/hooks/reference-transaction", f"{renames}kill -KILL 0")
-    assert in_child(lambda: writer.act(repo).code) == -9
-    hook.unlink()
+    die_with_refs_locked(repo, writer, "update-ref", renames)
     strand(repo, *{EVIDENCE, NOTES} - set(moved))
     assert_sound(repo)
     assert (len(stored(repo)), len(note(repo))) == (1 + len(moved), len(moved))

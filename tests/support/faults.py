@@ -16,6 +16,7 @@ from tests.support.team import add_remote, govern, note, stored
 
 OWN_HOOK = "#!/bin/sh\n: the project's own hook\n"
 OWN_FILES = {"staged.txt": "staged, then edited\n", "untracked.txt": "never added\n"}
+_HOOK_ON = "hook.reference-transaction.enabled=true"
 _CHANGES = {"os.rename", "os.remove", "os.link", "os.mkdir", "os.rmdir", "os.chmod", "subprocess.Popen"}
 
 
@@ -173,3 +174,15 @@ def was_killed(repo, writer, point):
     code = in_child(lambda: sys.addaudithook(watch) or writer.act(repo).code)
     assert code in (0, -signal.SIGKILL)
     return code != 0
+
+
+def die_with_refs_locked(repo, writer, command, first=""):
+    """SIGKILL the writer once its `git COMMAND` holds its locks. casan turns hooks off, so a wrapper turns one on."""
+    folder = repo.path.parent / "wrapper"
+    adoption.script(folder / "reference-transaction", f'[ "$1" = prepared ] || exit 0; {first}kill -KILL 0')
+    hooked = f"""[ "$word" = {command} ] && set -- "$@" -c core.hooksPath={folder} -c {_HOOK_ON}"""
+    adoption.script(
+        folder / "git", f'for word; do shift; {hooked}; set -- "$@" "$word"; done; exec {shutil.which("git")} "$@"'
+    )
+    wrapped = Scratch(repo.path, {**repo.env, "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"})
+    assert in_child(lambda: writer.act(wrapped).code) == -signal.SIGKILL
