@@ -29,12 +29,12 @@ class Terms(NamedTuple):
 
 class Granted(NamedTuple):
     record: Record
-    enrolled: bool
-    """The signer has just become the first approver."""
+    enrolment: str | None
+    """The commit that has just made the signer the first approver."""
 
 
 def grant(repo: Repo, targets: Sequence[Target], terms: Terms) -> Granted:
-    policy = head_policy(repo)
+    policy, before = head_policy(repo), repo.resolve("HEAD")
     if first := not policy.has_approver:
         signer = _first_approver(repo, terms)
         policy = head_policy(repo)
@@ -50,7 +50,8 @@ def grant(repo: Repo, targets: Sequence[Target], terms: Terms) -> Granted:
     from casan_git.evidence.writing import add_records
 
     add_records(repo, [record])
-    return Granted(record, first)
+    after = repo.resolve("HEAD")
+    return Granted(record, after if after != before and first else None)
 
 
 def _first_approver(repo: Repo, terms: Terms) -> SigningIdentity:

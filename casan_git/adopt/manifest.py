@@ -7,7 +7,7 @@ from hashlib import sha256
 from casan_git.adopt.additions import Addition, put_in, take_out
 from casan_git.adopt.journal import Journal, read_if_there
 from casan_git.model.places import POLICY_FOLDER
-from casan_git.policy.document import read_document
+from casan_git.policy.document import FORMAT, read_document
 
 MANIFEST = f"{POLICY_FOLDER}/init-manifest.json"
 _CREATED, _MERGED = "created", "merged"
@@ -18,7 +18,9 @@ class Manifest:
 
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
-        members = read_document(MANIFEST, read_if_there(journal.inside(MANIFEST)) or b"").members()
+        root = read_document(MANIFEST, read_if_there(journal.inside(MANIFEST)) or b"")
+        root.require_format()
+        members = root.members()
 
         def texts(key: str) -> dict[str, str]:
             return {name: node.text() for name, node in members[key].members().items()} if key in members else {}
@@ -62,7 +64,7 @@ class Manifest:
 
     def save(self) -> None:
         path = self.journal.inside(MANIFEST)
-        document = {"version": 1, "files": self.files, "additions": self.additions}
+        document = {"version": FORMAT, "files": self.files, "additions": self.additions}
         if read_document(MANIFEST, read_if_there(path) or b"").value != document:
             self.journal.write(path, json.dumps(document, indent=2, sort_keys=True).encode() + b"\n")
 

@@ -48,7 +48,7 @@ def kept_pin(version: str) -> Pin:
     matches = [name for name in kept if version in (name, name.rpartition("-")[0])]
     if len(matches) != 1 or (pin := pin_at(home("runtimes", matches[0] + ".lock"))) is None:
         raise CasanError(
-            f"{version!r} names {len(matches)} of the releases that this machine keeps: {', '.join(kept) or 'none'}.",
+            f"{version!r} is not exactly one of the releases that this machine keeps: {', '.join(kept) or 'none'}.",
             "Name one of them, or install that release and run `casan init --upgrade`.",
         )
     return pin

@@ -10,8 +10,8 @@ from casan_git.model import prompts
 from casan_git.model.errors import CasanError, UsageError
 
 _RUNTIMES = {
-    "managed": "Managed (recommended): this machine's installation, pinned by version and hash",
-    "vendored": "Vendored: a copy in .casan/runtime/casan-core, for offline or self-contained repositories",
+    "managed": "Managed (recommended): kept on each machine, pinned by version and hash",
+    "vendored": "Vendored: committed in .casan/runtime/, for offline repositories",
 }
 
 

@@ -168,6 +168,8 @@ class Repo:
     def commit_id(self, revision: str) -> str:
         if found := self.resolve(revision):
             return found
+        if revision == "HEAD":
+            raise GitError("This branch has no commit yet.", "Make one first.")
         fix = UNSHALLOW if self.shallow_commits() else "Check the name, or fetch it first."
         raise GitError(f"{revision!r} names no commit in this repository.", fix)
 

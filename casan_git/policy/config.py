@@ -6,7 +6,6 @@ from typing import NamedTuple
 from casan_git.policy.document import Node
 from casan_git.policy.rule import Option, Rule
 
-FORMAT = 1
 LEVELS = ("core", "devkit", "platform")
 RUNTIMES = ("managed", "vendored")
 CLIENTS = ("claude", "codex", "vscode-copilot", "gemini", "cursor")
@@ -48,8 +47,7 @@ class Config(NamedTuple):
 
 def read_config(root: Node, rules: Mapping[str, Rule]) -> tuple[Config, dict[str, Rule]]:
     """The settings, and the rules as those settings leave them."""
-    if (version := root.members().get("version")) and version.number(FORMAT) != FORMAT:
-        version.fail(f"this casan reads format {FORMAT} only", "Upgrade casan.")
+    root.require_format()
     fields = root.table(
         *("version", "mode", "extended_rules", "exclude", "max_file_mb", "agents"),
         *("project", "level", "runtime", "clients", "history_retention_days"),

@@ -6,6 +6,7 @@ from typing import NamedTuple, NoReturn, TypeVar
 from casan_git.model.errors import PolicyError
 from casan_git.policy.cache import cached
 
+FORMAT = 1
 MAX_BYTES = 2 << 20
 
 Choice = TypeVar("Choice", bound=str)
@@ -44,6 +45,12 @@ class Node(NamedTuple):
                 node.fail("this key appears twice")
             found[known] = node
         return found
+
+    def require_format(self, key: str = "version") -> None:
+        """A file may state its format, and one that does not is in format 1."""
+        for name, node in self.members().items():
+            if name.lower() == key and node.number(FORMAT) != FORMAT:
+                node.fail(f"this casan reads format {FORMAT} only", "Upgrade casan.")
 
     def items(self) -> "list[Node]":
         """A list. A lone value counts as a list of one."""
@@ -123,7 +130,8 @@ def parse(name: str, content: bytes) -> Node:
             values = [value for value in load_yaml(text, strict=True) if value is not None]
         value = _plain(values[0]) if values else None
     except FormatError as error:
-        raise PolicyError(f"{name}:{error.line}: {error.reason}", "Correct the syntax there.") from error
+        fix = "Resolve the merge conflict there." if "\n<<<<<<< " in "\n" + text else "Correct the syntax there."
+        raise PolicyError(f"{name}:{error.line}: {error.reason}", fix) from error
     except RecursionError as error:
         raise PolicyError(f"{name}:1: it is nested too deeply") from error
     if len(values) > 1:

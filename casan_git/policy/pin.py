@@ -29,6 +29,7 @@ def read_pin(root: Node) -> Pin | None:
     """Unknown keys pass: an upgrade is judged by the release before it."""
     if not root.content:
         return None
+    root.require_format("format")
     members = {key.lower(): node for key, node in root.members().items()}
     if missing := [key for key in ("version", "source", "sha256") if key not in members]:
         root.fail(f"the pin has no {missing[0]}", _FIX)

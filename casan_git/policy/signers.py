@@ -44,7 +44,8 @@ class Signer(NamedTuple):
 
 def read_signers(root: Node) -> Sequence[Signer]:
     signers: dict[Identity, Signer] = {}
-    for node in root.table("signers")["signers"].items():
+    root.require_format()
+    for node in root.table("version", "signers")["signers"].items():
         fields = node.table("name", "role", "key", "identity", "issuer", "retired", "revoked")
         if fields["key"].present == fields["identity"].present:
             node.fail("give either `key`, or `identity` and `issuer`")

@@ -5,8 +5,14 @@ first words, so their `run` takes the words themselves.
 """
 
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from casan_git.model.errors import UsageError
+
+if TYPE_CHECKING:
+    from argparse import Namespace
+
+    from casan_git.cli.arguments import Parser
 
 GROUPS = {
     "Set up": {
@@ -60,10 +66,21 @@ COMMANDS = [name for group in GROUPS.values() for name in group]
 
 def run_command(name: str, words: list[str]) -> int:
     module = command(name)
-    return int(module.run(words if name in ("hook", "lab") else module.parser().parse(words)))
+    return int(module.run(words if name in ("hook", "lab") else parsed(module.parser(), words)))
+
+
+def parsed(parser: "Parser", words: list[str]) -> "Namespace":
+    try:
+        return parser.parse(words)
+    except UsageError as error:
+        from casan_git.cli.usage import reworded
+
+        raise reworded(error, parser) from error
 
 
 def command(name: str) -> ModuleType:
+    if name.startswith("-"):
+        raise UsageError("The command comes first, and options after it.", "`casan help` lists the commands.")
     if name not in COMMANDS:
         from difflib import get_close_matches
 

@@ -7,7 +7,7 @@ from argparse import Namespace
 
 from casan_git.adopt.doctor import examine
 from casan_git.cli.arguments import Parser
-from casan_git.cli.render.terminal import label, plain, print_json
+from casan_git.cli.render.terminal import print_json, print_table
 from casan_git.git.repo import Repo
 
 EXAMPLES = """
@@ -28,10 +28,9 @@ def run(args: Namespace) -> int:
         checks = [{"check": r.check, "status": r.status, "message": r.message, "fix": r.fix} for r in results]
         print_json({"exitCode": code, "ready": not code, "checks": checks})
         return code
-    width = max(len(result.check) for result in results)
+    rows = []
     for result in results:
-        print(f"{label(result.status)}  {result.check:{width}}  {plain(result.message)}")
-        for line in result.fix.splitlines():
-            print(" " * (width + 8) + plain(line))
+        rows += [(result.status, result.check, result.message), *(("", "", line) for line in result.fix.splitlines())]
+    print_table(rows)
     print("\nNot ready." if code else "\nReady.")
     return code

@@ -3,11 +3,12 @@
 import shlex
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 
 from casan_git.agent.guard.explain import explain
 from casan_git.agent.guard.judge import Explanation
 from casan_git.cli.arguments import Parser
-from casan_git.cli.render.terminal import plain, print_json
+from casan_git.cli.render.terminal import label, plain, print_json, wrapped
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
 from casan_git.review.explanations import explanation_document
 
@@ -36,20 +37,26 @@ def run(args: Namespace) -> int:
     if args.json:
         print_json({"exitCode": code, **explanation_document(explained)})
     else:
-        print("\n".join(map(plain, _lines(explained))))
+        print("\n".join(_lines(explained)))
     return code
 
 
-def _lines(explained: Explanation) -> list[str]:
-    lines = [] if explained.objections else ["ALLOW  No rule objects. The client's own permissions still apply."]
+def _lines(explained: Explanation) -> Iterator[str]:
+    if not explained.objections:
+        yield _entry("ALLOW", "No rule objects. The client's own permissions still apply.")
     for objection in explained.objections:
-        lines += (f"{objection.action.upper():5}  {objection.rule}", f"       {objection.reason}")
-        lines.append(f"       Instead: {objection.alternative}")
-    lines += (f"       .casan/guard.yml allows what {rule} would stop." for rule in explained.allowed)
-    texts = [text for command in explained.commands if (text := " ".join(command.words))]
-    lines += ["", "It would run:"] * bool(texts) + [f"  {text[:200]}" for text in texts[:_MAX_SHOWN]]
-    lines += [f"  and {len(texts) - _MAX_SHOWN:,} more"] * (len(texts) > _MAX_SHOWN)
+        yield _entry(objection.action.upper(), objection.rule)
+        yield from (_entry("", objection.reason), _entry("", f"Instead: {objection.alternative}"))
+    yield from (_entry("", f".casan/guard.yml allows what {rule} would stop.") for rule in explained.allowed)
+    if texts := [text for command in explained.commands if (text := " ".join(command.words))]:
+        yield from ("", "It would run:", *(plain(f"  {text[:200]}") for text in texts[:_MAX_SHOWN]))
+    if texts[_MAX_SHOWN:]:
+        yield f"  and {len(texts) - _MAX_SHOWN:,} more"
     facts = explained.decision.facts
-    return lines + [
-        f"{verb}: {', '.join(paths)}" for verb, paths in (("Reads", facts.reads), ("Writes", facts.writes)) if paths
-    ]
+    for verb, paths in (("Reads", facts.reads), ("Writes", facts.writes)):
+        if paths:
+            yield plain(f"{verb}: {', '.join(paths)}")
+
+
+def _entry(word: str, text: str) -> str:
+    return label(word) + " " * (7 - len(word)) + wrapped(plain(text), 7)

@@ -4,6 +4,7 @@ from importlib import import_module
 from types import ModuleType
 
 from casan_git.cli.arguments import Parser
+from casan_git.cli.commands import parsed
 from casan_git.cli.lab.role import add_role_option, admit, take_role_option
 from casan_git.model.errors import UsageError
 from casan_git.policy.document import suggestion
@@ -57,7 +58,7 @@ def run(arguments: list[str]) -> int:
     arguments.remove(name)
     if role:
         admit(role, name, arguments)
-    return int(_module(name).run(subparser(name).parse(arguments)))
+    return int(_module(name).run(parsed(subparser(name), arguments)))
 
 
 def subparser(name: str) -> Parser:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from casan_git.cli.arguments import Parser, positive
 from casan_git.cli.render.entries import entry_document
-from casan_git.cli.render.terminal import label, plain, print_json, print_table
+from casan_git.cli.render.terminal import cut, label, plain, print_json, print_table
 from casan_git.commits.in_force import head_policy
 from casan_git.evidence import sync
 from casan_git.git.changes import parse_range
@@ -77,10 +77,6 @@ def _print(entries: Sequence[Entry], fetched: bool) -> None:
 
 def _row(entry: Entry) -> Sequence[str]:
     maker = " + ".join((*entry.agents, entry.author_name))
-    subject = _cut(entry.subject, _SUBJECT) + (f"  [{', '.join(entry.remarks)}]" if entry.remarks else "")
+    subject = cut(entry.subject, _SUBJECT) + (f"  [{', '.join(entry.remarks)}]" if entry.remarks else "")
     facts = (entry.commit.id[:10], iso(entry.time)[:10], entry.verdict or "-", entry.state)
-    return *facts, _cut(maker, _NAME), _cut(entry.signer or "-", _NAME), subject
-
-
-def _cut(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
+    return *facts, cut(maker, _NAME), cut(entry.signer or "-", _NAME), subject

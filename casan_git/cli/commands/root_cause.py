@@ -9,7 +9,7 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from casan_git.cli.arguments import Parser
+from casan_git.cli.arguments import Parser, positive
 from casan_git.cli.render.terminal import count, label, plain, print_json, print_table, progress
 from casan_git.commits.in_force import head_policy
 from casan_git.git.repo import Repo
@@ -30,14 +30,14 @@ _FILES_SHOWN = 10
 
 def parser() -> Parser:
     parser = Parser("casan root-cause", __doc__, EXAMPLES).with_json()
-    parser.add_argument("--days", type=int, metavar="N", help="how far back; by default history_retention_days")
-    parser.add_argument("--limit", type=int, metavar="N", default=500, help="the most commits to read (500)")
+    parser.add_argument("--days", type=positive, metavar="N", help="how far back (default: history_retention_days)")
+    parser.add_argument(
+        "-n", "--limit", type=positive, metavar="N", default=500, help="how many commits (default: 500)"
+    )
     return parser
 
 
 def run(args: Namespace) -> int:
-    if not all(0 < number < 10**9 for number in (args.limit, 1 if args.days is None else args.days)):
-        parser().error("--days and --limit take a number from 1 to 999999999")
     with Repo() as repo, progress("commit", "Reading") as show:
         policy = head_policy(repo)
         since = max(0, time.time() - (args.days or max(policy.config.history_retention_days, 1)) * DAY)
@@ -103,4 +103,4 @@ def _table(heads: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
 
 
 def _top(rules: Mapping[str, int]) -> str:
-    return ", ".join(f"{rule} ×{number}" for rule, number in list(rules.items())[:4])
+    return ", ".join(f"{rule} ({number:,})" for rule, number in list(rules.items())[:4])

@@ -1,12 +1,11 @@
 """List, explain and test the rules, as the working tree's policy sets them."""
 
 from argparse import Namespace
-from textwrap import fill
 
 from casan_git.agent.guard.examples import try_commands
 from casan_git.audit.examples import try_examples
 from casan_git.cli.arguments import Parser
-from casan_git.cli.render.terminal import count, label, plain, print_json, print_table
+from casan_git.cli.render.terminal import count, label, plain, print_json, print_table, wrapped
 from casan_git.commits.in_force import working_files
 from casan_git.git.repo import Repo
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, NotARepositoryError, UsageError
@@ -52,13 +51,13 @@ def run(args: Namespace) -> int:
         parser().error("name the rule to show")
     documents = [_document(policy, rule) for rule in rules or policy.rules.values()]
     if args.json:
-        print_json(documents[0] if args.action == "show" and len(rules) == 1 else {"rules": documents})
+        alone = args.action == "show" and len(rules) == 1
+        print_json({"exitCode": EXIT_PASS, **(documents[0] if alone else {"rules": documents})})
     elif args.action == "show":
         print("\n\n".join(_description(policy, rule) for rule in rules))
     else:
-        print_table(
-            [(r.id, r.name, _level(policy, r), r.rule_class, r.summary) for r in rules or policy.rules.values()]
-        )
+        rows = [(r.id, r.name, _level(policy, r), r.rule_class, r.summary) for r in rules or policy.rules.values()]
+        print_table(rows)
     return EXIT_PASS
 
 
@@ -71,7 +70,7 @@ def _named(policy: Policy, name: str) -> Rule:
 
 def _show_guard(rules: list[CommandRule], args: Namespace) -> int:
     if args.json:
-        print_json({"rules": [rule._asdict() for rule in rules]})
+        print_json({"exitCode": EXIT_PASS, "rules": [rule._asdict() for rule in rules]})
     elif args.action == "list":
         print_table([(rule.id, rule.action, rule.reason) for rule in rules])
     else:
@@ -120,7 +119,7 @@ def _description(policy: Policy, rule: Rule) -> str:
     for_agents = f" ({rule.agent_severity} in an agent's commit)" * (rule.agent_severity != rule.severity)
     paragraphs = [rule.summary, *rule.details.split("\n"), f"Fix: {rule.fix}"]
     lines = [f"{rule.id} {plain(rule.name)}  {_level(policy, rule)}{for_agents}  {rule.rule_class}"]
-    lines += ("\n" + fill(plain(paragraph), 100) for paragraph in paragraphs if paragraph)
+    lines += ("\n" + wrapped(plain(paragraph), 0) for paragraph in paragraphs if paragraph)
     if rule.options:
         import json
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.entries import entry_document
-from casan_git.cli.render.terminal import count, label, plain, print_json
+from casan_git.cli.render.terminal import count, cut, label, plain, print_json, wrapped
 from casan_git.cli.render.text import details
 from casan_git.evidence.trust import Checked
 from casan_git.git.repo import Repo
@@ -61,13 +61,13 @@ def _section(name: str, lines: Iterable[str]) -> None:
     if len(shown) > _LINES + 1:
         shown[_LINES:] = [f"and {len(shown) - _LINES:,} more; --json lists them all"]
     for number, line in enumerate(shown):
-        print(f"{'' if number else name:<8} {plain(line)}")
+        print(f"{'' if number else name:<8} {wrapped(plain(line), 9)}")
 
 
 def _turns(shown: Shown) -> Iterator[str]:
     for turn in shown.entry.turns:
         calls = count(sum(step.kind == "call" for step in turn.steps), "call")
-        yield f"{turn.id[:8]}  {turn.steps[0].client}  {calls}  {' '.join(turn.prompt.split())[:_PROMPT]}".rstrip()
+        yield f"{turn.id[:8]}  {turn.steps[0].client}  {calls}  {cut(turn.prompt, _PROMPT)}".rstrip()
     yield from (f"{name[:8]}  no trusted trace is at hand" for name in shown.missing_turns)
 
 

@@ -11,7 +11,7 @@ from argparse import Namespace
 
 from casan_git.adopt import signers
 from casan_git.cli.arguments import Parser
-from casan_git.cli.render.terminal import plain, print_json, print_table
+from casan_git.cli.render.terminal import print_json, print_table, say
 from casan_git.evidence.signing import user_name
 from casan_git.evidence.ssh import read_public_key
 from casan_git.git.repo import Repo
@@ -54,9 +54,9 @@ def run(args: Namespace) -> int:
             }
         )
     elif said or not rows:
-        print(plain(said or "Nobody is enrolled. `casan signers add` enrols this machine's key."))
+        say(said or "Nobody is enrolled. `casan signers add` enrols this machine's key.")
     else:
-        print_table(rows)
+        print_table([("Name", "Role", "State", "Identity"), *rows])
     return 0
 
 

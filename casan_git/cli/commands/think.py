@@ -19,7 +19,7 @@ casan think --add "Run the migrations before the tests" --task "Fix the login pa
 def parser() -> Parser:
     parser = Parser("casan think", __doc__, EXAMPLES).with_json()
     action = parser.add_mutually_exclusive_group().add_argument
-    action("-n", "--count", type=int, default=1, metavar="N", help="how many to read")
+    action("-n", "--limit", type=int, default=1, metavar="N", help="how many to read (default: 1)")
     action("--add", metavar="LESSON", help="append this lesson; - is standard input")
     parser.add_argument("--task", default="", help="the work that taught it")
     return parser
@@ -30,7 +30,7 @@ def run(args: Namespace) -> int:
         parser().error("--task goes with --add")
     with Repo() as repo:
         if args.add is None:
-            lessons = last_lessons(repo, args.count)
+            lessons = last_lessons(repo, args.limit)
         else:
             lessons = [add_lesson(repo, sys.stdin.read(MAX_LESSON + 1) if args.add == "-" else args.add, args.task)]
     if args.json:

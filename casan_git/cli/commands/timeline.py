@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from casan_git.cli.arguments import Parser
-from casan_git.cli.render.terminal import print_json, print_table
+from casan_git.cli.arguments import Parser, positive
+from casan_git.cli.render.terminal import cut, print_json, print_table
 from casan_git.git.repo import Repo
 from casan_git.model.times import iso
 from casan_git.review.timeline import Moment, timeline
@@ -16,19 +16,17 @@ casan timeline 5    the newest five
 
 def parser() -> Parser:
     parser = Parser("casan timeline", __doc__, EXAMPLES).with_json()
-    parser.add_argument("count", metavar="N", nargs="?", type=int, default=20, help="how many (default 20)")
+    parser.add_argument("count", metavar="N", nargs="?", type=positive, default=20, help="how many (default: 20)")
     return parser
 
 
 def run(args: Namespace) -> int:
-    if args.count < 1:
-        parser().error("N must be at least 1")
     with Repo() as repo:
         moments = timeline(repo, args.count)
     if args.json:
         print_json({"exitCode": 0, "snapshots": list(map(_document, moments))})
     elif moments:
-        print_table([("SNAPSHOT", "TAKEN", "AT", "FILES CHANGED", "TURN", "PROMPT"), *map(_row, moments)])
+        print_table([("Snapshot", "Taken", "At", "Changed", "Turn", "Prompt"), *map(_row, moments)])
     else:
         print("No snapshots yet. One is taken at each prompt that an agent gets.")
     return 0
@@ -37,14 +35,7 @@ def run(args: Namespace) -> int:
 def _row(moment: Moment) -> tuple[str, ...]:
     snapshot, changed, prompt = moment
     files = "" if changed is None else str(changed)
-    return (
-        snapshot.id[:10],
-        iso(snapshot.time),
-        snapshot.reason,
-        files,
-        snapshot.turn[:8],
-        " ".join(prompt.split())[:60],
-    )
+    return (snapshot.id[:10], iso(snapshot.time), snapshot.reason, files, snapshot.turn[:8], cut(prompt, 60))
 
 
 def _document(moment: Moment) -> dict[str, object]:

@@ -7,7 +7,7 @@ are counted, and are no fault. Exit code: 0 intact; 2 some records could not be 
 from argparse import Namespace
 
 from casan_git.cli.arguments import Parser
-from casan_git.cli.render.terminal import count, label, plain, print_json, progress
+from casan_git.cli.render.terminal import count, label, plain, print_json, progress, say
 from casan_git.commits.verify import Verification, verify
 from casan_git.git.repo import Repo
 
@@ -47,14 +47,14 @@ def _print(found: Verification) -> None:
     if len(found.problems) > _PROBLEMS_SHOWN:
         print(f"      and {len(found.problems) - _PROBLEMS_SHOWN:,} more; --json lists them all")
     for fix in dict.fromkeys(problem.fix for problem in found.problems):
-        print(f"      {plain(fix)}")
+        say(fix, " " * 6)
     for who, number in found.untrusted.items():
         print(f"Not trusted: {count(number, 'record')} by {plain(who)}")
     for note in found.notes:
         print(f"Note: {plain(note)}")
-    intact = ", ".join(count(number, f"{kind} record") for kind, number in found.records.items()) or "no records"
+    intact = ", ".join(count(number, f"{kind} record") for kind, number in found.records.items())
     print(
-        f"{label(_result(found))}  {intact} intact"
+        f"{label(_result(found))}  {intact + ' intact' if intact else 'no records'}"
         + f"; {count(len(found.problems), 'problem')}" * bool(found.problems)
     )
 

@@ -17,7 +17,7 @@ def parser() -> Parser:
 
 def run(args: Namespace) -> int:
     if args.json:
-        print_json({"version": __version__})
+        print_json({"exitCode": 0, "version": __version__})
     else:
         print(f"casan-git {__version__}")
     return 0

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 from casan_git.adopt.approving import Terms, grant
 from casan_git.cli.arguments import Parser
-from casan_git.cli.render.terminal import count, plain, print_json, print_table
+from casan_git.cli.render.terminal import count, plain, print_json, print_table, say
 from casan_git.cli.render.text import place
 from casan_git.cli.render.waivers import WAIVER_HEADS, waiver_document, waiver_row
 from casan_git.commits.waivers import DEFAULT_DAYS, MAX_DAYS, Target
@@ -24,9 +24,10 @@ from casan_git.review.documents import finding_document
 EXAMPLES = """
 casan waive 3fa9c1d2 --reason "a made-up key for the parser's tests"
 casan waive --request 3fa9c1d2                print it for an approver elsewhere
-casan waive --range main..topic --reason "…"  accept commits that lack a record
+casan waive --range main..topic --reason "made before we adopted casan"
 casan waive --list
 """
+_NO_REASON = "WHY"
 
 
 def parser() -> Parser:
@@ -55,8 +56,8 @@ def parser() -> Parser:
 def run(args: Namespace) -> int:
     if not (args.list or args.fingerprints or args.range):
         parser().error("give a fingerprint, --range or --list")
-    if not (args.list or args.request or args.reason.strip()):
-        parser().error("--reason is required")
+    if not (args.list or args.request) and args.reason.strip(" .…\t\n") in ("", _NO_REASON):
+        parser().error("--reason is required: say in your own words why the finding may stand")
     if not 1 <= args.days <= MAX_DAYS:
         parser().error(f"--days goes from 1 to {MAX_DAYS}")
     whole = re.fullmatch("[0-9a-f]{32}", " ".join(args.fingerprints).lower())
@@ -82,23 +83,23 @@ def run(args: Namespace) -> int:
 
 
 def _sign(repo: Repo, targets: Sequence[Target], args: Namespace) -> int:
-    record, enrolled = grant(repo, targets, Terms(args.reason.strip(), args.days, args.key, args.keyless))
+    record, enrolment = grant(repo, targets, Terms(args.reason.strip(), args.days, args.key, args.keyless))
     expires = record.statement.predicate["expires"]
     if args.json:
         print_json({"exitCode": 0, "record": record.id, "expires": expires, "findings": [t._asdict() for t in targets]})
         return 0
     print(f"Waived {count(len(targets), 'finding')} until {expires[:10]}. Try again now.")
-    print(
+    say(
         "The waiver goes out with your next `git push`, or at once with `casan push`; others get it with `casan fetch`."
     )
-    if enrolled:
-        print("If your enrolment was committed, it is now the last commit: `--amend` would rewrite that one.")
-        print("The gate trusts an approver only from the base branch, so land your enrolment first, by itself.")
+    if enrolment:
+        say(f"Your enrolment is now the last commit, {enrolment[:10]}, so `--amend` would rewrite that one.")
+        say("The gate trusts only the base branch's approvers: land that commit there by itself, then rebase onto it.")
     return 0
 
 
 def _request(findings: Sequence[Finding], args: Namespace) -> int:
-    reason = ["--reason", args.reason or "WHY"]
+    reason = ["--reason", args.reason or _NO_REASON]
     commands = [
         shlex.join(["casan", "waive", f.fingerprint, f"--rule={f.rule}", f"--path={f.path}", *reason]) for f in findings
     ]
@@ -108,7 +109,8 @@ def _request(findings: Sequence[Finding], args: Namespace) -> int:
         ]
         print_json({"exitCode": 0, "findings": documents})
         return 0
-    print("Send this to an approver. When they have run it, run `casan fetch` and try again.")
+    fill_in = f", with your reason in place of {_NO_REASON}" * (not args.reason)
+    say(f"Send this to an approver{fill_in}. When they have run it, run `casan fetch` and try again.")
     for finding, command in zip(findings, commands, strict=True):
         print(f"\n{_described(finding)}\n\n  {plain(command)} && casan push")
     return 0

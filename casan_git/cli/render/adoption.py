@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from casan_git import __version__
-from casan_git.cli.render.terminal import plain, print_table
+from casan_git.cli.render.terminal import plain, print_table, wrapped
 from casan_git.policy.config import Config
 from casan_git.policy.pin import Pin
 
@@ -38,4 +38,4 @@ def print_setup(config: Config, pin: Pin | None) -> None:
 def print_lists(lists: Mapping[str, Sequence[str]]) -> None:
     for title, lines in lists.items():
         if lines:
-            print("\n" + "\n  ".join((title + ":", *map(plain, lines))))
+            print("\n" + "\n  ".join((title + ":", *(wrapped(plain(line), 4) for line in lines))))

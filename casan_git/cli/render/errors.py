@@ -5,13 +5,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
 
-from casan_git.cli.render.terminal import plain, print_json
-from casan_git.model.errors import CasanError
+from casan_git.cli.render.terminal import plain, print_json, wrapped
+from casan_git.model.errors import CasanError, UsageError
+
+_INDENT = " " * len("casan: ")
 
 
 def report_error(error: CasanError, arguments: Sequence[str]) -> int:
     cause, fix = redacted(error.cause), redacted(error.fix)
-    print("casan: " + "\n       ".join(map(plain, f"{cause}\n{fix}".strip().split("\n"))), file=sys.stderr)
+    shown = cause.removeprefix("casan ") if isinstance(error, UsageError) else cause
+    lines = (wrapped(plain(line), len(_INDENT), sys.stderr) for line in f"{shown}\n{fix}".strip().split("\n"))
+    print("casan: " + f"\n{_INDENT}".join(lines), file=sys.stderr)
     words = [word.lower() for word in arguments]
     if {"--json", "--format=json"} & set(words) or ("--format", "json") in pairwise(words):
         print_json({"exitCode": error.exit_code, "verdict": "ERROR", "error": cause, "fix": fix, "rules": []})

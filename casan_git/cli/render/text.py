@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TextIO
 
-from casan_git.cli.render.terminal import count, label, plain
+from casan_git.cli.render.terminal import count, label, plain, wrapped
 from casan_git.model.finding import UNWAIVABLE, Finding, Unread
 from casan_git.model.verdict import Verdict
 
@@ -18,21 +18,22 @@ def print_verdict(verdict: Verdict, stream: TextIO, compact: bool = False) -> No
 
 def details(verdict: Verdict, stream: TextIO, compact: bool = False) -> Iterator[str]:
     names = {rule.id: rule.name for rule in verdict.rules}
-    # Failures come last, next to the prompt.
-    for finding in sorted(verdict.findings, key=lambda finding: finding.severity == "FAIL"):
+    gravest = {rule.id for rule in verdict.rules if rule.rule_class == "bottom-line"}
+    # The worst come last, next to the prompt.
+    for finding in sorted(verdict.findings, key=lambda finding: (finding.severity == "FAIL", finding.rule in gravest)):
         head = f"{label(finding.severity, stream)}  {finding.rule} {plain(names[finding.rule])}  {place(finding)}"
         if compact:
             yield f"{head}  {plain(finding.message)}  {plain(finding.fix)}  [{finding.fingerprint[:8]}]"
             continue
-        yield from (head, _INDENT + plain(finding.message), _INDENT + plain(finding.fix))
+        yield from (head, _under(finding.message, stream), _under(finding.fix, stream))
         if finding.severity == "FAIL" and finding.rule not in UNWAIVABLE:
-            yield f'{_INDENT}A false alarm?  casan waive {finding.fingerprint[:8]} --reason "…"'
+            yield _under(f'A false alarm?  casan waive {finding.fingerprint[:8]} --reason "…"', stream)
         yield ""
     for waived in verdict.waived:
         terms = plain(f"by {waived.approver} until {waived.expires[:10]}: {waived.reason}")
         yield f"{label('WAIVED', stream)}  {waived.finding.rule}  {place(waived.finding)}  {terms}"
     yield from _unread(verdict.unread, stream)
-    yield from (f"Note: {plain(note)}" for note in verdict.notes)
+    yield from (f"Note: {wrapped(plain(note), len('Note: '), stream)}" for note in verdict.notes)
 
 
 def summary(verdict: Verdict, stream: TextIO) -> str:
@@ -58,7 +59,11 @@ def _unread(gaps: Sequence[Unread], stream: TextIO) -> Iterator[str]:
     for gap in gaps:
         if gap.fix:
             yield f"{label('ERROR', stream)} could not check {plain(gap.path)}{_in(gap.commit)}"
-            yield from (_INDENT + plain(gap.reason), _INDENT + plain(gap.fix), "")
+            yield from (_under(gap.reason, stream), _under(gap.fix, stream), "")
+
+
+def _under(text: str, stream: TextIO) -> str:
+    return _INDENT + wrapped(plain(text), len(_INDENT), stream)
 
 
 def _in(commit: str) -> str:

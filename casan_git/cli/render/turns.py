@@ -1,6 +1,6 @@
 """A turn, for people and as JSON."""
 
-from casan_git.cli.render.terminal import plain, print_table
+from casan_git.cli.render.terminal import cut, plain, print_table
 from casan_git.evidence.chain import fields_of
 from casan_git.model.times import iso
 from casan_git.model.trace import Step, Turn
@@ -63,4 +63,4 @@ def _row(turn: Turn, place: int, step: Step) -> tuple[str, ...]:
         what = detail.get("arguments", what)
     result = " ".join(filter(None, (step.outcome or step.decision, *step.rules, *step.flags)))
     seconds = f"+{(step.time - turn.steps[0].time) / 1000:.1f}s"
-    return str(step.number), seconds, f"{step.kind} {step.tool}", result, " ".join(what.split())[:_WIDTH]
+    return str(step.number), seconds, f"{step.kind} {step.tool}", result, cut(what, _WIDTH)

@@ -1,0 +1,26 @@
+import pytest
+
+from tests.support.scratch import Scratch
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("audit --stagd", "casan: audit: unrecognized arguments: --stagd\n       Did you mean `--staged`?"),
+        ("lab run x --aproved", "Did you mean `--approved`?"),
+        ("rules shw A2", "Did you mean `show`?"),
+        ("adit", "Did you mean `casan audit`?"),
+        ("log -n x", "'x' is not a whole number from 1"),
+        ("log --since yesterday", "'yesterday' is not a date like"),
+        ("--strict audit", "The command comes first"),
+        ("waive 3fa9c1d2 --reason …", "in your own words"),
+        ("waive 3fa9c1d2 --reason WHY", "in your own words"),
+    ],
+)
+def test_a_slip_is_answered_with_what_was_meant(tmp_path, line, said):
+    ran = Scratch(tmp_path).casan(*line.split())
+    assert (ran.code, ran.out) == (64, "") and said in ran.err
+
+
+def test_a_repository_with_no_commit_is_told_so(tmp_path):
+    assert "has no commit yet" in Scratch.create(tmp_path).casan("show").err
