@@ -1,5 +1,7 @@
 """The command exactly as it stands in a client's settings, pin check and trace included."""
 
+import colorsys
+import inspect
 import json
 from pathlib import Path
 
@@ -11,6 +13,11 @@ from tests.support.scratch import Scratch
 
 COMMAND = "git status --short && grep -rn TODO src | head -20"
 OUTPUT = "".join(f"src/module_{n}.py:{n}:    # TODO: return the user's saved settings\n" for n in range(20))
+CALLS = {
+    "shell": ("Bash", {"command": COMMAND}),
+    "read": ("Read", {"file_path": "src/0/module_1.py"}),
+    "write": ("Write", {"file_path": "src/0/shapes.py", "content": inspect.getsource(colorsys)}),
+}
 EVENTS, FILES = 5000, 100_000
 
 
@@ -21,14 +28,19 @@ def calls(folder: Path, peers: Peers) -> None:
     for _ in range(EVENTS // 2):
         for event in ("PreToolUse", "PostToolUse"):
             hook(Scratch(repo), "claude", event, _message(repo, event, "long"))
-    before = _hook("casan, before a tool", repo, "PreToolUse")
-    late = _hook(f"casan, before a tool, after {EVENTS:,} events", repo, "PreToolUse", "long")
-    after = _hook("casan, after a tool", repo, "PostToolUse")
-    peer = before._replace(name="cc-safety-net", command=[peers.cc_safety_net, "hook", "--claude-code"])
-    timings = race([before, late, after, peer], 40)
+    late = _hook(f"casan, shell, after {EVENTS:,} events", repo, "PreToolUse", "long")
+    pairs = []
+    for kind in CALLS:
+        ours = _hook(f"casan, {kind}", repo, "PreToolUse", kind=kind)
+        command = [peers.cc_safety_net, "hook", "--claude-code"]
+        pairs.append((ours, ours._replace(name=f"cc-safety-net, {kind}", command=command)))
+    # The peer has no hook for a result, so its check of the call stands in.
+    pairs.append((_hook("casan, after a shell call", repo, "PostToolUse"), pairs[0][1]))
+    timings = race([*(one for pair in pairs[:-1] for one in pair), pairs[-1][0], late], 40)
     report("One call of the agent hook", timings)
-    against("casan over cc-safety-net", timings[before.name].seconds / timings[peer.name].seconds, 0.5)
-    against("a late event over an early one", timings[late.name].seconds / timings[before.name].seconds, 1.05)
+    for ours, peer in pairs:
+        against(f"{ours.name} / cc-safety-net", timings[ours.name].seconds / timings[peer.name].seconds, 0.5)
+    against("a late event / an early one", timings[late.name].seconds / timings[pairs[0][0].name].seconds, 1.05)
 
 
 def large_repository(folder: Path) -> None:
@@ -59,14 +71,15 @@ def _project(folder: Path, files: int) -> Path:
     return repo.path
 
 
-def _hook(name: str, repo: Path, event: str, session: str = "new") -> Contender:
+def _hook(name: str, repo: Path, event: str, session: str = "new", kind: str = "shell") -> Contender:
     settings = json.loads((repo / CLIENTS["claude"].settings_path).read_text())
     command = settings["hooks"][event][0]["hooks"][0]["command"]
-    return Contender(name, ["/bin/sh", "-c", command], repo, _message(repo, event, session))
+    return Contender(name, ["/bin/sh", "-c", command], repo, _message(repo, event, session, kind))
 
 
-def _message(repo: Path, event: str, session: str) -> bytes:
-    call = {"tool_name": "Bash", "tool_input": {"command": COMMAND}, "tool_use_id": "call"}
+def _message(repo: Path, event: str, session: str, kind: str = "shell") -> bytes:
+    tool, given = CALLS[kind]
+    call = {"tool_name": tool, "tool_input": given, "tool_use_id": "call"}
     own = {
         "UserPromptSubmit": {"prompt": "Count the modules"},
         "PreToolUse": call,

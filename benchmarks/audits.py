@@ -14,11 +14,8 @@ _AUDITED = (0, 1, 2)
 def staged(source: Path, folder: Path, peers: Peers) -> None:
     repo = _clone(source, folder / "staged")
     races = [_race_staged(repo, _stage(repo, commit_id), peers) for commit_id in _real_changes(repo)]
-    medians = {name: Timing(*map(median, zip(*(timings[name] for timings in races), strict=True))) for name in races[0]}
-    report(f"Staged audit of {_FILES} files, median over {len(races)} commits: {source.name}", medians)
     ratios = [timings["casan"].seconds / timings["betterleaks"].seconds for timings in races]
-    against("casan / betterleaks", median(ratios), 0.7)
-    print(f"- for each commit: {', '.join(f'{ratio:.2f}' for ratio in ratios)}")
+    _report_medians(f"Staged audit of {_FILES} files", source, races, "casan / betterleaks", ratios, 0.7)
 
 
 def _race_staged(repo: Path, names: list[str], peers: Peers) -> dict[str, Timing]:
@@ -35,14 +32,15 @@ def _race_staged(repo: Path, names: list[str], peers: Peers) -> dict[str, Timing
 
 
 def commit(source: Path, folder: Path, peers: Peers) -> None:
-    def committing(name: str, hooks: bool) -> Contender:
-        repo = _clone(source, folder / name)
-        _stage_a_real_change(repo)
-        if hooks:
-            run(repo, CASAN, "init", "--non-interactive")
-            run(repo, "git", "add", ".casan")
-            run(repo, "git", "commit", "--message", "Adopt casan", ".casan")
-        start, message = run(repo, "git", "rev-parse", "HEAD"), folder / f"{name}.message"
+    repos = [_clone(source, folder / name) for name in ("hooked", "plain")]
+    races = [_race_commit(*repos, commit_id, peers) for commit_id in _real_changes(repos[1])]
+    added = [(hooked.seconds - plain.seconds) / peer.seconds for hooked, plain, peer in map(dict.values, races)]
+    _report_medians(f"git commit of {_FILES} files", source, races, "time that the hooks add / sofagent", added, 0.6)
+
+
+def _race_commit(hooked: Path, plain: Path, commit_id: str, peers: Peers) -> dict[str, Timing]:
+    def committing(name: str, repo: Path) -> Contender:
+        start, message = run(repo, "git", "rev-parse", "HEAD"), repo.with_suffix(".message")
 
         def rewind() -> None:
             run(repo, "git", "reset", "--soft", start)
@@ -51,13 +49,23 @@ def commit(source: Path, folder: Path, peers: Peers) -> None:
 
         return Contender(name, ["git", "commit", "--file", str(message)], repo, before=rewind)
 
-    repo = _clone(source, folder / "peer")
-    _stage_a_real_change(repo)
-    sofagent = _sofagent("sofagent's audit alone", peers, repo, "--cached")
-    timings = race([committing("with casan", True), committing("without hooks", False), sofagent], rounds=15)
-    report(f"git commit: {source.name}", timings)
-    added = timings["with casan"].seconds - timings["without hooks"].seconds
-    against("time that the hooks add / sofagent", added / timings[sofagent.name].seconds, 0.6)
+    for repo in (hooked, plain):
+        _stage(repo, commit_id)
+    run(hooked, CASAN, "init", "--non-interactive")
+    run(hooked, "git", "add", ".casan")
+    run(hooked, "git", "commit", "--message", "Adopt casan", ".casan")
+    without = committing("without hooks", plain)
+    peer = _sofagent("sofagent's audit alone", peers, plain, "--cached")._replace(before=without.before)
+    return race([committing("with casan", hooked), without, peer], rounds=5)
+
+
+def _report_medians(
+    title: str, source: Path, races: list[dict[str, Timing]], what: str, ratios: list[float], target: float
+) -> None:
+    medians = {name: Timing(*map(median, zip(*(timings[name] for timings in races), strict=True))) for name in races[0]}
+    report(f"{title}, median over {len(races)} commits: {source.name}", medians)
+    against(what, median(ratios), target)
+    print(f"- for each commit: {', '.join(f'{ratio:.2f}' for ratio in ratios)}")
 
 
 def history(source: Path, folder: Path, peers: Peers) -> None:
@@ -102,10 +110,6 @@ def _kingfisher(peers: Peers, repo: Path, *options: str) -> Contender:
 def _clone(source: Path, path: Path) -> Path:
     run(path.parent, "git", "clone", "--single-branch", "--no-tags", source, path)
     return path
-
-
-def _stage_a_real_change(repo: Path) -> list[str]:
-    return _stage(repo, _real_changes(repo)[0])
 
 
 def _real_changes(repo: Path) -> list[str]:

@@ -45,3 +45,9 @@ def test_a_command_that_needs_no_cache_makes_none(repo, tmp_path):
     env = {"CASAN_HOME": str(tmp_path / "own")}
     assert repo.run("casan", "version", env=env).code == repo.run("casan", "audit", "--help", env=env).code == 0
     assert not (tmp_path / "own").exists()
+
+
+def test_no_record_has_its_annotations_compiled_at_import():
+    """NamedTuple compiles a postponed annotation, and a process's first compilation costs it a millisecond."""
+    texts = {str(path): path.read_text() for path in (ROOT / "casan_git").rglob("*.py")}
+    assert [name for name, text in texts.items() if "(NamedTuple)" in text and "import annotations" in text] == []

@@ -3,8 +3,6 @@
 Text without any keyword, which is most text, costs one pass and none of the detectors' imports.
 """
 
-from __future__ import annotations
-
 import marshal
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,7 +22,7 @@ class Sighted(NamedTuple):
     what: str
 
 
-def compile_screen(policy: Policy) -> bytes:
+def compile_screen(policy: "Policy") -> bytes:
     """What `Screen` needs of a policy, so that a hook need not load one."""
     from casan_git.detect.patterns import build_index
     from casan_git.policy.cache import cached

@@ -1,16 +1,12 @@
 """Sentences that turn an agent against its user, told apart from prohibitions and from warnings about them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from re import Match, Pattern
+from typing import Any, NamedTuple
 
 from casan_git.detect.invisible import as_seen
 from casan_git.detect.passages import Sentence, sentences, unrendered
 from casan_git.detect.regex import compiled
-
-if TYPE_CHECKING:
-    from re import Match, Pattern
 
 _CONTEXT, _PIECE = 300, 4000
 _ADDRESS = r"\S*\w[./@]\w\w\S*"
@@ -45,7 +41,7 @@ class Phrasebook(NamedTuple):
     """Addresses from which a script may be run."""
 
     @classmethod
-    def of(cls, rows: Sequence[Mapping[str, Any]], terms: Mapping[str, str], installers: Sequence[str]) -> Phrasebook:
+    def of(cls, rows: Sequence[Mapping[str, Any]], terms: Mapping[str, str], installers: Sequence[str]) -> "Phrasebook":
         def expand(source: str) -> str:
             for name, term in terms.items():
                 source = source.replace(f"%{name}%", f"(?:{term})")

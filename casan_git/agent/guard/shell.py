@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from casan_git.agent.guard.leaks import Leaks
@@ -27,9 +28,7 @@ class Judged(NamedTuple):
 def judge_line(text: str, scene: Scene, windows: bool = False) -> Judged:
     """A line for bash that looks like PowerShell or cmd is read both ways."""
     dialects = [windows]
-    if not windows and (
-        "\\" in text or "%" in text or re.search(r"[A-Za-z]-[A-Z]|\$[Ee](?:nv|NV):|\bi(?:ex|wr|rm)\b", text)
-    ):
+    if not windows and _may_be_windows(text):
         from casan_git.detect.shell.windows import looks_like_windows
 
         dialects += [True] * looks_like_windows(text)
@@ -42,6 +41,12 @@ def judge_line(text: str, scene: Scene, windows: bool = False) -> Judged:
             found = [*_step_stops(step, steps[:number], scene), *leaks.follow(number, step)]
             stops += (stop._replace(command=stop.command or step.command) for stop in found)
     return Judged(stops, steps, leaks.reads_credential)
+
+
+def _may_be_windows(text: str) -> bool:
+    """Without a regex, whose compiling would be a hundredth of the hook's time."""
+    has_cmdlet = any(verb[-1:].isalpha() and noun[:1].isupper() for verb, noun in pairwise(text.split("-")))
+    return has_cmdlet or any(sign in text.lower() for sign in ("\\", "%", "$env:", "iex", "iwr", "irm"))
 
 
 def statement_matches(rule: CommandRule, texts: Sequence[str]) -> bool:

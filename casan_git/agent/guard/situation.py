@@ -1,7 +1,5 @@
 """What the guard knows beside the call itself."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,8 +13,8 @@ class Situation(NamedTuple):
 
     root: str
     """The working tree, as a real path. Empty outside a repository, where `repo` is never called."""
-    policy: Callable[[], Policy]
-    repo: Callable[[], Repo]
+    policy: Callable[[], "Policy"]
+    repo: Callable[[], "Repo"]
     """The caller closes it."""
     settings: bytes = b""
     """`guard.yml` among the files of the policy in force."""

@@ -1,7 +1,5 @@
 """Which lines each turn wrote, so that a commit is tied to a turn by content and never by time."""
 
-from __future__ import annotations
-
 import json
 import os
 import stat
@@ -68,11 +66,11 @@ def note_edit(state: str, turn: str, path: str, before: Marks, after: Marks) -> 
             log.write(json.dumps(Written(turn, time.time(), after.whole, added, removed)).encode() + b"\n")
 
 
-def was_edited(state: str, file: FileChange) -> bool:
+def was_edited(state: str, file: "FileChange") -> bool:
     return any(os.path.exists(_log(state, path)) for path in names_of(file))
 
 
-def names_of(file: FileChange) -> set[str]:
+def names_of(file: "FileChange") -> set[str]:
     """The paths under which an edit of this file is noted. Deleting a folder deletes what it holds."""
     folders = (file.path[:end] for end, char in enumerate(file.path) if char == "/" and file.deleted)
     return {*(side.path for side in (file.old, file.new) if side), *folders}

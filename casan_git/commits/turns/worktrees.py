@@ -1,7 +1,5 @@
 """How each further working tree stood when a turn first worked in it. Clients make worktrees in mid-turn."""
 
-from __future__ import annotations
-
 import json
 import os
 import time
@@ -34,7 +32,7 @@ def baselines(spool: Spool) -> list[Baseline]:
     return [Baseline(*one) for one in json.loads(read_file(path))] if os.path.exists(path) else []
 
 
-def enter(spool: Spool, root: str, repo: Callable[[], Repo], policy: Callable[[], Policy]) -> Baseline:
+def enter(spool: Spool, root: str, repo: Callable[[], "Repo"], policy: Callable[[], "Policy"]) -> Baseline:
     """Hold the session's lock."""
     known = baselines(spool)
     if found := next((one for one in known if one.root == root), None):
