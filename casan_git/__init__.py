@@ -1,5 +1,7 @@
 """Git-native governance for AI coding agents."""
 
+# ruff: noqa: F403, F405 (only type checkers see the import)
+
 __version__ = "0.1.0"
 
 __all__ = [
@@ -17,18 +19,7 @@ __all__ = [
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from casan_git.api import (
-        CasanError,
-        Explanation,
-        Finding,
-        GateResult,
-        Verdict,
-        Verification,
-        audit_change,
-        explain_command,
-        gate_range,
-        verify_evidence,
-    )
+    from casan_git.api import *
 else:
 
     def __getattr__(name: str) -> object:

@@ -3,29 +3,17 @@
 import os
 
 from casan_git.agent.guard.explain import explain
-from casan_git.agent.guard.judge import Explanation
+from casan_git.agent.guard.judge import Explanation as Explanation
 from casan_git.audit.engine import Options
 from casan_git.commits.request import Request, run_audit
-from casan_git.commits.verify import Verification, verify
-from casan_git.gate.result import GateResult
+from casan_git.commits.verify import Verification as Verification
+from casan_git.commits.verify import verify
+from casan_git.gate.result import GateResult as GateResult
 from casan_git.gate.run import GateRequest, run_gate
 from casan_git.git.repo import Repo
-from casan_git.model.errors import CasanError
-from casan_git.model.finding import Finding
-from casan_git.model.verdict import Verdict
-
-__all__ = [
-    "CasanError",
-    "Explanation",
-    "Finding",
-    "GateResult",
-    "Verdict",
-    "Verification",
-    "audit_change",
-    "explain_command",
-    "gate_range",
-    "verify_evidence",
-]
+from casan_git.model.errors import CasanError as CasanError
+from casan_git.model.finding import Finding as Finding
+from casan_git.model.verdict import Verdict as Verdict
 
 Path = str | os.PathLike[str]
 

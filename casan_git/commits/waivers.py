@@ -3,11 +3,13 @@
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from casan_git.evidence.records import WAIVER, NewerFormatError, Statement
-from casan_git.evidence.store import Store
+from casan_git.evidence.store import Store, Tips
 from casan_git.evidence.trust import Checked, check_file
+from casan_git.git.repo import Repo
 from casan_git.model.errors import TamperedError
 from casan_git.model.finding import Finding
 from casan_git.model.times import DAY, iso, now
@@ -57,12 +59,18 @@ def waiver_statement(targets: Sequence[Target], reason: str, days: float, policy
 
 def read_waivers(stores: Sequence[Store], policy: Policy) -> list[Waiver]:
     """Every intact waiver, whether or not it counts. An unreadable one waives nothing; `casan verify` says why."""
-    waivers: list[Waiver] = []
-    files = {file: holder for holder in stores for file in holder.paths(WAIVER).items()}
-    for (path, blob), store in files.items():
+    waivers = dict.fromkeys(waiver for store in stores for waiver in _stored(store.repo, store.tips, policy))
+    return sorted(waivers, key=lambda waiver: waiver.expires)
+
+
+@lru_cache(maxsize=4)
+def _stored(repo: Repo, tips: Tips, policy: Policy) -> Sequence[Waiver]:
+    """Each commit of a range that has a finding asks for them again."""
+    store, waivers = Store(repo, tips), list[Waiver]()
+    for path, blob in store.paths(WAIVER).items():
         with suppress(TamperedError, NewerFormatError):
             waivers += _waivers_in(check_file(path, store.blob(blob), policy))
-    return sorted(waivers, key=lambda waiver: waiver.expires)
+    return waivers
 
 
 def apply_waivers(verdict: Verdict, waivers: Iterable[Waiver]) -> Verdict:

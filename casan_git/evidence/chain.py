@@ -9,6 +9,7 @@ from casan_git.model.errors import TamperedError
 from casan_git.model.trace import Step, Turn
 
 _EMPTY = Step("")
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 def fields_of(step: Step) -> dict[str, object]:
@@ -26,11 +27,11 @@ def step_from(fields: Mapping[str, object]) -> Step:
             values[name] = _words(value) if isinstance(value, list) else value
         if name not in Step._fields or type(values[name]) is not type(getattr(_EMPTY, name)):
             raise ValueError(f"a step has a malformed field {name!r}")
-    return _EMPTY._replace(**values)  # type: ignore[arg-type]
+    return Step(**{"kind": "", **values})  # type: ignore[arg-type]
 
 
 def digest_of(fields: Mapping[str, object]) -> str:
-    return quick_digest(json.dumps(fields, sort_keys=True, separators=(",", ":")).encode())
+    return quick_digest(_canonical(fields).encode())
 
 
 def chain_fault(turn: Turn) -> str:

@@ -60,12 +60,12 @@ class Store:
     def __init__(self, repo: Repo, tips: Tips | None = None) -> None:
         self.repo = repo
         self.tips = local_tips(repo) if tips is None else tips
-        self._tree = lru_cache(maxsize=1024)(repo.objects.tree)
+        self._finder = lru_cache(maxsize=1024)(repo.objects.finder)
 
     def bundle(self, path: str) -> bytes | None:
         folder = f"{self.tips.evidence}^{{tree}}" if self.tips.evidence else ""
         for name in path.split("/"):
-            if (entry := self._tree(folder).get(name)) is None:
+            if (entry := self._finder(folder)(name)) is None:
                 return None
             folder = entry.id
         return self.blob(folder)
@@ -85,10 +85,11 @@ class Store:
     def note_files(self, commit: str) -> Iterator[tuple[str, str]]:
         """The path and blob of a commit's note, at whatever depth git or casan has put it."""
         folder, depth = (f"{self.tips.notes}^{{tree}}" if self.tips.notes else ""), 0
-        while entries := self._tree(folder):
-            if (note := entries.get(commit[depth:])) and note.mode != TREE_MODE:
+        while folder:
+            find = self._finder(folder)
+            if (note := find(commit[depth:])) and note.mode != TREE_MODE:
                 yield "/".join([*(commit[at : at + 2] for at in range(0, depth, 2)), commit[depth:]]), note.id
-            below = entries.get(commit[depth : depth + 2])
+            below = find(commit[depth : depth + 2])
             folder, depth = (below.id if below else ""), depth + 2
 
     def all_notes(self) -> dict[str, set[str]]:

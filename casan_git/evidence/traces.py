@@ -1,10 +1,10 @@
 """The published form of a turn: a record in the note of a commit that refers to it."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from casan_git.evidence.chain import fields_of, turn_in
+from casan_git.evidence.chain import fields_of
 from casan_git.evidence.records import TRACE, Statement, canonical
 from casan_git.evidence.store import Store, path_in_note
 from casan_git.evidence.trust import Checked, check_file
@@ -44,38 +44,45 @@ def trace_statement(turn: Turn, commit: str, public_paths: Collection[str], with
 
 
 def trusted_turns(records: Iterable[Checked]) -> list[Turn]:
-    return [
-        turn_in(one.record.statement.predicate)
-        for one in records
-        if one.record.statement.kind == TRACE and not one.distrust
-    ]
+    return [one.turn for one in records if one.turn and not one.distrust]
 
 
-def published_turns(stores: Sequence[Store], turn_ids: Collection[str], policy: Policy) -> dict[str, Turn]:
-    """The longest trusted trace of each turn, whichever commit it was published for."""
+def published_turns(
+    stores: Sequence[Store], turn_ids: Collection[str], policy: Policy, commit: str = ""
+) -> dict[str, Turn]:
+    """The longest trusted trace of each turn: as published for `commit`, or else for whichever commit."""
+
+    def among(store: Store, listed: Mapping[str, list[str]], names: Iterable[str]) -> list[Turn]:
+        return trusted_turns(_records(store, (line for name in names for line in listed.get(name, ())), policy))
+
+    turns = [turn for store in stores if commit for turn in among(store, _by_turn(store.note(commit)), turn_ids)]
+    if others := set(turn_ids) - {turn.id for turn in turns}:
+        turns += (turn for s in stores for turn in among(s, _in_all_notes(s.repo, s.tips.notes), sorted(others)))
     found: dict[str, Turn] = {}
-    for turn in sorted(trusted_turns(_records(stores, turn_ids, policy)), key=lambda turn: len(turn.steps)):
+    for turn in sorted(turns, key=lambda turn: len(turn.steps)):
         paths = {**found[turn.id].paths, **turn.paths} if turn.id in found else turn.paths
         found[turn.id] = turn._replace(paths=paths)
     return {name: turn for name, turn in found.items() if name in turn_ids}
 
 
-def _records(stores: Sequence[Store], turn_ids: Collection[str], policy: Policy) -> Iterator[Checked]:
-    for store in stores:
-        listed = _listed(store.repo, store.tips.notes) if store.tips.notes and turn_ids else {}
-        for path in (path for name in turn_ids for path in listed.get(name, ())):
-            # A damaged record counts for nothing here, and is reported with its own commit.
-            with suppress(TamperedError):
-                if bundle := store.bundle(path):
-                    yield check_file(path, bundle, policy)
+def _records(store: Store, lines: Iterable[str], policy: Policy) -> Iterator[Checked]:
+    for path in map(path_in_note, lines):
+        # A damaged record counts for nothing here, and is reported with its own commit.
+        with suppress(TamperedError):
+            if bundle := store.bundle(path):
+                yield check_file(path, bundle, policy)
 
 
 @lru_cache(maxsize=4)
-def _listed(repo: Repo, notes: str) -> dict[str, list[str]]:
-    """Where the traces of each turn lie, by all the notes."""
-    form = ("--text", "-h", "--no-color", "--no-line-number", "--no-column")
-    lines = repo.maybe("grep", *form, "-G", f"^{TRACE} ", notes) or ""
+def _in_all_notes(repo: Repo, notes: str | None) -> dict[str, list[str]]:
+    grep = ("grep", "--text", "-h", "--no-color", "--no-line-number", "--no-column", "-G", f"^{TRACE} ")
+    return _by_turn(((notes and repo.maybe(*grep, notes)) or "").splitlines())
+
+
+def _by_turn(lines: Iterable[str]) -> dict[str, list[str]]:
+    """Those lines of notes that stand for traces."""
     listed: dict[str, list[str]] = {}
-    for line in lines.splitlines():
-        listed.setdefault(line.split(" ")[1], []).append(path_in_note(line))
+    for line in lines:
+        if line.startswith(f"{TRACE} "):
+            listed.setdefault(line.split(" ")[1], []).append(line)
     return listed

@@ -6,6 +6,7 @@ from casan_git.evidence.bundles import Record, parse_record
 from casan_git.evidence.records import LAB_APPROVAL, LAB_PROMOTION, TRACE, WAIVER, NewerFormatError
 from casan_git.evidence.store import Store, record_path
 from casan_git.model.errors import TamperedError
+from casan_git.model.trace import Turn
 from casan_git.policy.files import TRUST
 from casan_git.policy.policy import Policy
 from casan_git.policy.signers import APPROVER, SIGNER, Identity
@@ -22,6 +23,8 @@ class Checked(NamedTuple):
     """The name in the policy, or for a stranger the name that it claims."""
     distrust: str
     """Why the record does not count; empty if it does."""
+    turn: Turn | None = None
+    """What a trace record holds."""
 
 
 def check_file(path: str, bundle: bytes, policy: Policy) -> Checked:
@@ -29,10 +32,11 @@ def check_file(path: str, bundle: bytes, policy: Policy) -> Checked:
     record = parse_record(bundle)
     if path != record_path(record.statement.kind, record.id):
         raise TamperedError("its content does not match its name")
+    turn = None
     if record.statement.kind == TRACE:
         from casan_git.evidence.chain import turn_in
 
-        turn_in(record.statement.predicate)
+        turn = turn_in(record.statement.predicate)
     if not record.keyless:
         from casan_git.evidence.keys import verify_key_record
 
@@ -42,10 +46,10 @@ def check_file(path: str, bundle: bytes, policy: Policy) -> Checked:
 
         identity = verify_keyless_record(record, policy.files[TRUST])
     else:
-        return Checked(record, Identity(), record.statement.signer_name, UNVERIFIABLE)
+        return Checked(record, Identity(), record.statement.signer_name, UNVERIFIABLE, turn)
     by_approvers = (WAIVER, LAB_APPROVAL, *[LAB_PROMOTION] * policy.has_approver)
     role = APPROVER if record.statement.kind in by_approvers else SIGNER
-    return Checked(record, identity, *standing(policy, identity, role, record))
+    return Checked(record, identity, *standing(policy, identity, role, record), turn)
 
 
 def standing(policy: Policy, identity: Identity, role: str, record: Record) -> tuple[str, str]:

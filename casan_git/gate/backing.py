@@ -42,10 +42,11 @@ def backing(repo: Repo, commit: Commit, evidence: Evidence, stores: Sequence[Sto
 def _by_traces(repo: Repo, commit: Commit, verdict: Statement, evidence: Evidence) -> Backing:
     published, turns = trusted_turns(evidence.records), []
     for name, count, digest in references(verdict):
+        turn = next((turn for turn in published if (turn.id, turn.digest) == (name, digest)), None)
         # Before the push, the author's own clone can answer. CI has only what is published.
-        own = [spool.read().first(count)] if (spool := Spool(repo.state(), name)).exists and count > 0 else []
-        turn = next((turn for turn in (*published, *own) if (turn.id, turn.digest) == (name, digest)), None)
-        if turn is None:
+        if turn is None and count > 0 and (spool := Spool(repo.state(), name)).exists:
+            turn = spool.read().first(count)
+        if turn is None or turn.digest != digest:
             return Backing((), f"the trace of turn {name[:8]} is not published by a trusted signer")
         turns.append(turn)
     if missing := sorted(set(commit.trailers(TURN_TRAILER)) - {turn.id for turn in turns}):

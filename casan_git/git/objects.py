@@ -1,7 +1,9 @@
 """Read objects through one long-lived `git cat-file`, which knows every repository layout."""
 
 import os
+import re
 import subprocess
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,6 +12,8 @@ from casan_git.model.errors import GitError
 TREE_MODE = "40000"
 
 _REMEMBERED, _SMALL = 32, 512 << 10
+_Raw = tuple[bytes, bytes, bytes]
+"""A tree entry's mode, name and id."""
 
 
 class Info(NamedTuple):
@@ -62,16 +66,18 @@ class Objects:
 
     def tree(self, name: str) -> dict[str, Entry]:
         """A tree's entries by name; empty if `name` is no tree."""
+        return {os.fsdecode(entry[1]): _entry(entry) for entry in self._raw_entries(name)}
+
+    def finder(self, name: str) -> Callable[[str], Entry | None]:
+        """For look-ups in a large tree: only the entries that are asked for are decoded."""
+        entries = {entry[1]: entry for entry in self._raw_entries(name)}
+        return lambda wanted: _entry(entry) if (entry := entries.get(os.fsencode(wanted))) else None
+
+    def _raw_entries(self, name: str) -> list[_Raw]:
         found = self.read(name)
         if not found or found[0].kind != "tree":
-            return {}
-        width, raw, start, entries = len(found[0].id) // 2, found[1], 0, {}
-        while start < len(raw):
-            end = raw.index(b"\0", start)
-            mode, _, entry = os.fsdecode(raw[start:end]).partition(" ")
-            start = end + 1 + width
-            entries[entry] = Entry(mode, raw[end + 1 : start].hex())
-        return entries
+            return []
+        return re.findall(rb"(?s)([0-7]{1,7}) ([^\0]*)\0(.{%d})" % (len(found[0].id) // 2), found[1])
 
     def _ask(self, verb: bytes, name: str) -> Info | None:
         if not name or "\0" in name:
@@ -93,3 +99,7 @@ class Objects:
 
     def _died(self) -> GitError:
         return GitError(f"git cat-file failed: {self._complaints.read().decode(errors='replace').strip()}")
+
+
+def _entry(raw: _Raw) -> Entry:
+    return Entry(raw[0].decode(), raw[2].hex())

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from casan_git.detect.redact import redact
 from casan_git.evidence import sync
 from casan_git.evidence.lookup import Evidence
+from casan_git.evidence.records import VERDICT
 from casan_git.evidence.store import Store
 from casan_git.gate.attestation import standing
 from casan_git.git import changes, remotes
@@ -84,6 +85,10 @@ class Filter(NamedTuple):
         options = (("author", self.author), ("grep", self.message), ("since", self.since))
         return ["--fixed-strings", "--regexp-ignore-case", *(f"--{name}={text}" for name, text in options if text)]
 
+    def may_admit(self, store: Store, commit: str) -> bool:
+        """By its note alone. A verdict that the note misquotes is tampered with, and counts as none."""
+        return not self.verdict or any(line.startswith(f"{VERDICT} {self.verdict} ") for line in store.note(commit))
+
     def admits(self, entry: Entry) -> bool:
         by_whom = bool(entry.agents) or not self.agents
         return by_whom and self.verdict in ("", entry.verdict) and self.state in ("", entry.state)
@@ -118,7 +123,8 @@ def exit_code(entries: Sequence[Entry], fetched: bool) -> int:
 def _entries(store: Store, span: Range, policy: Policy, wanted: Filter, batch: int) -> Iterator[Entry]:
     repo, edge = store.repo, store.repo.shallow_commits()
     with repo.stream("rev-list", "--timestamp", *wanted.git_options, *span.revisions, "--", *wanted.paths) as lines:
-        while rows := [line.decode().split() for line in islice(lines, batch)]:
+        listed = (row for row in map(str.split, map(bytes.decode, lines)) if wanted.may_admit(store, row[1]))
+        while rows := list(islice(listed, batch)):
             for (moment, _), commit in zip(rows, changes.read_commits(repo, [row[1] for row in rows]), strict=True):
                 # At the edge of a shallow clone git hides the parents, which a verdict binds.
                 whole = (

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from casan_git.commits.turns.certify import PASSING, faults_of
-from casan_git.evidence.chain import chain_fault, turn_in
-from casan_git.evidence.records import TRACE, VERDICT
+from casan_git.evidence.chain import chain_fault
+from casan_git.evidence.records import VERDICT
 from casan_git.evidence.spool import Spool, turn_ids
 from casan_git.evidence.traces import references
 from casan_git.evidence.trust import Checked
@@ -26,7 +26,7 @@ class Claims:
             statement = found.record.statement
             if statement.kind == VERDICT and statement.predicate.get("certified") is True:
                 self._claims.append(found)
-            elif statement.kind == TRACE and (faults := faults_of([turn_in(statement.predicate)], PASSING[0])):
+            elif found.turn and (faults := faults_of([found.turn], PASSING[0])):
                 self._failing[statement.predicate["digest"]] = f"its trace fails {faults[0].id}: {faults[0].fault}"
 
     def faults(self) -> Iterator[Fault]:

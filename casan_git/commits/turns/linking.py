@@ -56,17 +56,18 @@ def pending_ties(repo: Repo, change: Change, policy: Policy) -> Ties:
 
 def turns_of(repo: Repo, change: Change, policy: Policy) -> list[Turn]:
     """The turns that the commits' trailers name, each up to where this change was committed."""
-    return [up_to(turn, change.files) for turn in turns_named(repo, named_turns(change.commits), policy)]
+    turns = turns_named(repo, named_turns(change.commits), policy, change.commit_id)
+    return [up_to(turn, change.files) for turn in turns]
 
 
-def turns_named(repo: Repo, names: Sequence[str], policy: Policy) -> list[Turn]:
+def turns_named(repo: Repo, names: Sequence[str], policy: Policy, commit: str = "") -> list[Turn]:
     """From this clone's own turns, or else from what a trusted signer has published."""
     found = {name: spool.read() for name in names if (spool := Spool(repo.state(), name)).exists}
     if foreign := [name for name in names if name not in found and is_turn_id(name)]:
         from casan_git.evidence.store import Store
         from casan_git.evidence.traces import published_turns
 
-        found |= published_turns([Store(repo)], foreign, policy)
+        found |= published_turns([Store(repo)], foreign, policy, commit)
     return [found[name] for name in names if name in found]
 
 
