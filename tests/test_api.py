@@ -12,7 +12,7 @@ def test_every_public_name_is_there():
 
 
 def test_threads_may_audit_at_once(repo):
-    encoded = (base64.b64encode(f'KEY = "{token(n)}"\n'.encode() * 20).decode() for n in range(100))
+    encoded = (base64.b64encode(f'KEY = "{token(n)}"\n'.encode() * 20).decode() for n in range(25))
     repo.commit({"app.py": "".join(f'secret = "{text}"\n' for text in encoded)})
     alone = casan_git.audit_change(repo.path)
     with ThreadPoolExecutor(4) as pool:

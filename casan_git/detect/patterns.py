@@ -1,5 +1,6 @@
 """Find patterns in text: one pass for all their keywords, then each regex on the few lines that hold one."""
 
+from _thread import allocate_lock
 from collections.abc import Iterator, Mapping, Sequence
 from re import Match
 from typing import NamedTuple
@@ -67,6 +68,7 @@ class Scanner:
         import hyperscan
 
         self.patterns = patterns
+        self._scratch_in_use = allocate_lock()
         serialised, self._owners = index
         try:
             if patterns:
@@ -98,5 +100,6 @@ class Scanner:
                 numbers = lines.setdefault((start, stop), set())
             numbers.update(owners[keyword])
 
-        self._database.scan(window, note)
+        with self._scratch_in_use:
+            self._database.scan(window, note)
         return lines

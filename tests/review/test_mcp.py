@@ -1,6 +1,8 @@
+import asyncio
 import json
 import subprocess
 import sys
+import threading
 
 import pytest
 from mcp import MCPError
@@ -68,7 +70,10 @@ def test_protocol_2024_11_05_still_connects(repo):
         ("run_audit", {"diff": "HEAD", "staged": True}, "Choose one"),
         ("get_think", {"count": 0}, "1 or more"),
         ("write_think", {}, "lesson"),
-        ("run_experiment", {"experiment": "npm-threat-001", "approved": True}, "No person has approved"),
+        ("run_audit", {"range": "HEAD~1..HEAD"}, "no parameter range. It takes diff,"),
+        ("run_experiment", {"experiment": "npm-threat-001"}, "No person has approved"),
+        ("run_experiment", {"experiment": "npm-threat-001", "approved": True}, "no parameter approved"),
+        ("resolve_experiment", {"experiment": "../README.md"}, "no experiment"),
         ("run_experiment", {"experiment": "--approved"}, "no experiment"),
         ("read_experiment", {}, "There is no run"),
     ],
@@ -76,6 +81,22 @@ def test_protocol_2024_11_05_still_connects(repo):
 def test_a_bad_call_is_an_error_that_says_why(repo, tool, arguments, said):
     result = call(repo, tool, **arguments)
     assert result.is_error and said in result.content[0].text
+
+
+def test_a_call_that_was_given_up_holds_up_no_other(repo, monkeypatch):
+    started, released = threading.Event(), threading.Event()
+    monkeypatch.setattr("casan_git.review.mcp.tools.run_audit", lambda *_: started.set() or released.wait(60))
+
+    async def conversation(client):
+        slow = asyncio.create_task(client.call_tool("run_audit", {}))
+        await asyncio.to_thread(started.wait)
+        slow.cancel()
+        try:
+            return await asyncio.wait_for(client.call_tool("get_think", {}), 30)
+        finally:
+            released.set()
+
+    assert not talk(build_server(str(repo.path)), conversation).is_error
 
 
 def test_a_long_report_is_cut_and_says_so(repo):

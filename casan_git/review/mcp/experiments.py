@@ -34,7 +34,11 @@ def approved_command(repo: Repo, name: str, backend: str) -> list[str]:
 
 def run_apart(command: list[str], folder: str) -> str:
     """Gives the stored run's record. In a process of its own, a run is finished and kept though the client gives up."""
-    done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    # A client that quits ends its server's whole process group, and a pipe for the progress would break with it.
+    nowhere = subprocess.DEVNULL
+    done = subprocess.run(
+        command, cwd=folder, stdin=nowhere, stdout=subprocess.PIPE, stderr=nowhere, start_new_session=True, check=False
+    )
     if not done.stdout:
         raise CasanError(f"The run ended with code {done.returncode}.", "Read what was kept with read_experiment.")
     if "error" in (result := json.loads(done.stdout)):

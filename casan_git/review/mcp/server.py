@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from functools import wraps
 from inspect import getdoc
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError, ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
 from casan_git import __version__
+from casan_git.detect.redact import redact
 from casan_git.model.errors import CasanError
+from casan_git.policy.catalogue import built_in
 from casan_git.review.mcp.tools import Tools
 
 Arguments = ParamSpec("Arguments")
@@ -22,11 +24,20 @@ _INSTRUCTIONS = (
 )
 
 
+class _Server(MCPServer):
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        """The SDK drops an argument that it does not know, so a misspelt one would have another change audited."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := ", ".join(sorted(arguments.keys() - known))):
+                raise ToolError(_redacted(f"{name} has no parameter {unknown}. It takes {', '.join(known)}."))
+        return await super().call_tool(name, arguments, context)
+
+
 def build_server(path: str) -> MCPServer:
-    server, tools = (
-        MCPServer("casan", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"),
-        Tools(path),
-    )
+    server, tools = _Server("casan", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"), Tools(path)
     reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     adds = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
     offered: list[tuple[Callable[..., object], ToolAnnotations]] = [
@@ -57,6 +68,12 @@ def _served(function: Callable[Arguments, Result], refusal: type[Exception]) -> 
         try:
             return function(*args, **kwargs)
         except (CasanError, OSError) as error:
-            raise refusal(str(error)) from None
+            raise refusal(_redacted(str(error))) from None
+        except Exception as error:  # noqa: BLE001 (the SDK would log its text, which may quote what was being read)
+            raise refusal(f"Internal error: {type(error).__name__}. Please report it.") from None
 
     return call
+
+
+def _redacted(text: str) -> str:
+    return redact(text, built_in().scanner())

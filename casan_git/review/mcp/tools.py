@@ -1,17 +1,10 @@
 """What the server offers. A method's name, parameters and docstring are what the model sees."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from threading import Lock
-
 from casan_git.agent.guard.explain import explain
 from casan_git.audit.engine import Options
 from casan_git.commits.attempts import keep_requested
 from casan_git.commits.request import Request, run_audit
-from casan_git.detect.redact import redact
 from casan_git.git.repo import Repo
-from casan_git.model.errors import CasanError
-from casan_git.policy.catalogue import built_in
 from casan_git.review.documents import Document
 from casan_git.review.explanations import explanation_document
 from casan_git.review.mcp import experiments, reports
@@ -21,17 +14,6 @@ from casan_git.review.think import add_lesson, as_markdown, last_lessons
 class Tools:
     def __init__(self, path: str) -> None:
         self._path = path
-        self._lock = Lock()
-
-    @contextmanager
-    def _repo(self) -> Iterator[Repo]:
-        """The SDK runs calls in threads, and a scanner serves one search at a time."""
-        with self._lock:
-            try:
-                with Repo(self._path) as repo:
-                    yield repo
-            except CasanError as error:
-                raise CasanError(redact(str(error), built_in().scanner())) from None
 
     def run_audit(
         self, diff: str = "", task: str = "", strict: bool = False, silent: bool = False, staged: bool = False
@@ -43,7 +25,7 @@ class Tools:
         task: what the change was meant to do; files outside it are flagged.
         strict: fail the rules that need an agent's trace when there is none. silent: skip them.
         """
-        with self._repo() as repo:
+        with Repo(self._path) as repo:
             verdict = run_audit(self._path, Request(diff or None, staged=staged, options=Options(task, strict, silent)))
             try:
                 keep_requested(repo, verdict)
@@ -55,26 +37,25 @@ class Tools:
 
     def get_think(self, count: int = 1) -> str:
         """Read the last `count` lessons that people and agents have left in this project, oldest first."""
-        with self._repo() as repo:
+        with Repo(self._path) as repo:
             return as_markdown(last_lessons(repo, count))
 
     def write_think(self, lesson: str, task: str = "") -> str:
         """Append a lesson to .casan/think.md, for whoever works here next. `task` is the work that taught it."""
-        with self._repo() as repo:
+        with Repo(self._path) as repo:
             return add_lesson(repo, lesson, task).markdown
 
     def explain_command(self, text: str, powershell: bool = False) -> Document:
         """Say whether the guard would allow, ask about or deny the command line `text`, and why. It is not run."""
         # The guard takes an argument named `command` for one that the tool will run.
-        with self._repo():
-            return explanation_document(explain(text, self._path, powershell))
+        return explanation_document(explain(text, self._path, powershell))
 
     def resolve_experiment(self, experiment: str, backend: str = "") -> Document:
         """Show the plan of a lab experiment, built in or committed, and who has approved it. Nothing is run.
 
         backend: qemu or lima; by default the one for this platform.
         """
-        with self._repo() as repo:
+        with Repo(self._path) as repo:
             return experiments.plan_report(repo, experiment, backend)
 
     def run_experiment(self, experiment: str, backend: str = "") -> Document:
@@ -82,7 +63,7 @@ class Tools:
 
         It can take minutes. If the call times out the run goes on: get its report from read_experiment.
         """
-        with self._repo() as repo:
+        with Repo(self._path) as repo:
             command = experiments.approved_command(repo, experiment, backend)
         return self.read_experiment(experiments.run_apart(command, self._path))
 
@@ -91,7 +72,7 @@ class Tools:
 
         run: a session, a record's id or an experiment; by default the latest run.
         """
-        with self._repo() as repo:
+        with Repo(self._path) as repo:
             return experiments.run_report(repo, run)
 
     def latest_lesson(self) -> str:
@@ -100,10 +81,10 @@ class Tools:
 
     def todays_log(self) -> str:
         """Today's agent turns, denied steps, blocked commits and commits."""
-        with self._repo() as repo:
+        with Repo(self._path) as repo:
             return reports.days_log(repo)
 
     def last_report(self) -> Document:
         """The newest audit: of run_audit, a blocked commit or the last commit."""
-        with self._repo() as repo:
+        with Repo(self._path) as repo:
             return reports.newest_report(repo)

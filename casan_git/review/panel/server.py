@@ -6,7 +6,6 @@ from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
-from threading import Lock
 from typing import NamedTuple
 from urllib.parse import parse_qs
 
@@ -45,8 +44,6 @@ class Panel(ThreadingTCPServer):
             fix = "Choose another with --port, or leave it out to get a free one."
             raise CasanError(f"Cannot listen on port {port}: {error}", fix) from error
         self._folder, self._scope, self._secret = folder, scope, "/" + secrets.token_hex(12)
-        # The scanner's scratch space serves one thread at a time.
-        self._lock = Lock()
 
     @property
     def url(self) -> str:
@@ -61,7 +58,7 @@ class Panel(ThreadingTCPServer):
         if name in ASSETS:
             return Reply(HTTPStatus.OK, bundled("assets", name), ASSETS[name])
         message = "".join(parse_qs(query).get("message", ())).replace("\0", "")
-        with self._lock, (Repo if private else PublicRepo)(self._folder) as repo:
+        with (Repo if private else PublicRepo)(self._folder) as repo:
             view = View(repo, self._scope, served=True)
             if not (make := find_page(view, name or "index.html", message)):
                 return Reply(HTTPStatus.NOT_FOUND, b"No such page.")
