@@ -9,7 +9,6 @@ from collections.abc import Mapping
 import tomlkit
 
 from casan_git import __version__, bootstrap
-from casan_git.adopt import installation
 from casan_git.adopt.journal import Journal
 from casan_git.audit.vendored import INDEX, PIN_PATH
 from casan_git.bootstrap import DRIFT, PLATFORM, THIRD_PARTY, VENDORED
@@ -25,6 +24,8 @@ _HEADER = "# The casan that this project's hooks and CI run. Change it with `cas
 
 
 def running_pin(source: str | None = None) -> Pin:
+    from casan_git.adopt import installation
+
     return Pin(__version__, source or installation.source(), running_digest())
 
 
@@ -101,6 +102,8 @@ def vendor(journal: Journal, pin: Pin, before: Pin | None, object_format: str) -
         except bootstrap.DriftError:
             del platforms[platform]
     if PLATFORM not in platforms:
+        from casan_git.adopt import installation
+
         packages = installation.dependency_files()
         platforms[PLATFORM] = bootstrap.digest(packages)
         files |= {f"{THIRD_PARTY}/{PLATFORM}/{name}": path for name, path in packages.items()}
@@ -141,6 +144,8 @@ def _keep(journal: Journal, pin: Pin, replace: bool) -> None:
     folder = folder_of(pin, journal.root)
     if running_files()["casan_git/__init__.py"].startswith(folder + os.sep):
         return
+    from casan_git.adopt import installation
+
     libraries = installation.library_folders()
     if replace:
         _copy(journal, running_files(), folder)

@@ -173,7 +173,7 @@ def with_waivers(repo: Repo, policy: Policy, verdict: Verdict) -> Verdict:
     from casan_git.commits.waivers import apply_waivers, read_waivers
     from casan_git.evidence.store import Store
 
-    return apply_waivers(verdict, read_waivers([Store(repo)], policy))
+    return apply_waivers(verdict, read_waivers([Store(repo)], policy, verdict.findings))
 
 
 def _blobs(repo: Repo, in_force: InForce) -> Blobs:

@@ -4,8 +4,10 @@ import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
+from casan_git.evidence.bundles import parse_record
 from casan_git.evidence.records import WAIVER, NewerFormatError, Statement
 from casan_git.evidence.store import Store, Tips
 from casan_git.evidence.trust import Checked, check_file
@@ -57,20 +59,30 @@ def waiver_statement(targets: Sequence[Target], reason: str, days: float, policy
     return Statement.about(WAIVER, subject, findings=findings, reason=redact(reason, policy.scanner), expires=expires)
 
 
-def read_waivers(stores: Sequence[Store], policy: Policy) -> list[Waiver]:
-    """Every intact waiver, whether or not it counts. An unreadable one waives nothing; `casan verify` says why."""
-    waivers = dict.fromkeys(waiver for store in stores for waiver in _stored(store.repo, store.tips, policy))
+def read_waivers(stores: Sequence[Store], policy: Policy, findings: Iterable[Finding] | None = None) -> list[Waiver]:
+    """Every intact waiver, whether or not it counts; with `findings`, only the records that name one are verified.
+
+    An unreadable one waives nothing; `casan verify` says why.
+    """
+    indexes = [_by_target(store.repo, store.tips) for store in stores]
+    wanted = chain(*indexes) if findings is None else map(Target.of, findings)
+    waivers: list[Waiver] = []
+    for path, bundle in dict.fromkeys(file for one in wanted for index in indexes for file in index.get(one, ())):
+        with suppress(TamperedError):
+            waivers += _waivers_in(check_file(path, bundle, policy))
     return sorted(waivers, key=lambda waiver: waiver.expires)
 
 
 @lru_cache(maxsize=4)
-def _stored(repo: Repo, tips: Tips, policy: Policy) -> Sequence[Waiver]:
-    """Each commit of a range that has a finding asks for them again."""
-    store, waivers = Store(repo, tips), list[Waiver]()
+def _by_target(repo: Repo, tips: Tips) -> dict[Target, list[tuple[str, bytes]]]:
+    """The path and bundle of each, unverified. Every commit of a range that has a finding asks again."""
+    store, index = Store(repo, tips), dict[Target, list[tuple[str, bytes]]]()
     for path, blob in store.paths(WAIVER).items():
         with suppress(TamperedError, NewerFormatError):
-            waivers += _waivers_in(check_file(path, store.blob(blob), policy))
-    return waivers
+            record = parse_record(store.blob(blob))
+            for target in _targets(record.statement) if record.statement.kind == WAIVER else ():
+                index.setdefault(target, []).append((path, record.bundle))
+    return index
 
 
 def apply_waivers(verdict: Verdict, waivers: Iterable[Waiver]) -> Verdict:
@@ -103,7 +115,10 @@ def _expiry(statement: Statement) -> str:
 
 def _waivers_in(found: Checked) -> list[Waiver]:
     predicate = found.record.statement.predicate
-    listed = [entry for entry in predicate["findings"] if isinstance(entry, dict)]
-    targets = [Target(*(str(entry.get(field, "")) for field in Target._fields)) for entry in listed]
     terms = (found.signer, predicate["reason"], _expiry(found.record.statement), found.record.id, found.distrust)
-    return [Waiver(target, *terms) for target in targets]
+    return [Waiver(target, *terms) for target in _targets(found.record.statement)]
+
+
+def _targets(statement: Statement) -> list[Target]:
+    listed = [entry for entry in statement.predicate["findings"] if isinstance(entry, dict)]
+    return [Target(*(str(entry.get(field, "")) for field in Target._fields)) for entry in listed]

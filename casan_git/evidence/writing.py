@@ -1,16 +1,21 @@
 """Change the evidence ref and the notes ref together, losing nothing to another writer."""
 
+from __future__ import annotations
+
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from casan_git.evidence.bundles import Record
 from casan_git.evidence.store import EVIDENCE, NOTES, Store, Tips, note_path, record_path
 from casan_git.git.refs import RefsMovedError, move_refs
 from casan_git.git.repo import Repo
-from casan_git.git.writer import Writer
 from casan_git.model.errors import GitError
+
+if TYPE_CHECKING:
+    from casan_git.git.writer import Writer
 
 _ATTEMPTS = 200
 _ATTEMPTS_WHILE_STUCK = 8
@@ -54,6 +59,8 @@ def advance(writer: Writer, tip: str | None, edits: Mapping[str, str | None], me
 
 def transact(repo: Repo, change: Callable[[Store, Writer], Tips], last_read: Store | None = None) -> Tips:
     """Move both refs to what `change` makes of them. If another writer gets in first, start again from its result."""
+    from casan_git.git.writer import Writer
+
     store, stuck, writer = last_read or Store(repo), 0, Writer(repo)
     for attempt in range(_ATTEMPTS):
         with _sharing(repo):

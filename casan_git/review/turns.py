@@ -1,5 +1,6 @@
 """Find a turn by what a person has at hand, and say how it stands."""
 
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from casan_git.commits.turns.certify import Check, certify, last_audit, status
 from casan_git.commits.turns.linking import named_turns, turns_named
 from casan_git.detect.redact import redact
 from casan_git.evidence.chain import chain_fault
-from casan_git.evidence.spool import turn_ids
+from casan_git.evidence.spool import Spool, turn_ids
 from casan_git.git.changes import read_commits
 from casan_git.git.repo import Repo
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, EXIT_TAMPERED, CasanError
@@ -44,6 +45,12 @@ def reviewed(turn: Turn, policy: Policy) -> Reviewed:
     checks = certify(turn, last_audit(turn))
     paths = {alias: redact(path, policy.scanner) for alias, path in turn.paths.items()}
     return Reviewed(turn._replace(paths=paths), checks, status(turn, checks))
+
+
+def active_since(repo: Repo, since: float) -> list[Spool]:
+    """This clone's turns that have gained a step since then, oldest first. The others are not read."""
+    spools = (Spool(repo.state(), name) for name in reversed(turn_ids(repo.state())))
+    return [spool for spool in spools if os.path.getmtime(spool.path("steps.jsonl")) >= since]
 
 
 def _candidates(repo: Repo, name: str | None) -> list[str]:

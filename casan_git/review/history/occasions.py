@@ -1,6 +1,5 @@
 """Every occasion on which the rules spoke: commits, blocked commits, and what agents were denied."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -8,7 +7,6 @@ from casan_git.commits.attempts import blocked_attempts
 from casan_git.commits.attest import Judged, judge_commits
 from casan_git.detect.redact import redact
 from casan_git.evidence.lookup import Evidence, evidence_for
-from casan_git.evidence.spool import Spool, turn_ids
 from casan_git.evidence.store import Store
 from casan_git.git import changes
 from casan_git.git.repo import Repo
@@ -16,6 +14,7 @@ from casan_git.model.finding import Finding
 from casan_git.model.trace import Step, Turn
 from casan_git.model.verdict import Verdict
 from casan_git.policy.policy import TURN_TRAILER, Policy
+from casan_git.review.turns import active_since
 
 Kind = Literal["commit", "blocked", "denied"]
 
@@ -69,8 +68,7 @@ def read_history(
             f"{unchecked:,} of the commits could not be checked in full; `casan audit --each-commit` says why."
         )
     occasions += (_of_verdict(one.time, "blocked", one.agents, one.verdict) for one in blocked_attempts(repo, since))
-    spools = (Spool(repo.state(), name) for name in reversed(turn_ids(repo.state())))
-    turns = [spool.read() for spool in spools if os.path.getmtime(spool.path("steps.jsonl")) >= since]
+    turns = [spool.read() for spool in active_since(repo, since)]
     occasions += (one for turn in turns for one in _denials(turn, policy) if one.time >= since)
     return History(sorted(occasions, key=lambda occasion: int(occasion.time)), turns, tampered, notes)
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from casan_git.commits.turns.linking import named_turns, turns_named
 from casan_git.evidence.chain import chain_fault
 from casan_git.evidence.records import LAB_RUN
-from casan_git.evidence.spool import turn_ids
 from casan_git.evidence.trust import Checked
 from casan_git.git.changes import Range
 from casan_git.git.repo import Repo
@@ -17,7 +16,7 @@ from casan_git.model.times import iso
 from casan_git.policy.policy import TURN_TRAILER, Policy
 from casan_git.review.log import Filter, read_log
 from casan_git.review.telemetry.spans import Trace, run_trace, turn_trace
-from casan_git.review.turns import Reviewed, review_turn, reviewed
+from casan_git.review.turns import Reviewed, active_since, review_turn, reviewed
 
 _ALL = 10**9
 
@@ -43,7 +42,8 @@ def recent(repo: Repo, policy: Policy, since: float) -> Selection:
     """This clone's turns, those published for HEAD's commits, and the lab's runs."""
     wanted, head = Filter(message=TURN_TRAILER, since=iso(since)), repo.resolve("HEAD")
     entries = read_log(repo, Range(None, head), policy, _ALL, wanted) if head else []
-    names = dict.fromkeys([*turn_ids(repo.state()), *named_turns([entry.commit for entry in entries])])
+    own = [spool.id for spool in active_since(repo, since)]
+    names = dict.fromkeys([*own, *named_turns([entry.commit for entry in entries])])
     turns = (turn for name in names for turn in turns_named(repo, [name], policy))
     ledger = read_ledger(repo, LAB_RUN, policy)
     return Selection(
