@@ -13,6 +13,7 @@ from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError, GitError, NotARepositoryError, PolicyError, UsageError
 from casan_git.model.verdict import Verdict
 from casan_git.policy import files
+from casan_git.policy.catalogue import built_in
 from casan_git.policy.policy import Policy
 
 NOT_IN_FORCE = "The policy under .casan/ has edits that are not yet in force: an edit counts once it is committed."
@@ -37,7 +38,7 @@ def run_audit(path: str, request: Request, progress: Callable[[int], None] = lam
         raise UsageError("Choose one of --diff, --staged and --patch; --each-commit goes with --diff.")
     chosen = _chosen_policy(request.policy) if request.policy else None
     try:
-        repo = Repo(path)
+        repo = Repo(path, meanwhile=built_in)
     except NotARepositoryError:
         if request.patch is None:
             raise

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import IO, Self
@@ -21,22 +21,29 @@ _DROPPED = ("GIT_DIFF_OPTS", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_N
 _FORCED = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_GRAFT_FILE": os.path.join(os.devnull, "none"), "LC_ALL": "C"}
 # git reads a working file in place of its blob when the index says they match, so that check must be the strict one.
 _SETTINGS = ("-c", "core.fsmonitor=false", "-c", "core.trustctime=true", "-c", "core.checkStat=default")
+_FACTS = (
+    *("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"),
+    *("--show-object-format", "--is-inside-work-tree", "--show-cdup"),
+)
 _LIST_CONFIG = ("config", "-z", "--list")
 
 
 class Repo:
     """The repository that holds `path`. Close it, or use it as a context manager."""
 
-    def __init__(self, path: str = ".", env: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, path: str = ".", env: Mapping[str, str] | None = None, meanwhile: Callable[[], object] | None = None
+    ) -> None:
+        """`meanwhile` is work for the time that git takes to start, from a caller who will read objects."""
         self._cwd = os.path.realpath(path)
         self._env = {name: value for name, value in (env or os.environ).items() if name not in _DROPPED} | _FORCED
         self._objects: Objects | None = None
         self._ahead: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
-        facts = ("--git-dir", "--git-common-dir", "--show-object-format", "--is-inside-work-tree", "--show-cdup")
-        found = self.call("rev-parse", "--path-format=absolute", *facts)
-        if b"not a git repository" in found.stderr:
-            raise NotARepositoryError(f"{self._cwd} is not in a git repository.", "Run casan inside one.")
-        lines = os.fsdecode(_output(found)).split("\n")
+        try:
+            lines = self._facts(meanwhile)
+        except BaseException:
+            self.close()
+            raise
         self.git_dir, self.common_dir, self.object_format = lines[:3]
         self.root = os.path.normpath(os.path.join(self._cwd, lines[4])) if lines[3] == "true" else None
         """The working tree; None in a bare repository."""
@@ -44,6 +51,16 @@ class Repo:
             if name in self._env:
                 self._env[name] = os.path.join(self._cwd, self._env[name])
         self._cwd = self.root or self._cwd
+
+    def _facts(self, meanwhile: Callable[[], object] | None) -> list[str]:
+        self.start_ahead(*_FACTS)
+        if meanwhile:
+            self.objects  # noqa: B018
+            meanwhile()
+        found = self.call(*_FACTS)
+        if b"not a git repository" in found.stderr:
+            raise NotARepositoryError(f"{self._cwd} is not in a git repository.", "Run casan inside one.")
+        return os.fsdecode(_output(found)).split("\n")
 
     def __enter__(self) -> Self:
         return self

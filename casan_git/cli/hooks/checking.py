@@ -10,6 +10,7 @@ from casan_git.git.repo import Repo
 from casan_git.model.change import MESSAGE_PATH, Commit
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, UsageError
 from casan_git.model.verdict import Verdict
+from casan_git.policy.catalogue import built_in
 from casan_git.policy.policy import Policy
 
 
@@ -38,7 +39,7 @@ def _is_left_to_commit_msg(repo: Repo) -> bool:
 def commit_msg(arguments: list[str]) -> int:
     if len(arguments) != 1:
         raise UsageError("casan hook commit-msg takes the file that holds the message.")
-    with Repo() as repo:
+    with Repo(meanwhile=built_in) as repo:
         pending = caller.pending_commit(repo, arguments[0])
         code = EXIT_FAIL
         try:

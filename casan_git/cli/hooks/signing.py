@@ -5,10 +5,11 @@ import sys
 from casan_git.commits import attest, framework
 from casan_git.git.repo import Repo
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
+from casan_git.policy.catalogue import built_in
 
 
 def post_commit(_: list[str]) -> int:
-    with Repo() as repo:
+    with Repo(meanwhile=built_in) as repo:
         repo.start_config()
         if framework.is_calling():
             from casan_git.cli.hooks.checking import mention_missing_stages
