@@ -1,0 +1,1 @@
+"""Recall and false alarms, scored through the command line."""
