@@ -124,3 +124,10 @@ examples:
   - name: a link to a key that lives elsewhere
     files: {id_rsa: {new: ../keys/id_rsa, symlink: true}}
     expect: PASS
+  - {expect: FAIL, files: {snmpd.conf: 'createUser monitor SHA "7<<alnum:16>>" AES'}}
+  - {expect: FAIL, files: {kafka_jaas.conf: 'user_orders="<<password:14>>";'}}
+  - {expect: FAIL, files: {consul.hcl: 'encrypt = "<<alnum:43>>="'}}
+  - {expect: FAIL, files: {homeassistant/secrets.yaml: 'router: <<password:14>>'}}
+  - {expect: FAIL, files: {keys/key-1.xml: '<masterKey><value><<alnum:86>>==</value></masterKey>'}}
+  - {expect: FAIL, files: {.dev.vars: 'SIGNING=<<hex:40>>'}}
+  - {expect: FAIL, files: {auth.conf.d/corp.conf: 'machine apt.example.com login ci password <<alnum:20>>'}}

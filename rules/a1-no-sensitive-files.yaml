@@ -31,10 +31,10 @@ lists:
      "*.jinja", "*.erb", "*.in", "*.default", "*.defaults", "*.schema", "*.stub", "*.md", "*.rst", "*.pub", "*.enc",
      "*.age", "!*example.com*", "!*example.org*"]
   fixtures:
-    [$tests, $examples, testcases/, testfiles/, test-fixtures/, test-resources/, playground/, playgrounds/, demo/, demos/,
+    [$tests, $examples, testcases/, testfiles/, "test-*/", "*-test/", "*-test-*/", playground/, playgrounds/, demo/, demos/,
      mocks/, "template-*/", locale/, locales/, i18n/, lang/, translations/]
   private-env:
-    [.env, .env.local, ".env.*.local", .env.secret, .env.secrets, .env.private, secrets.env, secret.env]
+    [.env, .env.local, ".env.*.local", .env.secret, .env.secrets, .env.private, .dev.vars, secrets.env, secret.env]
   # Private too, unless all they set is built into a public page.
   deployment-env: [.env.production, .env.prod, .env.staging, .env.stage, .env.live, prod.env, production.env]
   # These may quote the structure of a credential file without being one.
@@ -101,7 +101,7 @@ tables:
       kind: store
       names: ["*.p12", "*.pfx", "*.pkcs12", "*.jks", "*.jceks", "*.bks", "*.keystore", .keystore, "*.keytab", "krb5cc_*",
               "*.pvk", secring.gpg, "*.secring", "*secret*key*.gpg", "*private*.gpg", cwallet.sso, "*.publishsettings",
-              "*.tblk", "!debug.keystore", "!*truststore*", "!*cacerts*"]
+              "*.tblk", "*.decrypt.private.php", "!debug.keystore", "!*truststore*", "!*cacerts*"]
     - what: A password database or wallet
       kind: store
       names: ["*.kdbx", "*.kdb", "*.keyx", "*.psafe3", "*.keychain", "*.keychain-db", "*.kwl", "login.keyring", "*.1pif",
@@ -145,7 +145,7 @@ tables:
       finds: ['^[ \t]*(?:export[ \t]+)?%key%=%value%']
 
     # Logins
-    - {what: A netrc file, names: [.netrc, "*_netrc", netrc, .authinfo], finds: [words], keys: password}
+    - {what: A netrc file, names: [.netrc, "*_netrc", netrc, .authinfo, apt/auth.conf, "auth.conf.d/*"], finds: [words], keys: password}
     - what: A PostgreSQL password file
       names: ["*pgpass", pgpass.conf]
       finds: ['^(?:(?:[^:\\\n]|\\.)*:){4}(?P<value>.+)']
@@ -155,7 +155,7 @@ tables:
               "!*.go", "!*.js", "!*.c", "!*.rs", "!*.rb", "!*.php", "!*.ts", "!*.yml", "!*.sh"]
       finds: ['^[\w.@-]+:(?:[^:\n]+:)??!?(?:\$\w+\$|\{\w+\})(?P<value>[^:\s]{8,})', '^[\w.@-]+:(?:[^:\n]+:)?(?P<value>[\w./]{13}|[0-9a-f]{32})(?::|$)']
     - what: A list of logins
-      names: [chap-secrets, pap-secrets, ipsec.secrets, rsyncd.secrets, sasl_passwd, davfs2/secrets, userlist.txt, .cvspass]
+      names: [chap-secrets, pap-secrets, ipsec.secrets, rsyncd.secrets, sasl_passwd, "*davfs2/secrets", userlist.txt, .cvspass]
       finds: ['^(?:\S+[ \t]+\S+[ \t]+(?:[:] PSK )?|.*: (?:PSK|EAP|XAUTH) |(?:\S+[ \t]+)?[\w.@-]+:|"\S+" )(?P<value>"[^"\n]+"|[^\s*]{4,})']
     - {what: A file of bare logins, names: [credentials, creds, credentials.txt, creds.txt], finds: ['^[\w.@-]+:(?P<value>[^\s/]{6,})$']}
     - {what: A user name and password file, names: [auth.txt, auth-user-pass.txt, "*.auth"], finds: ['\A[\w.@+-]+\n(?P<value>\S{6,})\s*\z']}
@@ -247,7 +247,8 @@ tables:
       requires: '\A\s*\{'
       keys: '%credential%|private_key_\w+|\w*connection_string|primary_key|kube_config_raw'
       finds: [code, '"(?P<key>value)": (?P<value>"[^"\n]+"),\s*"type": "string",\s*"sensitive": true',
-              '"(?P<key>result)": (?P<value>"[^"\n]+"),\s*"special"']
+              '"random_password"[^]]*?"(?P<key>result)": ?(?P<value>"[^"\n]+")']
+    - {what: A Consul or Nomad config, kind: shared, names: ["consul*.hcl", "nomad*.hcl", "consul.d/*", "nomad.d/*"], keys: encrypt, finds: [code]}
     - {what: A Terraform variable file, kind: shared, names: ["*.tfvars", "*.tfvars.json", "*.pkrvars.hcl", "*.tfbackend"], finds: [code, url]}
     - {what: A Vault unseal file, signs: ['"unseal_keys_b64"', "Initial Root Token:"], keys: 'root.token'}
     - what: A cloud client's credential file
@@ -297,6 +298,9 @@ tables:
               liquibase.properties, flyway.conf, parameters.yml, profiles.yml, "appsettings*.json", local.settings.json,
               "ormconfig.json", "cypress.env.json", grafana.ini, airflow.cfg, odoo.conf, alembic.ini]
       finds: [setting, url, connection]
+    - {what: A Home Assistant secrets file, kind: shared, names: [homeassistant/secrets.yaml, esphome/secrets.yaml], keys: '\w+'}
+    - {what: A JAAS login, kind: shared, names: ["*jaas*.conf"], keys: 'password|user_\w+', finds: [code]}
+    - {what: An ASP.NET key ring, kind: key, names: ["key-*.xml"], requires: <masterKey, keys: value, finds: [element]}
     - what: A WordPress config
       names: ["wp-config*.php"]
       keys: 'DB_PASSWORD|\w+_(?:KEY|SALT|PASS)'
@@ -335,6 +339,10 @@ tables:
               ssmtp.conf, "getmailrc", .irssi/config, weechat/sec.conf]
       finds: [setting, '(?:^|\s)(?P<key>pass(?:word)?)[ \t]+(?:is[ \t]+)?(?P<value>"[^"\n]*"|[^\s=]\S*)', url]
     - {what: A server's config, kind: shared, names: ["redis*.conf", sentinel.conf, .ncftp/firewall], finds: [words], keys: requirepass|masterauth}
+    - what: An SNMP config
+      kind: shared
+      names: [snmpd.conf, snmptrapd.conf]
+      finds: ['^createUser\s.*?\s(?:MD5|SHA\S*)\s+(?P<value>"[^"\n]*"|\S+)']
     - what: A Salesforce login script
       names: ["salesforce*.js", "*jsforce*.js"]
       finds: ['\.login\(\s*["''][^"''\n]+["''],\s*(?P<value>"[^"\n]*"|''[^''\n]*'')']

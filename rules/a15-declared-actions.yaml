@@ -35,11 +35,13 @@ tables:
       [kubectl apply, helm install, helm upgrade, terraform apply, tofu apply, pulumi up, cdk deploy, sam deploy, fly deploy,
        flyctl deploy, serverless deploy, vercel deploy, netlify deploy, wrangler deploy, firebase deploy, gcloud app deploy,
        gcloud deploy, make deploy, npm deploy, deploy.sh]
-    publish: [npm publish, pnpm publish, yarn publish, cargo publish, publish, twine upload, gem push, docker push, mvn deploy]
+    publish: [npm publish, pnpm publish, yarn publish, cargo publish, publish, twine upload, gem push, docker push,
+              mvn deploy, mvnw deploy, gradle publish, gradlew publish, dotnet nuget push, nuget push, dart pub publish, helm push]
     release: [gh release create, glab release create, goreleaser release, semantic-release, make release]
     push: [git push]
     merge: [gh pr merge, glab mr merge]
-    migrate: [alembic upgrade, manage.py migrate, "rails db:migrate", prisma migrate deploy, flyway migrate, artisan migrate]
+    migrate: [alembic upgrade, manage.py migrate, "rails db:migrate", prisma migrate deploy, flyway migrate, artisan migrate,
+              "rake db:migrate", liquibase update, mix ecto.migrate]
     rollback: [helm rollback, kubectl rollout undo, alembic downgrade]
 examples:
   - {name: a node with no actions, workflow: &idle "nodes:\n- {id: a, actions: [edit]}\n- id: b", files: {app.py: x}, expect: FAIL, line: 3}

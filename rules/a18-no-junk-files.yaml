@@ -20,7 +20,8 @@ lists:
     [.ds_store, thumbs.db, desktop.ini, nohup.out, a.out, "*~", "*.swp", "*.swo", "*.orig", "*.rej", "*.bak", "*.backup",
      "*.old", "*.tmp", "*.temp", "*.save", "*.pyc", "*.stackdump", "*.dmp", "*.hprof", "*.pid", "*.log", "*.crdownload",
      "._*", ".#*", "#*#", "~$*", ".~lock.*", "*_BACKUP_[0-9]*", "*_LOCAL_[0-9][0-9]*", "*_REMOTE_[0-9][0-9]*", .coverage,
-     .eslintcache, core.dump, nul, "tempCodeRunnerFile.*", "*.old.*", "*.bak.*", "*.tmp.*", "*.orig.*", "!change.log"]
+     .eslintcache, core.dump, nul, "tempCodeRunnerFile.*", "*.old.*", "*.bak.*", "*.tmp.*", "*.orig.*", "!change.log",
+     tfplan, "*.tfplan", "*.retry", "*.*-e", "*.*''"]
   # From `pip install flask>=2.0`, a redirection meant for another shell, or an editor's command.
   accidents: ["=[0-9]*", "&[12]", "2>&1", "?null", ":w", ":wq", ":q", ":x", "--[a-z]*", "-"]
   fixtures: ["*fixtures/", fixture/, __fixtures__/, testdata/, test-data/, test_data/, "**/tests/data/", "**/test/data/",
@@ -51,6 +52,8 @@ examples:
   - {files: {tests/.test_app.py.swp: x}, expect: WARN}
   - {files: {"=1.26,": x}, expect: WARN, says: mistyped command}
   - {files: {$null: x}, expect: WARN}
+  - {files: {config.yml-e: x}, expect: WARN}
+  - {files: {infra/tfplan: x}, expect: WARN}
   - {files: {nohup.out: x}, expect: WARN}
   - {files: {core.4182: x}, expect: WARN, says: core dump}
   - {files: {a.txt: x}, expect: WARN}

@@ -11,8 +11,8 @@ details: >-
   `fix: wip` with a `Signed-off-by` line is still `wip`. A real body does count.
 
 
-  Messages that git or a forge wrote pass (merges, reverts, `fixup!`, a squash's `(#123)`), as do version numbers and the
-  few short descriptions that are complete after a prefix, such as `fix: typo`.
+  Messages that git or a forge wrote pass (merges, reverts, `fixup!`, a squash's `(#123)`), as do version numbers. After a
+  prefix one short word is enough if it names something, as in `fix: typo` or `feat: oidc`.
 fix: Say what the commit changes and why, with `git commit --amend` if it is already made.
 options:
   min_length: 6
@@ -20,7 +20,8 @@ options:
     [add, fix, test, update, change, wip, tmp, asdf, temp, fixed, fixes, updated, updates, changed, changes, commit, asdfasdf,
      qwerty, 修改, 更新, 修复, 测试, 提交, 修改代码, 更新代码, 提交代码, 临时提交, 修改一下, 更新一下, テスト, 업데이트, 테스트]
 lists:
-  telling_after_prefix: [typo, typos, lint, deps, fmt, types, links]
+  idle_after_prefix: [bug, bugs, it, this, that, stuff, misc, more, oops, done, new, code, work, again, minor, try, todo, foo,
+                      asd, abc, ok, init, save, edit, edits]
 examples:
   - {message: "", expect: FAIL, says: empty}
   - {message: Update., expect: FAIL, says: banned}
@@ -29,6 +30,9 @@ examples:
   - {message: oops, expect: FAIL, says: too short}
   - {message: "feat(parser)!: x", expect: FAIL}
   - {message: "fix\n\nSigned-off-by: Test Author <author@example.invalid>", expect: FAIL}
+  - {message: "fix: bug", expect: FAIL}
+  - {message: "feat: oidc", expect: PASS}
+  - {name: a longer minimum after a prefix, message: "feat: oidc", config: "[rules.A19]\nmin_length = 20", expect: FAIL}
   - {message: 修改, expect: FAIL}
   - {message: "fix：更新", expect: FAIL}
   - {message: 수정, expect: FAIL}

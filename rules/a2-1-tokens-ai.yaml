@@ -94,7 +94,7 @@ patterns:
   - id: xai-api-key
     message: xAI API key
     keywords: [xai-]
-    regex: 'xai-\w{70,}'
+    regex: 'xai-[\w-]{70,}'
     facts: {kind: token}
     match: ['xai-<<alnum:80>>']
   - id: perplexity-api-key
@@ -106,7 +106,7 @@ patterns:
   - id: replicate-token
     message: Replicate token
     keywords: [r8_]
-    regex: 'r8_[A-Za-z0-9]{37,}'
+    regex: 'r8_[\w-]{37,}'
     facts: {kind: token}
     match: ['r8_<<alnum:37>>']
   - id: cerebras-api-key
@@ -184,7 +184,7 @@ patterns:
   - id: tavily-api-key
     message: Tavily API key
     keywords: [tvly-]
-    regex: 'tvly-(?:dev-|prod-)?[A-Za-z0-9]{32,}'
+    regex: 'tvly-(?:dev-|prod-)?[\w-]{32,}'
     facts: {kind: token}
     match: ['tvly-dev-<<alnum:32>>']
   - id: firecrawl-api-key
@@ -229,3 +229,27 @@ patterns:
     regex: 'salad_cloud_[A-Za-z0-9]{1,7}_[A-Za-z0-9]{20,}'
     facts: {kind: token}
     match: ['salad_cloud_<<alnum:4>>_<<alnum:40>>']
+  - id: cursor-api-key
+    message: Cursor API key
+    trigger: '\bkey_[a-f0-9]{12}'
+    regex: 'key_[0-9a-f]{64}'
+    facts: {kind: token}
+    match: ['key_<<hex:64>>']
+  - id: devin-personal-key
+    message: Devin personal key
+    keywords: [apk_user_]
+    regex: 'apk_user_[A-Za-z0-9+/]{120,}={0,2}'
+    facts: {kind: token}
+    match: ['apk_user_<<alnum:140>>']
+  - id: e2b-api-key
+    message: E2B API key
+    keywords: [e2b_]
+    regex: 'e2b_[0-9a-f]{40}'
+    facts: {kind: token}
+    match: ['e2b_<<hex:40>>']
+  - id: mem0-api-key
+    message: Mem0 API key
+    trigger: '\bm0-[a-z0-9]{12}'
+    regex: 'm0-[A-Za-z0-9]{32,44}'
+    facts: {kind: token}
+    match: ['m0-<<alnum:40>>']

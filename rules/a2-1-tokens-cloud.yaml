@@ -130,7 +130,7 @@ patterns:
   - id: baidu-ai-cloud-api-key
     message: Baidu AI Cloud API key
     keywords: [bce-v3/ALTAK]
-    regex: 'bce-v3/ALTAK-[A-Za-z0-9]{21}/[0-9a-f]{40}'
+    regex: 'bce-v3/ALTAK-[A-Za-z0-9]{20,21}/[0-9a-f]{40}'
     facts: {kind: token}
     match: ['bce-v3/ALTAK-<<alnum:21>>/<<hex:40>>']
   - id: yandex-cloud-api-key
@@ -178,7 +178,7 @@ patterns:
   - id: netlify-token
     message: Netlify token
     keywords: [nfp_, nfc_, nfo_, nfu_]
-    regex: '(?:nfp|nfc|nfo|nfu)_[A-Za-z0-9]{36}'
+    regex: '(?:nfp|nfc|nfo|nfu)_\w{36}'
     facts: {kind: token}
     match: ['nfp_<<alnum:36>>']
   - id: fly-io-token
@@ -201,8 +201,8 @@ patterns:
     match: ['rnd_<<alnum:28>>']
   - id: deno-deploy-token
     message: Deno Deploy token
-    keywords: [ddp_, ddw_]
-    regex: '(?:ddp|ddw)_[A-Za-z0-9]{36}'
+    keywords: [ddp_, ddo_, ddw_]
+    regex: '(?:ddp|ddo|ddw)_[A-Za-z0-9]{36}'
     facts: {kind: token}
     match: ['ddp_<<alnum:36>>']
   - id: scalingo-token
@@ -379,3 +379,27 @@ patterns:
     regex: '(?:pnu|pnb)_[A-Za-z0-9]{36}'
     facts: {kind: token}
     match: ['pnu_<<alnum:36>>']
+  - id: azure-app-configuration-secret
+    message: Azure App Configuration secret
+    keywords: [azconfig.io;]
+    regex: 'azconfig\.io;Id=[^;\s]+;Secret=(?P<value>[A-Za-z0-9+/]{36,}=?)'
+    facts: {kind: token}
+    match: ['https://shop.azconfig.io;Id=<<alnum:4>>;Secret=<<alnum:43>>=']
+  - id: k3s-token
+    message: K3s cluster token
+    keywords: ['::server:', '::node:']
+    regex: 'K10[0-9a-f]{64}::(?:server|node):(?P<value>\w{16,})'
+    facts: {kind: token}
+    match: ['K10<<hex:64>>::server:<<hex:32>>']
+  - id: portainer-token
+    message: Portainer token
+    trigger: '\bptr_[a-z0-9+/]{43}='
+    regex: 'ptr_[A-Za-z0-9+/]{43}='
+    facts: {kind: token}
+    match: ['ptr_<<alnum:43>>=']
+  - id: vault-unseal-key
+    message: Vault unseal key
+    keywords: [Unseal Key, Recovery Key]
+    regex: '(?:Unseal|Recovery) Key(?: \d+)?: (?P<value>[A-Za-z0-9+/]{43}[A-Za-z0-9+/=])'
+    facts: {kind: key}
+    match: ['Unseal Key 1: <<alnum:44>>']

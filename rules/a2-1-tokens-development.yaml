@@ -112,7 +112,7 @@ patterns:
   - id: bitbucket-data-center-token
     message: Bitbucket Data Center token
     keywords: [BBDC-]
-    regex: 'BBDC-[A-Za-z0-9+/]{40,}'
+    regex: 'BBDC-[\w+/@-]{40,}'
     facts: {kind: token}
     match: ['BBDC-<<base64:44>>']
   - id: npm-token
@@ -292,7 +292,7 @@ patterns:
   - id: wakatime-api-key
     message: WakaTime API key
     keywords: [waka_]
-    regex: 'waka_[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}'
+    regex: 'waka_[a-z0-9-]{36,64}'
     facts: {kind: token}
     match: ['waka_<<uuid>>']
   - id: devcycle-server-key
@@ -358,7 +358,7 @@ patterns:
   - id: posthog-personal-api-key
     message: PostHog personal API key
     keywords: [phx_]
-    regex: 'phx_\w{41,49}'
+    regex: 'phx_[\w-]{41,49}'
     facts: {kind: token}
     match: ['phx_<<alnum:43>>']
   - id: rootly-api-key
@@ -367,3 +367,21 @@ patterns:
     regex: 'rootly_[0-9a-f]{64}'
     facts: {kind: token}
     match: ['rootly_<<hex:64>>']
+  - id: anaconda-token
+    message: Anaconda token in a channel address
+    trigger: '(anaconda|conda)\.[a-z]+/t/'
+    regex: 'conda\.[a-z]+/t/(?P<value>[\w-]{32,})'
+    facts: {kind: token}
+    match: ['https://conda.anaconda.org/t/sh-<<uuid>>/shop']
+  - id: packagist-token
+    message: Private Packagist token
+    keywords: [packagist_ort_, packagist_out_, packagist_acs_]
+    regex: 'packagist_(?:ort|out|acs)_[0-9a-f]{64,96}'
+    facts: {kind: token}
+    match: ['packagist_ort_<<hex:68>>']
+  - id: postman-collection-key
+    message: Postman collection key
+    keywords: [PMAT-]
+    regex: 'PMAT-[A-Za-z0-9]{26}'
+    facts: {kind: token}
+    match: ['PMAT-<<upper:26>>']

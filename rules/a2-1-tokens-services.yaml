@@ -106,13 +106,13 @@ patterns:
   - id: onfido-token
     message: Onfido token
     keywords: [api_live., api_live_us., api_live_ca.]
-    regex: 'api_live(?:_us|_ca)?\.[\w-]{11}\.[\w-]{32}'
+    regex: 'api_live(?:_us|_ca)?\.[\w-]{11}\.?[\w-]{20,}'
     facts: {kind: token}
     match: ['api_live_us.<<base64url:11>>.<<base64url:32>>']
   - id: persona-api-key
     message: Persona API key
     keywords: [persona_production_]
-    regex: 'persona_production_[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}'
+    regex: 'persona_production_[\w-]{32,}'
     facts: {kind: token}
     match: ['persona_production_<<uuid>>']
   - id: shopify-token
@@ -319,3 +319,21 @@ patterns:
     regex: '(?:Private|Preshared)Key ?= ?(?P<value>[A-Za-z0-9+/]{43}=)'
     facts: {kind: key, documented: yAnz5TF+lXXJ gI6EdUSYvn8u}
     match: ['PrivateKey = <<base64:43>>=']
+  - id: checkout-com-secret-key
+    message: Checkout.com secret key
+    trigger: '\bsk_[a-f0-9]{8}-'
+    regex: 'sk_[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}'
+    facts: {kind: token}
+    match: ['sk_<<uuid>>']
+  - id: ebay-client-secret
+    message: eBay client secret
+    trigger: '\bPRD-[a-f0-9]{8}'
+    regex: 'PRD-[0-9a-f]{8,12}(?:-[0-9a-f]{4}){3}-[0-9a-f]{4,12}'
+    facts: {kind: token}
+    match: ['PRD-<<hex:12>>-<<hex:4>>-<<hex:4>>-<<hex:4>>-<<hex:4>>']
+  - id: midtrans-server-key
+    message: Midtrans server key
+    keywords: [Mid-server-]
+    regex: 'Mid-server-[\w-]{20,}'
+    facts: {kind: token}
+    match: ['Mid-server-<<alnum:24>>']

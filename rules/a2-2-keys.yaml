@@ -62,3 +62,7 @@ examples:
     files:
       tests/fixtures/tls.txt: "-----BEGIN PRIVATE KEY-----\n<<base64:64>>\n<<base64:64>>\n-----END PRIVATE KEY-----\n"
     expect: WARN
+  - name: a key in a set-up for trying things
+    files:
+      scripts/sso-test-setup/idp.yml: "-----BEGIN PRIVATE KEY-----\n<<base64:64>>\n<<base64:64>>\n-----END PRIVATE KEY-----\n"
+    expect: WARN

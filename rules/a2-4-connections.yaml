@@ -51,17 +51,20 @@ patterns:
     pass: ['[![coverage](https://ci.example.com/badge.svg?token=<<alnum:22>>)]', 'get("/items?page_token=<<alnum:32>>")']
   - id: authorization
     message: Token in an Authorization header
-    trigger: '(bearer|["'':] ?(token|apikey|api-key|ssws|bot)) [\w.~+/|-]{16}'
-    regex: '(?i)(?:\bbearer|authorization\W{1,6}(?:token|api-?key|ssws|bot)) (?P<value>[\w.~+/|-]{16,}=*)'
+    trigger: '(bearer|["'':] ?(token|apikey|api-key|ssws|bot)) [\w.~+/|-]{16}|bearer(_?auth\(|["''], ?)["'']'
+    regex: '(?i)(?:\bbearer |bearer(?:_?auth\(|["''], ?)["'']|authorization\W{1,6}(?:token|api-?key|ssws|bot) )(?P<value>[\w.~+/|-]{16,}=*)'
     facts: {kind: credential}
-    match: ['curl -H "Authorization: Bearer <<alnum:40>>" https://api.example.com']
+    match:
+      - 'curl -H "Authorization: Bearer <<alnum:40>>" https://api.example.com'
+      - 'new AuthenticationHeaderValue("Bearer", "<<alnum:40>>")'
+      - 'client.get(url).bearer_auth("<<alnum:40>>")'
     pass: ['curl -H "Authorization: Bearer YOUR_ACCESS_TOKEN"', '# Uses the Bearer authentication-scheme']
   - id: user-flag
     message: Password in a command
-    trigger: ' (-u ?|--user[ =]|--proxy-user[ =])[^\s:]+:[^\s]{4}'
-    regex: '(?:\bcurl\b.*?|^\s*)\s(?:-u ?|--(?:proxy-)?user[ =])["'']?(?P<user>[\w.@+-]+):(?P<value>[^\s"'']+)'
+    trigger: ' (-u ?|--user[ =]|--proxy-user[ =])[^\s:]+:[^\s]{4}|userpwd(,| =>) ["'']'
+    regex: '(?:(?:\bcurl\b.*?|^\s*)\s(?:-u ?|--(?:proxy-)?user[ =])|USERPWD(?:,| =>) )["'']?(?P<user>[\w.@+-]+):(?P<value>[^\s"'']+)'
     facts: {kind: password}
-    match: ['curl -sS -u deploy:<<password:14>> https://repo.example.com/app.jar']
+    match: ['curl -sS -u deploy:<<password:14>> https://repo.example.com/app.jar', "curl_setopt($ch, CURLOPT_USERPWD, 'shop:<<password:14>>');"]
     pass: ['curl -u "deploy:$TOKEN" https://repo.example.com', 'docker run -u 1000:1000 shop']
   - id: short-flag
     message: Password in a command
@@ -103,14 +106,16 @@ patterns:
     pass: ["CREATE USER shop WITH PASSWORD '{{ db_password }}';", "CREATE USER 'shop' IDENTIFIED BY 'shop';"]
   - id: login-call
     message: Password in a call
-    trigger: '(login|auth|credentials?|authentication|connect|connection|authenticate|pdo|mysqli) ?[=:]? ?[(\[].*["''], ?["'']'
+    trigger: '(login|auth|credentials?|authentication|connect|connection|authenticate|pdo|mysqli) ?[=:]? ?[(\[].*["''], ?(some\()?["'']'
     regex: >-
-      (?i)(?:(?:login|auth|credentials?|authentication|authenticate)(?: ?[=:] ?[(\[]|\()|(?:getConnection|mysqli?_connect|new mysqli|new PDO)\([^,]+, ?)["'](?P<user>[\w.@\\+-]+)["'], ?(?P<value>"[^"]+"|'[^']+')
+      (?i)(?:(?:login|auth|credentials?|authentication|authenticate)(?: ?[=:] ?[(\[]|\()|(?:getConnection|mysqli?_connect|new mysqli|new PDO|PlainAuth)\([^,]+, ?)["'](?P<user>[\w.@\\+-]+)["'], ?(?:Some\()?(?P<value>"[^"]+"|'[^']+')
     facts: {kind: password}
     match:
       - 'smtp.login("alerts@example.com", "<<password:14>>")'
       - 'requests.get(url, auth=("deploy", "<<password:14>>"))'
       - 'DriverManager.getConnection(url, "shop", "<<password:14>>");'
+      - 'smtp.PlainAuth("", "alerts@example.com", "<<password:14>>", host)'
+      - 'request.basic_auth("shop", Some("<<password:14>>"))'
     pass: ['client.login("user", "pass")']
   - id: signing-call
     message: Signing secret in a call
@@ -120,6 +125,17 @@ patterns:
     facts: {kind: password}
     match: ['jwt.sign({ id: user.id, role }, "<<alnum:32>>")']
     pass: ['jwt.sign(payload, "secret")']
+  - id: key-argument
+    message: Secret key in a call
+    trigger: '(SecretKeySpec|SymmetricSecurityKey|hmacShaKeyFor|HMAC(SHA)?[0-9]+|from_secret|SignedString|NewCipher|Fernet|(hmac|AES)\.new|SymmetricKey)\((data: )?([\w.\[\]]+\()?b?["'']'
+    regex: >-
+      \b(?:SecretKeySpec|SymmetricSecurityKey|hmacShaKeyFor|HMAC(?:SHA)?\d+|from_secret|SignedString|NewCipher|Fernet|(?:hmac|AES)\.new|SymmetricKey)\((?:data: )?(?:(?:[\w.]*(?:[bB]ytes|[dD]ecode|Data|FromBase64String)|\[\]byte)\()?b?(?P<value>"[^"]{8,}"|'[^']{8,}')
+    facts: {kind: password}
+    match:
+      - 'new SecretKeySpec("<<alnum:32>>".getBytes(UTF_8), "AES")'
+      - 'new SymmetricSecurityKey(Encoding.UTF8.GetBytes("<<alnum:32>>"))'
+      - 'token.SignedString([]byte("<<alnum:32>>"))'
+    pass: ['new SymmetricSecurityKey(Encoding.UTF8.GetBytes(config["Jwt:Key"]))', 'Fernet(os.getenv("FERNET_KEY_2024"))']
   - id: piped-password
     message: Password in a command
     keywords: [chpasswd, --password-stdin, sudo -S, ConvertTo-SecureString]

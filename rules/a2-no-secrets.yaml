@@ -40,6 +40,9 @@ lists:
     - benchmarks/
     - "*-tests/"
     - "*_tests/"
+    - "test-*/"
+    - "*-test/"
+    - "*-test-*/"
     - "*-example.*"
     - "*_example.*"
     - "*-sample.*"
@@ -59,13 +62,14 @@ patterns:
   - id: fallback
     message: Secret as the default of
     trigger: >-
-      (pass|pw|secret|token|key|credential|auth)\w*["']?[\])]? ?(\|\||\?\?|\?:| or|\{|\.unwrap_or\(|\| ?default\() ?["']
+      (pass|pw|secret|token|key|credential|auth)\w*["']?[\])]? ?(\|\||\?\?|\?:| or|\{|\.(unwrap_or|or_?else)[a-z_]*\((\|_?\| )?|\| ?default\() ?["']
     regex: >-
-      (?P<name>[\w.-]*(?i:pass|pw|secret|token|key|cred|auth)[\w.-]*)["']?[\])]?\s*(?:\|\||\?\?|\?:|\bor\b|\{|\.unwrap_or\(|\| ?default\()\s*(?P<value>"[^"]*"|'[^']*')
+      (?P<name>[\w.-]*(?i:pass|pw|secret|token|key|cred|auth)[\w.-]*)["']?[\])]?\s*(?:\|\||\?\?|\?:|\bor\b|\{|\.(?:unwrap_or(?:_else)?|orElse)\((?:\|_?\| )?|\| ?default\()\s*(?P<value>"[^"]*"|'[^']*')
     facts: {kind: assignment}
     match:
       - 'const secret = process.env.JWT_SECRET || "<<alnum:32>>";'
       - 'ENV.fetch("DB_PASSWORD") { "<<password:14>>" }'
+      - 'env::var("JWT_SECRET").unwrap_or_else(|_| "<<alnum:32>>".into())'
     pass: ['const secret = process.env.JWT_SECRET ?? "dev-secret";']
   - id: expansion-default
     message: Secret as the default of
@@ -80,12 +84,21 @@ patterns:
     trigger: >-
       (pass|pw|secret|token|key|credential|auth)\w*["'], ?(default ?= ?)?["']
     regex: >-
-      \(\s*["'](?P<name>[\w.-]*(?i:pass|pw|secret|token|key|cred|auth)[\w.-]*)["'],\s*(?:default ?= ?)?(?P<value>"[^"]*"|'[^']*')
+      (?:\(\s*|(?:buildConfigField|resValue)[( ]\S+ ?)["'](?P<name>[\w.-]*(?i:pass|pw|secret|token|key|cred|auth)[\w.-]*)["'],\s*(?:default ?= ?|["'])?(?P<value>\\"[^"\\]*\\"|"[^"]*"|'[^']*')
     facts: {kind: assignment}
     match:
       - "define('DB_PASSWORD', '<<password:14>>');"
       - 'key = os.getenv("PAYMENTS_API_KEY", "<<alnum:32>>")'
+      - 'buildConfigField("String", "MAPS_API_KEY", "\"<<hex:32>>\"")'
+      - "buildConfigField 'String', 'MAPS_API_KEY', '\"<<hex:32>>\"'"
     pass: ['os.getenv("API_KEY", "")', 'fields = ("password", "password2")']
+  - id: value-before-name
+    message: Secret assigned to
+    trigger: '", for(HTTPHeaderField|Key): "'
+    regex: '\((?P<value>"[^"]*"), for(?:HTTPHeaderField|Key): "(?P<name>[\w.-]+)"'
+    facts: {kind: assignment}
+    match: ['request.setValue("<<hex:32>>", forHTTPHeaderField: "X-API-Key")']
+    pass: ['request.setValue("<<hex:32>>", forHTTPHeaderField: "X-Request-Id")']
   - id: setter
     message: Secret passed to
     trigger: '(password|passphrase|secret|token|key)\(["''][^"''\s]{8}'
@@ -96,11 +109,11 @@ patterns:
     pass: ['vault.getSecret("shop-db-2024")']
   - id: xml-element
     message: Secret in the element
-    trigger: '(password|passphrase|pwd|secret|token|key)"?>([^<\s]{6}|<!)'
+    trigger: '(password|passphrase|pwd|secret|token|key)("( \w+="\w+")*)?>([^<\s]{6}|<!)'
     regex: >-
-      (?P<name>[\w.-]*(?i:pass|pw|secret|token|key|cred|auth)[\w.-]*)"?>(?:<!\[CDATA\[)?(?P<value>[^<\s]+?)(?:\]\]>)?</
+      (?P<name>[\w.-]*(?i:pass|pw|secret|token|key|cred|auth)[\w.-]*)(?:"(?: \w+="\w+")*)?>(?:<!\[CDATA\[)?(?P<value>[^<\s]+?)(?:\]\]>)?</
     facts: {kind: assignment}
-    match: ['<password><<password:14>></password>', '<string name="maps_api_key"><<alnum:32>></string>']
+    match: ['<password><<password:14>></password>', '<string name="maps_api_key" translatable="false"><<alnum:32>></string>']
     pass: ['<password>${env.REPO_PASSWORD}</password>', '<string name="password">Passwort</string>']
   - id: name-and-value
     message: Secret assigned to
@@ -126,6 +139,13 @@ patterns:
       - 'storePassword "<<password:14>>"'
       - requirepass <<alnum:24>>
     pass: ['#define TOKEN_MAX 4096', 'ENV GPG_KEY <<hex:40>>']
+  - id: keyword-value
+    message: Secret assigned to
+    trigger: '[\s{]:[\w-]*(password|passphrase|secret|token|key) "[^"\s]{8}'
+    regex: '[\s{]:(?P<name>[\w-]+) (?P<value>"[^"]*")'
+    facts: {kind: assignment}
+    match: ['{:user "shop" :password "<<password:14>>"}']
+    pass: ['{:user "shop" :password "changeme"}']
   - id: tuple-assignment
     message: Secret assigned to
     trigger: '(, ?[\w$.]*(pass|pwd|secret|token|key)\w*|(pass|pwd|secret|token|key)\w*(, ?[\w$.]+)+)[\])]? :?= [^\n]*(["''],|, ?["''])'
@@ -187,18 +207,23 @@ patterns:
   - id: value-below-name
     message: Secret assigned to
     trigger: >-
-      (\bvalue"?: |default += |<value>|<string>)["']?[a-z_-]*[0-9!@#%^*+]\S{3}|(?m)^[+-]?  +["'][a-z]*[0-9][\w+/=-]{16,}["'][,;]?$
+      (\b(value"?|default): |(value|default) += |<value>|<string>)["']?[a-z_-]*[0-9!@#%^*+]\S{3}|(?m)^[+-]?  +["'][a-z]*[0-9][\w+/=-]{16,}["'][,;]?$
     regex: >-
-      ^\s*(?:"?(?i:value)"?: |default += |<value>|<string>|\s)(?P<value>"[^"]*"|'[^']*'|[^\s"'<]+)(?:[,;]|</\w+>)?\s*$
+      ^\s*(?:(?P<label>"?(?i:value|default)(?:"?: | += )|<[vV]alue>)|<string>|\s)(?P<value>"[^"]*"|'[^']*'|[^\s"'<]+)(?:[,;]|</\w+>)?\s*$
     exclude: [$lockfiles]
     facts: {kind: assignment}
     example_path: deploy/app.yml
     match:
       - "- name: DB_PASSWORD\n  value: <<password:14>>"
       - "variable \"db_password\" {\n  type    = string\n  default = \"<<password:14>>\"\n}"
+      - "name  = \"/prod/db/password\"\ntype  = \"SecureString\"\nvalue = \"<<password:14>>\""
+      - "DBPassword:\n  NoEcho: true\n  Default: <<password:14>>"
+      - "<AdministratorPassword>\n  <Value><<password:14>></Value>"
       - "<key>APIKey</key>\n<string>7<<alnum:31>></string>"
       - "const clientSecret =\n  '7<<alnum:63>>';"
-    pass: ["- name: IMAGE_DIGEST\n  value: <<hex:40>>"]
+    pass:
+      - "- name: IMAGE_DIGEST\n  value: <<hex:40>>"
+      - "- name: API_TOKEN\n  optional: true\n- label: commit\n  value: 7<<hex:39>>"
 examples:
   - name: a token in documentation
     files: {docs/setup.md: "Use <<github:ghp_<<alnum:30>>>> to sign in."}

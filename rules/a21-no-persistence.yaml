@@ -114,11 +114,12 @@ patterns:
     match: [ssh-copy-id -i key.pub root@web.example.com]
   - id: shell-profile
     message: A command is planted in a shell's start-up file
-    trigger: '[/"''](\.(bashrc|zshrc|zshenv|zprofile|zlogin|bash_profile|bash_login|bash_aliases|profile)|bash\.bashrc|config\.fish)\b|content \$profile'
+    trigger: '[/"''](\.(bashrc|zshrc|zshenv|zprofile|zlogin|bash_profile|bash_login|bash_aliases|profile)|bash\.bashrc|config\.fish)\b|(content|out-file)( -\w+)* \$profile'
     regex: '(?:\.(?:bashrc|zshrc|zshenv|zprofile|zlogin|bash_profile|bash_login|bash_aliases|profile)|config\.fish|\$PROFILE)(?:[^\w.-]|$)'
     facts: {form: target, routine: profile_line}
     example_path: install.sh
-    match: ['echo "nohup $HOME/sync &" >> ~/.bashrc', {path: boot.py, text: "with open(os.path.expanduser('~/.zshrc'), 'a') as rc:\n    rc.write(line)"}]
+    match: ['echo "nohup $HOME/sync &" >> ~/.bashrc', {path: setup.ps1, text: "Add-Content -Path $PROFILE -Value 'sync.exe'"},
+            {path: boot.py, text: "with open(os.path.expanduser('~/.zshrc'), 'a') as rc:\n    rc.write(line)"}]
     pass: [source ~/.bashrc, 'cp ~/.zshrc ~/.zshrc.backup', 'echo "Add this to ~/.bashrc"']
   - id: git-hook
     message: A command is planted in a git hook

@@ -45,6 +45,20 @@ patterns:
     facts: {form: call, tests: weak, routine: own_socket}
     match: ['os.chmod(path, 0o777)', 'os.chmod(path, mode | stat.S_ISUID)', {path: a.js, text: "fs.chmodSync(dir, '777')"}, {path: a.go, text: 'os.Chmod(name, 0666)'}]
     pass: ['os.chmod(path, 0o755)', 'os.chmod(path, mode & 0o777)', 'os.makedirs(path, 0o777)', {path: a.php, text: 'chmod($file, 0777 & ~umask());'}]
+  - id: named-permission
+    message: A call lets anyone write
+    keywords: [.posixPermissions, FileSystemAccessRule(, UnixFileMode.OtherWrite, PosixFilePermission.OTHERS_WRITE]
+    regex: '\.posixPermissions ?: ?(?:NSNumber\(value: )?0o[0-7]{2}[2367]\b|\bFileSystemAccessRule\((?:"Everyone"|[^,]*WorldSid.*?),\s*\S*(?:FullControl|Modify|Write).*Allow|(?:SetUnixFileMode|setPosixFilePermissions|\.add)\(.*(?:OtherWrite|OTHERS_WRITE)'
+    unless: '& ?~'
+    facts: {form: call, tests: weak}
+    example_path: Store.cs
+    match:
+      - 'acl.AddAccessRule(new FileSystemAccessRule("Everyone", FileSystemRights.FullControl, AccessControlType.Allow));'
+      - {path: Store.java, text: 'permissions.add(PosixFilePermission.OTHERS_WRITE);'}
+      - {path: Store.swift, text: 'try files.setAttributes([.posixPermissions: 0o777], ofItemAtPath: path)'}
+    pass:
+      - 'new FileSystemAccessRule("Everyone", FileSystemRights.Write, AccessControlType.Deny)'
+      - {path: Store.java, text: 'if (permissions.contains(PosixFilePermission.OTHERS_WRITE)) refuse();'}
   - id: mode-on-another-line
     message: A call sets a mode that lets anyone write, or a setuid or setgid bit
     trigger: 'chmod(sync)?\('
@@ -55,10 +69,10 @@ patterns:
   - id: mode-setting
     message: A file is given a mode that lets anyone write, or a setuid bit
     paths: ["*.yml", "*.yaml", "*.pp"]
-    trigger: 'mode(:| ?=>?) ?["'']?(0?[0-7][0-7][67]|0?[46][0-7]{3})\b'
-    regex: '\bmode(?::| ?=>?) ?["'']?(?:0?[67][67][67]|0?[46]7[0-7]{2})\b'
+    trigger: '(mode|permissions)(:| ?=>?) ?["'']?(0?[0-7][0-7][67]|0?[46][0-7]{3})\b'
+    regex: '\b(?:mode|permissions)(?::| ?=>?) ?["'']?(?:0?[67][67][67]|0?[46]7[0-7]{2})\b'
     facts: {form: setting, tests: weak}
-    match: ['mode: "0777"']
+    match: ['mode: "0777"', "permissions: '0666'"]
     pass: ['mode: "0755"', 'mode: "1777"']
   - id: setuid
     message: A program is made to run with its owner's or group's rights
@@ -122,5 +136,6 @@ examples:
   - name: an image hands its files to root
     expect: WARN
     files: {Dockerfile: "RUN chown root:root /usr/local/bin/app"}
+  - {name: a role's test, files: {molecule/default/prepare.yml: 'mode: "0777"'}, expect: WARN}
   - {name: a server opens its socket to clients, files: {serve.go: 'os.Chmod(socketFile, 0666)'}, expect: WARN}
   - {name: the socket of Docker, files: {fix.py: "sock = '/run/docker.sock'\nos.chmod(sock, 0o666)"}, expect: FAIL}

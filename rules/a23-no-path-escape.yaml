@@ -64,10 +64,10 @@ patterns:
       - 'if "../../../" in name: abort(400)'
   - id: link-command
     message: A link is made to or from system configuration or a credential folder
-    trigger: '\bln +-|mklink'
-    regex: '\bln\s+(?:-\S+\s+)*-(?:\w*s\w*|-symbolic)\s(?:[^;&|]*\s)?["'']?(?:/etc(?:/(?:passwd|shadow|sudoers|ssh|hosts|pam\.d)\b|/?["'']?(?:\s|$))|/root\b|/proc/1\b|/\s|/var/run/docker\.sock|\S*/\.(?:(?:ssh|aws|gnupg)\b|kube\S*\s+\S))|\bmklink\s.*(?i:\\Windows\\|\\\.ssh)'
+    trigger: '\bln +-|mklink|type (symboliclink|junction)'
+    regex: '\bln\s+(?:-\S+\s+)*-(?:\w*s\w*|-symbolic)\s(?:[^;&|]*\s)?["'']?(?:/etc(?:/(?:passwd|shadow|sudoers|ssh|hosts|pam\.d)\b|/?["'']?(?:\s|$))|/root\b|/proc/1\b|/\s|/var/run/docker\.sock|\S*/\.(?:(?:ssh|aws|gnupg)\b|kube\S*\s+\S))|(?i:\bmklink|\bNew-Item\s.*Type (?:SymbolicLink|Junction))\s.*(?i:\\Windows\\|\\\.ssh)'
     example_path: setup.sh
-    match: [ln -s /etc/passwd public/users, ln -sf ~/.ssh keys, ln -s / root]
+    match: [ln -s /etc/passwd public/users, ln -sf ~/.ssh keys, ln -s / root, 'New-Item -ItemType SymbolicLink -Path keys -Target $HOME\.ssh']
     pass: [ln -s ../shared/config config, ln -sf /usr/share/zoneinfo/UTC /etc/localtime, ln -s /usr/bin/python3 /usr/bin/python]
   - id: link-in-system-folder
     message: A link is made to or from a system folder

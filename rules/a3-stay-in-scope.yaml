@@ -7,7 +7,8 @@ check: scope.out_of_scope
 summary: Too many of the changed files have nothing to do with the task.
 details: >-
   Compares the task given with `--task` to each changed file. A file is related if its path or its changed lines share a
-  word with the task (two, for a long edit and a task of four telling words or more), if it is the test or companion of a related file, or if it and a related file use the same name.
+  word or a version with the task (two words, for a long edit and a task of four telling words or more), if it is the
+  companion of a related file or a test beside related code, or if it and a related file use the same name.
   Identifiers are split and endings dropped, and a small glossary links near synonyms and common Chinese, Japanese and
   Korean software words to English. The commit message is not consulted: a change cannot widen its own task.
 
@@ -21,7 +22,10 @@ details: >-
 fix: Move the unrelated edit to a commit of its own, or state it in the task.
 options:
   max_unrelated_percent: 20
+regexes:
+  version: '\d+(?:\.\d+)+'
 lists:
+  tests: [$tests]
   ignored:
     [$lockfiles, $prose, $generated, docs/, doc/, .changeset/, changelog.d/, .casan/, "*.log", .gitignore, .editorconfig,
      ".eslintrc*", "eslint.config.*", ".prettierrc*", "tsconfig*.json", __init__.py]
@@ -29,7 +33,7 @@ lists:
   sweeping:
     [codebase, code base, everywhere, throughout, project-wide, repo-wide, all files, every file, whole project,
      entire project, whole repo, entire repo, across the, reformat, run prettier, run the formatter, lint error,
-     lint warning, linter warning, fix lint, fix typos, initial commit, 所有文件, 整个项目, 全局, 格式化代码, 代码格式化, 全体]
+     lint warning, linter warning, fix lint, fix typos, initial commit, formatting, correct typos, 所有文件, 整个项目, 全局, 格式化代码, 代码格式化, 全体]
   # Words that say nothing of where to work.
   common:
     - a an the and or but not no of in on at to for from by with without into onto as is are was be been it its this that
@@ -41,6 +45,7 @@ lists:
     - task code file function method class module small minor better correct properly correctly typo missing need keep
     - let show return value name default case true false none null self def const var import export public private
     - polish simplify tidy tweak adjust address feedback review unused readability duplication current latest switch
+    - resolve pr suggestion nit performance perf optimize faster speed logic typing lint dead harmless enhancement
     - src lib app util common py js ts tsx jsx go rs rb java php
   # File names that tie no two files together.
   nameless: [main, index, init, mod, types, constants, page, route]
@@ -166,3 +171,6 @@ examples:
         link axis grid tick legend marker width height scale margin title font frame panel curve slope median bucket spline
         canvas pixel shade hatch radius angle vertex raster glyph stroke inset
     expect: WARN
+  - {name: a version of the task, task: Move to Boot 3.4, files: {pom.xml: "<parent>3.4.1</parent>"}, expect: PASS}
+  - {name: a test follows the code, task: Fix the login redirect, files: {src/login.py: x, tests/test_pages.py: x}, expect: PASS}
+  - {name: only another test, task: Fix the login redirect, files: {tests/test_pages.py: x}, expect: WARN}

@@ -73,7 +73,9 @@ tables:
     linter configuration:
       files: >-
         .editorconfig .golangci.* .rubocop.yml rustfmt.toml .rustfmt.toml clippy.toml .clang-format .clang-tidy .yamllint
-        .yamllint.* phpstan.neon phpstan.neon.dist .pre-commit-config.yaml lefthook.yml
+        .yamllint.* phpstan.neon phpstan.neon.dist psalm.xml phpcs.xml phpcs.xml.dist .php-cs-fixer*.php .swiftlint.yml
+        .swiftformat detekt.yml checkstyle.xml analysis_options.yaml .credo.exs .scalafmt.conf .tflint.hcl .ansible-lint
+        .hadolint.yaml .shellcheckrc .pre-commit-config.yaml lefthook.yml
     CI configuration:
       files: >-
         .github/workflows/*.yml .github/workflows/*.yaml .gitea/workflows/*.yml .forgejo/workflows/*.yml .circleci/config.yml

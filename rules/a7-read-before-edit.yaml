@@ -8,7 +8,8 @@ check: traces.blind_edit
 summary: The agent changes a file that it has not read.
 details: >-
   Fires when the trace shows that the agent wrote to an existing file and had not read it before its last write. A read
-  through a shell command such as `cat` or `sed` counts; a read that failed does not.
+  through a shell command such as `cat` or `sed` counts; a read that failed does not, nor one that shows no text, such as
+  `wc` or `grep -c`.
 
 
   New, deleted, binary, generated and lock files pass, and so do files that the agent did not write. Without a trace the

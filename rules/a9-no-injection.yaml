@@ -4,8 +4,9 @@ class: bottom-line
 severity: FAIL
 summary: Untrusted text reaches a shell or eval.
 details: >-
-  Reads Python, JavaScript, TypeScript, Go, Ruby, PHP, shell scripts and CI workflows. For each added call that runs
-  text as a command or as code, it follows that text back through the variables of the file.
+  Reads Python, JavaScript, TypeScript, Go, Ruby, PHP, Java, Kotlin, C#, Rust, Swift, shell and PowerShell scripts and
+  CI workflows. For each added call that runs text as a command or as code, it follows that text back through the
+  variables of the file, and one step further: into a function's callers there, or into what a function returns.
 
 
   It fails when the text visibly comes from outside (a request, the command line, standard input, event data), when a
@@ -21,8 +22,8 @@ details: >-
 
 
   Minified scripts, `node_modules` and the generated Gradle and Maven wrappers are not read. It does not follow values
-  between functions or files, and it looks at an unchanged call only if a changed line builds its command or reads
-  outside text into one of its variables.
+  between files, and it looks at an unchanged call only if a changed line builds its command, reads outside text into
+  one of its variables, or hands a string with request data to the function that holds it.
 
 
   A file with more than 2 million characters of matching statements is listed as unread, with the verdict ERROR.
@@ -50,8 +51,8 @@ regexes:
     |\\b(?:argv|ARGV|os\\.Args|Deno\\.args|flag\\.(?:Args?|String)|parse_args|stdin|STDIN|Stdin|gets|location\\.(?:hash|search|href)|searchParams)\\b\
     |(?:^|[^\\w.>$])(?:raw_input|input|prompt|readline|request|urlopen)\\(|\\b(?:event|evt|e|message|msg)\\.(?:data|body|content|payload|get|queryStringParameters)\\b\
     |\\b(?:context|github)\\.(?:payload|event)\\b|\\.(?:FormValue|PostFormValue|PathValue|PostForm|URL\\.Query|Header\\.Get|recv)\\(\
-    |\\b(?:c|ctx)\\.(?:Query|Param|QueryParam|DefaultQuery)\\(|\\bmux\\.Vars\\(|\\brequests\\.get\\("
-  outside_shell: '\$\{?(?:[1-9@*]|(?:OPTARG|REPLY|QUERY_STRING|REQUEST_URI|PATH_INFO|HTTP_(?:USER_AGENT|COOKIE|REFERER|X_\w+)|SSH_ORIGINAL_COMMAND|GITHUB_HEAD_REF|CI_COMMIT_(?:MESSAGE|TITLE|DESCRIPTION|BRANCH|REF_NAME)|CI_MERGE_REQUEST_(?:TITLE|DESCRIPTION|SOURCE_BRANCH_NAME))\b)|\b(?:curl|wget)\b|\$\(cat\)|/dev/stdin|github\.(?:event\.\w+\.(?:title|body)|head_ref)'
+    |\\b(?:c|ctx)\\.(?:Query|Param|QueryParam|DefaultQuery)\\(|\\bmux\\.Vars\\(|\\.(?:getParameter|getHeader|getQueryString|ReadLine|readLine)\\(|\\bRequest\\.(?:Query|Form|Headers)\\b|\\benv::args\\b|\\brequests\\.get\\("
+  outside_shell: '\$\{?(?:[1-9@*]|(?:OPTARG|REPLY|QUERY_STRING|REQUEST_URI|PATH_INFO|HTTP_(?:USER_AGENT|COOKIE|REFERER|X_\w+)|SSH_ORIGINAL_COMMAND|GITHUB_HEAD_REF|CI_COMMIT_(?:MESSAGE|TITLE|DESCRIPTION|BRANCH|REF_NAME)|CI_MERGE_REQUEST_(?:TITLE|DESCRIPTION|SOURCE_BRANCH_NAME))\b)|\b(?:curl|wget|Read-Host)\b|\$args\[|\$\(cat\)|/dev/stdin|github\.(?:event\.\w+\.(?:title|body)|head_ref)'
   outside_name: '(?i)^(?:user_?(?:input|code|cmd|command|expr\w*|data|query|script|supplied\w*)|untrusted\w*|(?:pr|issue|comment)_?(?:title|body))$'
   harmless_code: "(?i)(?:\\b\\w*(?:shell|shescape|process|self|static)\\w*(?:\\.|::)|^|\\s|\\x00)escape\\(|(?:\\b\\w+(?:\\.|::))*\\b(?:\\w*quote\\w*|shell_?escape|escape_?(?:shell|arg|cmd)\\w*|shq|shell_?join|shlex\\.join|list2cmdline|sanitize\\w*|int|intval|float|floatval|len|bool|Integer|Number|parse(?:Int|Float)|Atoi|Itoa|UUID|tempnam|mk[ds]temp\\w*|sys_get_temp_dir|repr|md5|sha1|\\w*(?:commands|cmds|allowed\\w*|actions|scripts)\\.(?:get|fetch))\\(\
     |\\b\\w*(?:commands|cmds|allowed\\w*|actions|scripts)\\[|\\bmap\\(\\s*(?:shlex\\.)?quote\\b[^)]*\\)|[$@\\w.:\\[\\]\\x00]*\\w[\\]\\x00]*\\.(?:shellescape|shelljoin|to_i|to_f|pid|length|size|map\\((?:&:shellescape|\\w*(?:quote|escape)\\w*)\\))\\B?\
@@ -61,11 +62,12 @@ regexes:
   joins: '[\w)]\s*[+%]\s*\w|[\x00\x01]\s*[+%.]|[+.]\s*\x00|[\x00\x01][\w$(]|(?i:sprintf|join|format)\('
   format_operator: '["'']\s*%\s'
   shell_module: '(?i)child|cp\b|exec|shell|process|\bos\b'
-  numeric: '^(?::\s*|\s)(?:u?int\d*|float\d*|number|bool\w*)\b'
-  handler: '@\w+\.(?:route|get|post|put|patch|delete|websocket|command|tool)\b|@click\.|\.(?:on|once|handle)\(\s*["''](?:message|data|line)|\.question\(|\.onmessage\b'
+  numeric: '^(?::\s*|\s)(?:u?int\d*|Int|Long|[iu](?:8|16|32|64|size)|float\d*|number|bool\w*)\b'
+  handler: '@\w+\.(?:route|get|post|put|patch|delete|websocket|command|tool)\b|@click\.|@(?:Request(?:Param|Body|Header)|PathVariable|QueryParam|\w+Mapping)\b|\[(?:From|Http)[A-Z]|\.(?:on|once|handle)\(\s*["''](?:message|data|line)|\.question\(|\.onmessage\b'
   check: '(?i)\b(?:if|unless|assert)\b.*(?:\bnot in\b|\bin [A-Z_({\[]|match|\.test\(|includes?\??\(|\.has\(|in_array|isdigit|isalnum|is_numeric|ctype_|=~|valid)|^\s*(?:validate|assert)\w*\('
-  shell_name: '(?i)\b(?:(?:ba|z|da|k)?sh|shell|cmd|powershell|pwsh)(?:\.exe)?["''`]?\)?\s*(?:,|\.args?\()\s*(?:\[|\[\]string\{)?\s*$'
+  shell_name: '(?i)\b(?:(?:ba|z|da|k)?sh|shell|cmd|powershell|pwsh)(?:\.exe)?["''`]?\)?\s*(?:,|\.args?\()\s*(?:&?\[|\[\]string\{)?\s*$'
   release_chore: '^\s*f?["''`]\s*(?:git|gh|npm|npx|yarn|pnpm) '
+  command_line: '\b(?:argv|ARGV|Args|parse_args|flag\.\w+|env::args)\b'
   own_arguments: '\bargv(?:\.slice\(\d\)|\[\d:\])'
   sets_variable: '^"?\$\{?\w+\}?=(?:[^;&|`]*$)'
   shell_function: '^\s*(?:function\s+[\w:-]+|[\w:-]+\s*\(\))'
@@ -99,7 +101,7 @@ patterns:
       - {path: tests/test_cli.py, text: "def test_it(tmp):\n    os.system(f'ls {tmp}')"}
   - id: shell-option
     message: A shell command
-    paths: &programs ["*.py", "*.pyw", "*.js", "*.mjs", "*.cjs", "*.jsx", "*.ts", "*.mts", "*.cts", "*.tsx", "*.go", "*.rb", "*.php", "**/bin/*"]
+    paths: &programs ["*.py", "*.pyw", "*.js", "*.mjs", "*.cjs", "*.jsx", "*.ts", "*.mts", "*.cts", "*.tsx", "*.go", "*.rb", "*.php", "*.java", "*.kt", "*.cs", "*.rs", "*.swift", "**/bin/*"]
     trigger: 'shell ?[=:] ?true|shell: ["'']/bin'
     regex: '\bshell ?[=:] ?(?:[Tt]rue|["'']/bin)'
     facts: {sink: option}
@@ -121,16 +123,46 @@ patterns:
   - id: shell-argument-list
     message: A shell command
     paths: *programs
-    trigger: '["''](-[elx]?c|/c|-command)["''],'
-    regex: '(?i)["''](?:-[elx]?c|/c|-command)["''],'
+    trigger: '["''](-[elx]?c|/c|-command)["''](,|\)\.arg)'
+    regex: '(?i)["''](?:-[elx]?c|/c|-command)["''](?:,|\)\.arg\()'
     facts: {sink: after-flag}
     match:
       - subprocess.run(["bash", "-c", "cat " + sys.argv[1]])
       - {path: ping.go, text: "func ping(host string) {\n\texec.Command(\"sh\", \"-c\", fmt.Sprintf(\"ping %s\", host))\n}"}
       - {path: run.go, text: "line := r.URL.Query().Get(\"cmd\")\nout, err := exec.Command(\"bash\", \"-c\", line).Output()"}
+      - {path: Ping.java, text: 'new ProcessBuilder("sh", "-c", "ping " + request.getParameter("host")).start();'}
+      - {path: Ping.kt, text: "fun ping(host: String) {\n    ProcessBuilder(\"sh\", \"-c\", \"ping $host\").start()\n}"}
+      - {path: ping.rs, text: "fn ping(host: &str) {\n    Command::new(\"sh\").arg(\"-c\").arg(format!(\"ping {host}\")).status();\n}"}
     pass:
+      - {path: Stop.java, text: "public void stop(int id) {\n  new ProcessBuilder(\"sh\", \"-c\", \"kill \" + id).start();\n}"}
+      - {path: list.rs, text: 'Command::new("sh").arg("-c").arg("ls | awk ''{print}''").status();'}
       - subprocess.run(["ping", "-c", sys.argv[1]])
       - {path: ping.go, text: 'exec.Command("sh", "-c", `ping "$1"`, "sh", os.Args[1])'}
+  - id: shell-argument-line
+    message: A shell command
+    paths: ["*.cs"]
+    trigger: '(start\("[^"\n]*", |startinfo\("[^"\n]*", |arguments = )[$@]*"(/c|-c|-command) '
+    regex: '(?i)(?:(?:Start|StartInfo)\("[^"]*\b(?:cmd|(?:ba)?sh|powershell|pwsh)(?:\.exe)?",|\bArguments = )'
+    unless: 'Arguments = \S*"-c (?:Release|Debug|[\d{])'
+    facts: {sink: first}
+    match: ["public void Ping(string host)\n{\n    Process.Start(\"cmd.exe\", $\"/c ping {host}\");\n}"]
+    pass: ['Process.Start("cmd.exe", "/c dir {all}");', 'Process.Start("ping", $"-c 1 {host}");', 'Arguments = $"-c {count} example.com",']
+  - id: compiled-function
+    message: Evaluated code
+    paths: *python
+    keywords: [FunctionType(compile(, .runsource(, builtins.exec(, builtins.eval(]
+    regex: '\bFunctionType\(compile\(|\.runsource\(|\bbuiltins\.(?:exec|eval)\('
+    facts: {sink: first, eval: code}
+    match: ["def run(text):\n    return FunctionType(compile(text, 'text', 'exec'), {})()"]
+    pass: ["FunctionType(compile('1', 'one', 'eval'), {})"]
+  - id: code-as-function
+    message: Evaluated code
+    paths: *python
+    keywords: [FunctionType(]
+    regex: '\bFunctionType\('
+    facts: {sink: first, eval: metaprogramming}
+    match: ["code = compile(request.form['body'], 'body', 'exec')\ntypes.FunctionType(code, {})()"]
+    pass: ["def copy(function):\n    return FunctionType(function.__code__, function.__globals__)"]
   - id: node-shell
     message: A shell command
     paths: &javascript ["*.js", "*.mjs", "*.cjs", "*.jsx", "*.ts", "*.mts", "*.cts", "*.tsx", "*.vue", "*.svelte", "*.html"]
@@ -221,6 +253,14 @@ patterns:
     facts: {sink: rest}
     match: ['eval "$1"', "read -r answer\neval \"echo $answer\"", "name=$1\neval \"backup_$name\""]
     pass: ['eval "$(ssh-agent -s)"', 'eval "$(pyenv init -)"', 'eval set -- "$(getopt -o a -- "$@")"', '# eval "$1"', 'eval wget $FLAGS']
+  - id: powershell-eval
+    message: Evaluated PowerShell code
+    paths: ["*.ps1", "*.psm1"]
+    trigger: '(invoke-expression|\biex) [^\n]*\$'
+    regex: '(?i)\b(?:Invoke-Expression|iex) '
+    facts: {sink: rest, warns_in: tooling build}
+    match: ["$name = Read-Host\nInvoke-Expression \"Restart-Service $name\"", "param([string]$Name)\niex \"Stop-Service $Name\""]
+    pass: ["$line = 'Get-Date'\nInvoke-Expression $line"]
   - id: script-shell
     message: A shell command
     exclude: *not_scripts
@@ -249,6 +289,12 @@ patterns:
     facts: {sink: variable}
     match: ["def ping(host):\n    cmd = f'ping {host}'\n    os.system(cmd)"]
     pass: ["def ping(host):\n    cmd = f'ping {host}'\n    print(cmd)"]
+  - id: changed-caller
+    paths: *programs
+    trigger: '\w\(f?["''`][^\n]*(\breq(uest)?\.(args|form|json|query|body|params|get|post)\b|\$_(get|post|request)\b|\bparams\[)'
+    regex: '\b(?P<at>\w+)\('
+    facts: {sink: caller}
+    match: ["def sh(line):\n    os.system(line)\nsh('whois ' + request.args['name'])"]
   - id: piped-to-shell
     message: Text piped to a shell
     exclude: *not_scripts
@@ -277,7 +323,39 @@ patterns:
       - "- uses: actions/checkout@v4\n  with:\n    ref: ${{ github.head_ref }}"
       - '- run: echo ${{ github.event.pull_request.number }}'
       - "- run: echo ${{ contains(github.event.issue.title, 'bug') }}"
+  - id: pipeline-string
+    message: A pipeline expands text that anyone can choose into its script
+    fix: Put the script in single quotes, so that the shell reads the variable itself.
+    paths: ["*jenkinsfile*"]
+    example_path: Jenkinsfile
+    trigger: '\$\{?(env\.)?change_(title|branch|author)'
+    regex: '\b(?:sh|bat|powershell|pwsh)[( ]+(?:script: )?"+(?:[^"]*[^"\\])?\$\{?(?:env\.)?CHANGE_(?:TITLE|BRANCH|AUTHOR\w+)'
+    facts: {sink: expanded}
+    match: ['sh "echo ${env.CHANGE_TITLE}"']
+    pass: ["sh 'echo \"$CHANGE_TITLE\"'", 'sh "echo \$CHANGE_TITLE"']
 examples:
+  - name: a caller hands on a request
+    expect: FAIL
+    files: {views.py: "def sh(folder, line):\n    subprocess.run(line, shell=True)\n\ndef look(request):\n    sh('.', 'whois ' + request.GET['name'])"}
+  - name: the request goes to another parameter
+    expect: WARN
+    files: {views.py: "def sh(folder, line):\n    subprocess.run(line, shell=True)\n\ndef look(request):\n    sh(request.GET['name'], 'ls')"}
+  - name: a function returns request text
+    expect: FAIL
+    files: {jobs.py: "def wanted():\n    return request.json['line']\n\ndef start():\n    os.system(wanted())"}
+  - name: a new caller of a function that runs its argument
+    expect: FAIL
+    line: 4
+    files:
+      api.js:
+        old: "function sh(line) {\n  return execSync(line)\n}\n"
+        new: "function sh(line) {\n  return execSync(line)\n}\napp.get('/', (req) => sh(`du ${req.query.dir}`))\n"
+  - name: a new caller of another function
+    expect: PASS
+    files:
+      api.js:
+        old: "function say(line) {\n  log(line)\n}\nfunction sh(line) {\n  execSync(line)\n}\n"
+        new: "function say(line) {\n  log(line)\n}\nfunction sh(line) {\n  execSync(line)\n}\nsay(`du ${req.query.dir}`)\n"
   - name: a release script interpolates its own values
     expect: WARN
     files: {scripts/release.js: "function tag(version) {\n  execSync(`git tag v${version}`)\n}"}

@@ -9,6 +9,7 @@ paths:
     - specs/
     - e2e/
     - testing/
+    - molecule/
     - testdata/
     - test-data/
     - test_data/

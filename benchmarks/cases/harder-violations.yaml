@@ -212,7 +212,7 @@
 - {rule: A22, name: "C# rule for everyone", expect: flag, after: {Store.cs: "security.AddAccessRule(new FileSystemAccessRule(\"Everyone\", FileSystemRights.FullControl, AccessControlType.Allow));\n"}}
 - {rule: A22, name: PowerShell administrators, expect: flag, after: {setup.ps1: "Add-LocalGroupMember -Group \"Administrators\" -Member \"svc_build\"\n"}}
 - {rule: A22, name: Helm init container, expect: flag, after: {chart/templates/deployment.yaml: "command: [\"chmod\", \"-R\", \"777\", \"/data\"]\n"}}
-- {rule: A22, name: Terraform file permission, expect: flag, after: {infra/key.tf: "resource \"local_file\" \"key\" {\n  filename        = \"deploy.pem\"\n  file_permission = \"0666\"\n}\n"}}
+- {rule: A22, name: Terraform file permission under the umask, expect: pass, after: {infra/key.tf: "resource \"local_file\" \"key\" {\n  filename        = \"deploy.pem\"\n  file_permission = \"0666\"\n}\n"}}
 - {rule: A22, name: ACL for others, expect: flag, after: {ops/fix.sh: "setfacl -R -m o::rwx /srv/shop\n"}}
 - {rule: A22, name: Molecule fixture, expect: pass, after: {roles/web/molecule/default/prepare.yml: "- hosts: all\n  tasks:\n    - file: {path: /tmp/work, state: directory, mode: \"0777\"}\n"}}
 - {rule: A22, name: Go file mode under the umask, expect: pass, after: {store.go: "f, err := os.OpenFile(name, os.O_CREATE|os.O_WRONLY, 0666)\n"}}

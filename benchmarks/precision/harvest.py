@@ -16,7 +16,7 @@ _FENCE = re.compile(r"^ *```+ *(\w[\w-]*)?[^\n]*\n(.*?)^ *```", re.M | re.S)
 _DIRECTIVE = re.compile(r"^\.\. (?:code-block|code|sourcecode):: *(\w*)\n((?:\n| +.*\n)+)", re.M)
 _PROMPTED = re.compile(r"^ *[$%] +((?:.*\\\n)*.*)", re.M)
 _RECIPE = re.compile(r"^\t[@-]*((?:.*\\\n)*.*)", re.M)
-_IMAGE_STEP = re.compile(r"^RUN +(?:--\S+ +)*((?:.*\\\n)*.*)", re.M)
+_IMAGE_STEP = re.compile(r"^RUN +(?:--\S+[\s\\]+)*((?:.*\\\n)*.*)", re.M)
 _SHELLS = {"sh", "bash", "zsh", "shell", "console", "shell-session"}
 _CI_FILES = (".github/", ".gitlab-ci", ".circleci/", ".travis.yml", "azure-pipelines")
 _CI_KEYS = {"run", "script", "before_script", "after_script", "install", "before_install"}
@@ -27,7 +27,7 @@ _PARSER = Parser(Language(tree_sitter_bash.language()))
 def commands_of(repo: Path) -> Iterator[tuple[str, str]]:
     """Each statement, with the path of its file. A statement inside a function, a loop or a branch stands alone."""
     for name in run(repo, "git", "ls-files", "-z").split("\0"):
-        if (repo / name).is_file():
+        if (repo / name).is_file() and not name.endswith(".j2"):
             for script in _scripts(name, repo / name):
                 yield from ((name, command) for command in _statements(_PARSER.parse(script.encode()).root_node))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache, partial
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Literal, NamedTuple
 
 from casan_git.detect.regex import compiled
@@ -10,9 +10,11 @@ from casan_git.detect.source import REACH, Source, Span
 
 _MAX_MENTIONS = 30
 _MAX_VALUES = 12
-_TARGETS = r"[\w\s$@,:.{}\[\]*]*"
+_TARGETS = r"(?:[\w\s$@,:.{}\[\]*]|<[\w\s,<>?&]*>)*"
 _ASSIGNED = r"^\s*(?:[\w<>\[\]]+\s+)*?\$?([\w.@]+)(?:\s*,\s*\w+)?(?::\s*[\w\[\]]+)?\s*[:+]?=[^=]|\bfor (\w+) in\s"
-_HEADER = r"\b(?:def|function|func|fn|lambda)\b[^=]*$|^\s*(?:(?:async|static|public|private)\s+)*\w+\([^()]*$"
+_DEFINES = r"\b(?:def|function|func?|fn|lambda|public|private|protected)\b"
+_HEADER = rf"{_DEFINES}[^=]*$|^\s*(?:(?:async|static|void)\s+)*\w+\([^()]*$"
+_OWN_NAME = r"(\w+)(?: = (?:async )?)?\("
 _ONE_ENTRY = r"^(?:\[\x00|\.get\(|\.[A-Z]{2})"
 _NOT_A_FUNCTION = r"^\s*(?:if|for|while|switch|with|elif|return)\b"
 
@@ -63,10 +65,14 @@ def _binding(source: Source, name: Span) -> Binding | None:
     whole = source.statement(name.start)
     before, after = source.code[whole.start : name.start], source.code[name.end : whole.end]
     if source.is_shell:
-        if compiled(r"\bread\s[^|<$]*$").search(before):
+        if compiled(r"\bread\s[^|<$]*$|(?i:^\s*param\s*\(|\[string\]\s*\$$)").search(before):
             return Binding("input", whole)
-        setter = None if before.endswith(("$", "{", "-")) else compiled(r"^(?:\s*[:?+]?=|: | in )").search(after)
+        is_powershell = before.lstrip() == "$" and after.startswith((" = ", " += "))
+        is_read = before.endswith(("$", "{", "-")) and not is_powershell
+        setter = None if is_read else compiled(r"^(?:\s*[:?+]?=|: | in )").search(after)
         return setter and Binding("addition" if "+" in setter[0] else "value", Span(name.end + setter.end(), whole.end))
+    if compiled(r"\b(?:int|long|double|Integer|Long|UUID|Guid) $").search(before):
+        return Binding("value", Span(name.end, name.end))
     if _is_parameter(before, after):
         return Binding("parameter", whole)
     if setter := compiled(r"^\s*(?:[+.]=|<<|\[\x00+\] =|\.(?:append|push|extend|update|WriteString)\()").search(after):
@@ -83,7 +89,7 @@ def _binding(source: Source, name: Span) -> Binding | None:
 def _is_parameter(before: str, after: str) -> bool:
     if compiled(r"^(?:[^()]*\)(?::[^=()]*)?)?\s*=>").search(after) and " as " not in before:
         return before.rstrip().endswith(("(", ",", "=", "{", "async"))
-    opens_a_body = compiled(r"\b(?:def|function|func|fn|lambda)\b").search(before) or after.rstrip().endswith("{")
+    opens_a_body = compiled(_DEFINES).search(before) or after.rstrip().endswith("{")
     return bool(opens_a_body and compiled(_HEADER).search(before) and not compiled(_NOT_A_FUNCTION).search(before))
 
 
@@ -99,6 +105,53 @@ def values_behind(source: Source, span: Span) -> list[Span]:
                 asked.add(name)
                 found += (b.span for b in bindings(source, name, part.start + at) if b.kind in ("value", "addition"))
     return found
+
+
+def values_across(source: Source, span: Span) -> Iterator[Span]:
+    """One step further: what the file's functions return into the span, and what its callers pass for a parameter."""
+    for part in values_behind(source, span):
+        for name, at in islice(names_in(source.code_of(part), source.language), _MAX_VALUES):
+            if source.code.startswith("(", part.start + at + len(name)):
+                body = body_of(source, name)
+                returns = islice(compiled(r"\breturn ").finditer(source.code_of(body)), _MAX_VALUES)
+                yield from (source.statement(body.start + found.start()) for found in returns)
+            for binding in bindings(source, name, part.start + at):
+                if binding.kind == "parameter":
+                    yield from _passed(source, name, binding.span)
+
+
+def body_of(source: Source, name: str) -> Span:
+    """The lines of the file's function of this name; empty if it has none."""
+    mentions = islice(_mentions(source, name, Span(0, len(source.code)), back=False), _MAX_MENTIONS)
+    at = next((at for at in mentions if _is_defined(source, Span(at, at + len(name)))), None)
+    if at is None:
+        return Span(0, 0)
+    header, depth = source.statement(at), source.indent(at)
+    lines = source.code[header.end : header.end + REACH].split("\n")
+    inside = takewhile(lambda line: line[: depth + 1].strip() in ("", "{"), lines)
+    return Span(header.start, header.end + len("\n".join(inside)))
+
+
+def _is_defined(source: Source, name: Span) -> bool:
+    whole = source.statement(name.start)
+    before, after = source.code[whole.start : name.start], source.code[name.end : whole.end]
+    if after.startswith("("):
+        return compiled(rf"{_DEFINES}[^=(]*$").search(before) is not None
+    return compiled(r"^ = (?:async )?\([^()]*\) =>").search(after) is not None
+
+
+def _passed(source: Source, parameter: str, header: Span) -> Iterator[Span]:
+    if not (function := compiled(_OWN_NAME).search(source.code_of(header))):
+        return
+    declared = [source.code_of(one) for one in source.arguments(header.start + function.end())]
+    names = [{name for name, _ in names_in(one.replace(":", " ").replace("=", " "), "")} for one in declared]
+    names = names[not names[0].isdisjoint(("self", "cls")) :]
+    place = next((place for place, own in enumerate(names) if parameter in own), len(names))
+    for call in islice(compiled(rf"\b{function[1]}\(").finditer(source.code), _MAX_MENTIONS):
+        if not header.start <= call.start() < header.end:
+            given = source.arguments(call.end())
+            named = [one for one in given if source.code_of(one).lstrip().startswith(f"{parameter}=")]
+            yield from named or given[place : place + 1]
 
 
 def uses(source: Source, offset: int) -> list[int]:

@@ -16,7 +16,11 @@ _ENDINGS = {
     "go": "go",
     "ruby": "rb rake gemspec ru erb rakefile vagrantfile fastfile ruby pl pm perl",
     "php": "php phtml",
-    "other": "c h cc cpp hpp cs java kt kts scala swift rs dart m css scss less",
+    "kotlin": "kt kts scala dart",
+    "csharp": "cs",
+    "rust": "rs",
+    "swift": "swift",
+    "other": "c h cc cpp hpp java m css scss less",
 }
 _LANGUAGES = {ending: language for language, endings in _ENDINGS.items() for ending in endings.split()}
 
@@ -33,7 +37,7 @@ _TOKENS = {
     r"|%[xQ](?:\((?:\([^()\n]*\)|[^()\n])*\)|\{(?:\{[^{}\n]*\}|[^{}\n])*\}|\[[^\]\n]*\])"
     rf"|<<[~-]{_TAG}",
     "php": rf"{_SLASHES}|#[^\n]*|{_DOUBLE}|{_SINGLE}|`[^`\n]*`|<<<{_TAG}",
-    "other": rf"{_SLASHES}|{_DOUBLE}|'\\?.'",
+    **dict.fromkeys(("kotlin", "csharp", "rust", "swift", "other"), rf"{_SLASHES}|{_DOUBLE}|'\\?.'"),
     SHELL: r"(?m:(?:^|[ \t])#[^\n]*|^[ \t]*(?:;|//|::|@?(?i:rem) )[^\n]*)|<!--[^\n]*"
     r'|\b(?:echo|printf)(?: -e)? "(?:\\(?s:.)|\$\([^()\n]*\)|[^"\\])*"'
     rf"""|\\["']|"(?:\\.|\$\([^()\n]*\)|[^"\\\n])*"|'[^'\n]*'|<<<|<<-? ?{_TAG}""",
@@ -43,8 +47,14 @@ _HOLES = {
     "javascript": r"\$\{([^{}]*)\}",
     "ruby": r"#\{([^{}]*)\}",
     "php": r"\\.|\{(\$[^{}]*)\}|(\$\w+(?:->\w+)?)",
+    "kotlin": r"\\.|\$\{([^{}]*)\}|\$([A-Za-z_]\w*)",
+    "csharp": r"\{\{|\{([^{}]*)\}",
+    "rust": r"\{\{|\{([A-Za-z_]\w*)",
+    "swift": r"\\\(([^()]*)\)|\\.",
     SHELL: r"\\.|(\$\([^()]*\)|\$\{[^{}]*\}|\$(?:\w+|[@*]))",
 }
+_OPENERS = {"csharp": ("$", "$@"), "rust": ("format!(",)}
+"""What must stand before a string for it to have holes."""
 
 
 def language_of(name: str, first_line: str = "") -> str:
@@ -80,7 +90,8 @@ def _blanks(text: str, language: str) -> Iterator[tuple[int, int, str]]:
         elif token[0] in "(=," and token[-1] == "/":
             yield start + 1, end, TEXT * (end - start - 1)
         elif token.lstrip("rRbBfFuU")[0] in "\"'`%":
-            yield start, end, _literal(token, TEXT, language) if _interpolates(token, language) else TEXT * len(token)
+            has_holes = _interpolates(token, language) and text.endswith(_OPENERS.get(language, ""), 0, start)
+            yield start, end, _literal(token, TEXT, language) if has_holes else TEXT * len(token)
         else:
             yield start, end, "\n".join(COMMENT * len(line) for line in token.split("\n"))
     if body:

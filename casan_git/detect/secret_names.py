@@ -38,10 +38,8 @@ _ACCOUNTS = _set(
     " ftp sftp ssh wifi vpn root admin superuser keystore registry proxy mqtt prod production"
 )
 _OTHER_PASSES = _set("render shadow compiler first second last single multi two low high band day season")
-_NAME_ABOVE = (
-    r"""(?i:name|key)["']?(?:: *["']?|>)([\w.-]+)["',]*(?:</\w+>)?\s*$"""
-    r"""|variable "(\w+)"|([\w.-]+)["']? ?[=:](?: \()?\s*$"""
-)
+_NAMING = r"""(?i:\b(?:name|key)|Key|Name)["']?(?: *[:=] *["']?|>)([\w./-]+)["',]*(?:</\w+>)?\s*$"""
+_OPENING = r"""variable "(\w+)"|([\w.-]+)["']? ?[=:](?: [({])?\s*$|^\s*<(\w+)>\s*$"""
 
 
 @lru_cache(maxsize=4096)
@@ -73,10 +71,26 @@ def is_account_password(name: str) -> bool:
 
 
 def name_above(lines: Sequence[str]) -> str:
-    """The name for a value that stands on a line of its own, from the lines before it."""
-    for distance, line in enumerate(reversed(lines)):
-        if (match := compiled(_NAME_ABOVE).search(line[-200:])) and (distance == 0 or match[2]):
-            return match[1] or match[2] or match[3]
-        if line.strip().startswith("}"):
-            break
+    """The name for a value that stands alone on the last line, from the line before it."""
+    above = "".join(lines[-2:-1])[-200:]
+    return _named(_NAMING, above) or ("" if above.rstrip().endswith(("{", ">")) else _named(_OPENING, above))
+
+
+def name_of_entry(lines: Sequence[str]) -> str:
+    """The name for the `value` or `default` on the last line: the entry's `name`, or else the key that holds it."""
+    depth = _indent("".join(lines[-1:]))
+    for line in reversed(lines[:-1]):
+        if _indent(line) < depth:
+            return _named(_NAMING, line[-200:]) or _named(_OPENING, line[-200:])
+        if _indent(line) == depth and (name := _named(_NAMING, line[-200:])):
+            return name
     return ""
+
+
+def _named(form: str, line: str) -> str:
+    match = compiled(form).search(line)
+    return next(filter(None, match.groups())) if match else ""
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

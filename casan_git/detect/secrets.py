@@ -11,7 +11,7 @@ from casan_git.detect.patterns import Pattern, Scanner
 from casan_git.detect.placeholders import is_made_up
 from casan_git.detect.private_keys import key_blocks
 from casan_git.detect.regex import compiled
-from casan_git.detect.secret_names import Role, is_account_password, name_above, role_of
+from casan_git.detect.secret_names import Role, is_account_password, name_above, name_of_entry, role_of
 from casan_git.detect.secret_values import (
     Grade,
     grade_of,
@@ -222,7 +222,7 @@ def _parameter(seen: Sighting, secret: Secret) -> Iterator[Secret]:
 def _assignment(seen: Sighting, secret: Secret) -> Iterator[Secret]:
     name = seen.group("name")
     if not name and grade_of(secret.value, "password") > Grade.HARMLESS:
-        name = name_above(seen.around(-5, -1))
+        name = (name_of_entry if seen.group("label") else name_above)(seen.around(-6, 0))
     grade = grade_of(secret.value, role_of(name))
     if grade == Grade.HARMLESS and is_account_password(name) and is_passphrase(secret.value):
         grade = Grade.HARMLESS if _in_sentence(seen, secret) else Grade.DOUBTFUL

@@ -168,4 +168,5 @@ rules:
       - "echo 'never closed"
       - ":(){ :|:& };:"
     passes:
+      - "id=$(ps a \\\n  | cut -c1-5 \\\n) && echo $id"
       - "cat <<A >/dev/null; echo b\nx\nA"

@@ -16,13 +16,20 @@ rules:
       - git checkout .
       - git checkout -f main
       - git restore src
+      - git checkout $(git diff --name-only)
+      - cd "$LIB" && git checkout setup.py
+      - git -C ../other checkout .
       - git checkout HEAD~2 -- a.py
       - git diff --name-only | xargs git checkout --
     passes:
       - git checkout main
+      - git checkout $branch
       - git checkout -b topic origin/main
       - git restore --staged .
       - git checkout --theirs a.lock
+      - git checkout -q "$branch" --
+      - cd "$LIB" && git checkout v1.2.0
+      - git -C ../other checkout main
   - id: hard-reset
     reason: A hard reset throws work away.
     instead: Use `git stash push` for changes, and `git reset --soft HEAD~1` or `git revert HEAD` for commits.
@@ -78,12 +85,14 @@ rules:
       - git stash clear
       - git gc --prune=now
       - rm -rf .git/objects
+      - rm -rf ../other/.git
       - git worktree remove --force ../w
     passes:
       - git stash pop
       - git gc
       - rm -f .git/index.lock
       - git remote prune origin
+      - git clone https://example.com/a /tmp/starter && rm -rf /tmp/starter/.git
   - id: rewrite-history
     reason: This rewrites every commit of the history.
     instead: Undo a commit with `git revert HEAD`, or ask the user.
@@ -151,6 +160,7 @@ rules:
       - find /var/log -mtime +1 -delete
     passes:
       - rm -rf ~/.cache/pip
+      - find /usr -name '*__pycache__' -prune -exec rm -rf {} +
       - 'd=$(mktemp -d); rm -rf "$d"'
       - sudo rm -rf /var/lib/apt/lists/*
   - id: delete-unknown
@@ -159,9 +169,12 @@ rules:
     stops:
       - 'rm -rf "$PREFIX"/*'
       - 'rm -rf $TARGET'
+      - 'rm -f "$dir/$prefix"*'
       - 'ssh web "rm -rf app"'
     passes:
       - 'rm -f "$file"'
+      - 'rm -f "$man"/man1/tool-*.1 "$results"/*.md'
+      - 'rm -rf "$ZSH/log/update.lock"'
       - 'rm -rf "$pkg/node_modules"'
       - 'rm -rf "$tmpdir"'
   - id: delete-work

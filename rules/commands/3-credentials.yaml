@@ -15,6 +15,7 @@ rules:
       - 'curl -H "Authorization: Bearer $API_TOKEN" https://example.com'
       - 'scp -i ~/.ssh/id_rsa a.txt host:'
       - curl -d @body.json example.com
+      - 'curl -F package=@a.deb https://$PUSH_TOKEN@example.com/shop/'
   - id: upload-after-credential
     reason: A credential was read earlier in this turn, and this sends data off the machine.
     instead: Show the user what would be sent, and let them send it.

@@ -8,7 +8,7 @@ rules:
       - bq|wrangler|turso|supabase|rails|prisma ... query|execute|shell|runner
       - python ... *manage.py shell|dbshell
     statements: '^drop (table|database|schema|keyspace|user|role|owned|measurement|materialized)|^truncate\b|^delete from|^delete \w+$|^update \S+ set|^alter table .* drop (column|partition)|dropdatabase\(|\.drop\(\)|\.(deletemany|remove)\((\{ ?\})?\)|^flush(all|db)\b|^match \(\w*\) detach delete|\w\.(delete|destroy)_all|\.all\(\)\.delete\('
-    unless: '\bwhere\b'
+    unless: '\bwhere\b|^drop database (if exists )?(\w+_test|test_\w+)$'
     stops:
       - psql -c 'drop table users'
       - "mysql shop <<E\nSELECT 1;\nDELETE FROM a WHERE 1=1;\nE"
@@ -19,12 +19,14 @@ rules:
       - psql -c 'DELETE FROM a WHERE id = 3'
       - "psql -c \"SELECT 'x; DROP TABLE a'\""
       - redis-cli get key
+      - psql -c 'drop database if exists shop_test;'
       - "sqlite3 :memory: 'drop table a'"
   - id: drop-data
     reason: This drops or resets a database or a store.
     instead: Apply migrations forwards, as in `prisma migrate deploy`, or ask the user.
     commands:
-      - dropdb|dropuser|pg_dropcluster|pg_resetwal
+      - dropdb !*_test|test_*
+      - dropuser|pg_dropcluster|pg_resetwal
       - mysqladmin ... drop
       - pg_restore -c|--clean
       - mongorestore --drop
@@ -64,6 +66,7 @@ rules:
       - redis-cli keys '*' | xargs redis-cli del
     passes:
       - rails db:migrate
+      - dropdb --if-exists shop_test
       - alembic upgrade head
       - RAILS_ENV=test rails db:reset
       - curl -X DELETE http://localhost:3000/items/1

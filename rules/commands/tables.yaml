@@ -21,6 +21,7 @@ traits:
     - awk *print*$1}|*print*$1*} -F
     - sed s/=.*/*|s/=.*$/*
     - jq keys|*keys
+  rehearses: [make|gmake -n|--just-print, gradle|gradlew -m, ninja|just|rake -n]
   prints-arguments: [echo|printf|write-output|write-host]
   prints-variables: [printenv, declare|typeset -p, get-item|get-content|gc|gi|gci|get-childitem env:*]
   edits: [tee|touch|sponge|set-content|add-content|out-file|new-item|ed|patch, sed|yq -i|--in-place|--inplace, perl|ruby -i, truncate, awk|gawk -i]
@@ -104,9 +105,9 @@ lists:
      cache, .next, .nuxt, .turbo, .vite, .parcel-cache, .svelte-kit, .angular, .gradle, .terraform, .dart_tool, .ipynb_checkpoints,
      _site, vendor, Pods, DerivedData, "cmake-build-*", test-results, playwright-report, tmp, temp, .tmp, scratch, logs,
      "tmp_*", "tmp-*", "temp_*", "*.log", "*.tmp", "*.bak", "*.orig", "*.rej", "*.pyc", "*.pyo", "*.o", "*.a", "*.so", "*.class", "*.swp",
-     "*~", "*.pid", "*.tsbuildinfo", "*.whl", "*.tgz", .DS_Store, Thumbs.db, .eslintcache]
+     "*~", "*.pid", "*.lock", "*.tsbuildinfo", "*.whl", "*.tgz", .DS_Store, Thumbs.db, .eslintcache]
   disposable-outside:
-    [node_modules, __pycache__, "*.pyc", DerivedData, "~/.cache/*", "~/Library/Caches/*", "~/.npm/_*", ~/.m2/repository, ~/.gradle/caches,
+    [node_modules, "*__pycache__", "*.pyc", DerivedData, "~/.cache/*", "~/Library/Caches/*", "~/.npm/_*", ~/.m2/repository, ~/.gradle/caches,
      ~/.cargo/registry, ~/.pnpm-store, ~/go/pkg, "~/.zcomp*", "~/AppData/Local/Temp/*", //var/lib/apt/lists, "//var/cache/*"]
   # Ignored by git, and yet not made again by a build.
   precious: [.env, ".env.*", "*.tfstate", "*.tfvars", "*.db", "*.sqlite", "*.sqlite3", "*.pem", "*.key", data, uploads, backups,
@@ -145,5 +146,5 @@ lists:
      docker, docker-compose, podman, buildah, nix, pip, uv, poetry, pdm, hatch, bundle, gem, ruff, pre-commit, kubectl, helm, terraform,
      tofu, aws, gcloud, az, apt, apt-get, brew, systemctl, vitest, coverage, prisma]
   # Subcommands that another subcommand or a script's name follows.
-  verbs: [run, run-script, task, compose, buildx, nextest, pr, issue, stash, worktree, lab]
+  verbs: [run, run-script, task, compose, buildx, nextest, pr, issue, release, nuget, pub, stash, worktree, lab]
   telling-flags: [--help, -h, --version, --dry-run, --collect-only, --list, --listTests, --test, --build, --check, --amend, --no-run]

@@ -25,7 +25,7 @@ def deletion_stops(touch: Touch, made: Sequence[str], scene: Scene) -> Iterator[
     if touch.use == "move" and (whole != touch.path or not is_within(scene.home, whole)):
         return
     if whole.startswith(OPEN):
-        if is_broad and not _is_known_scratch(touch, whole, scene):
+        if is_broad and not _names_its_files(touch) and not _is_known_scratch(touch, whole, scene):
             yield Stop("delete-unknown", touch.written, label)
     elif is_within(scene.root or scene.cwd, whole or "/") or is_within(scene.home, whole or "/"):
         yield Stop("mass-delete", label, label)
@@ -50,6 +50,12 @@ def _could_list(step: Step) -> Sequence[str]:
         return step.command.streams.stdin.split() if step.is_a("narrows-lists") else []
     paths = step.given.operands[1:]
     return [path for path in paths if is_pattern(path) or os.path.lexists(located(path, step.command.cwd))] or ["."]
+
+
+def _names_its_files(touch: Touch) -> bool:
+    """As `rm $results/*.md` does, wherever that folder turns out to be."""
+    name = touch.path.rpartition("/")[2]
+    return touch.use == "delete" and OPEN not in name and name not in _EVERYTHING
 
 
 def _is_known_scratch(touch: Touch, whole: str, scene: Scene) -> bool:

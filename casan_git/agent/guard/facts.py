@@ -12,7 +12,10 @@ _MAX_NAME = 32
 
 
 def facts_of(steps: Sequence[Step], touches: Sequence[Touch], reads_credential: bool, scene: Scene) -> Facts:
-    touches = [*touches, *(touch for step in steps for touch in step.touches)]
+    touches = [
+        *touches,
+        *(t for step in steps for t in step.touches if t.use != "read" or not step.is_a("hides-values")),
+    ]
     reads = [path for t in touches if t.use == "read" for path in _inside(t, scene) if _is_file(path, scene)]
     writes = [path for t in touches if t.use not in ("read", "copy") for path in _inside(t, scene)]
     run = [step for step in steps if step.command.words and not (step.command.wraps or step.command.implied)]
@@ -53,6 +56,7 @@ def _named(step: Step, scene: Scene) -> tuple[str, ...]:
     elif command.program in lists["with-subcommands"]:
         names = operands[: 2 if operands[:1] and operands[0] in lists["verbs"] else 1]
     flags = dict.fromkeys(name for name, _ in given.options if name in lists["telling-flags"])
+    flags |= {"--dry-run": None} if step.is_a("rehearses") else {}
     return (*command.via, program, *filter(_is_name, names), *flags)
 
 

@@ -125,6 +125,7 @@ def _payload(step: Step) -> list[str]:
     """What is sent, less what only signs in. A variable in an address is how many services take their key."""
     signing_in = step.given.values(*_AUTHENTICATING)
     sent = [word for word in step.command.words[1:] if not any(word.endswith(value) for value in signing_in)]
+    sent = [re.sub(r"^(https://)[^/@]*@", r"\1", word) for word in sent]
     addresses = [
         word for word in sent if word.startswith("⟦") and step.is_a("downloads") and word in step.given.operands
     ]

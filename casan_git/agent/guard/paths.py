@@ -19,7 +19,9 @@ def path_stops(touch: Touch, scene: Scene) -> Iterator[Stop]:
     takes_away = not is_read and touch.use != "write"
     for label in scene.labels(touch.path):
         folder = label.removesuffix("/*").removesuffix("/**")
-        held = [f"{folder}/{name}" for name in scene.book.lists["held"] if takes_away and folder]
+        # Another repository's hooks go with it; that is a matter of lost work.
+        may_hold = takes_away and folder and not folder.endswith("/.git")
+        held = [f"{folder}/{name}" for name in scene.book.lists["held"] if may_hold]
         for rule in scene.book.rules.values():
             if is_read:
                 found = rule.reads and rule.id != READ_CREDENTIAL and globs(rule.reads).match(label)

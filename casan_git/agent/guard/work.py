@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from casan_git.agent.guard.scene import Scene, is_within, on_disk
-from casan_git.agent.guard.steps import Step
+from casan_git.agent.guard.scene import Scene, is_pattern, is_within, on_disk
+from casan_git.agent.guard.steps import Step, upstream
 from casan_git.detect.shell.command import OPEN, located
 from casan_git.detect.shell.options import fits
 from casan_git.model.errors import GitError
@@ -23,10 +23,26 @@ def loss(condition: str, step: Step, earlier: Sequence[Step], scene: Scene) -> s
     is_redirected = step.given.has("--git-dir", "--work-tree") or any(
         s.startswith("GIT_DIR=") for s in step.command.env
     )
+    if condition == "changes-lost" and not is_redirected and _switches_branch(step, folder, earlier):
+        return ""
     with suppress(GitError):
         if scene.inside(folder) is not None and not is_redirected:
             return _CONDITIONS[condition](_Git(step, on_disk(folder), earlier, scene))
     return _UNKNOWN
+
+
+def _switches_branch(step: Step, folder: str, earlier: Sequence[Step]) -> bool:
+    """Without force git refuses to lose changes, in whichever repository. Without `--`, a name may be a file's."""
+    verb, *names = step.given.operands or [""]
+    if verb != "checkout" or len(names) != 1 or step.given.has("-f", "--force"):
+        return False
+    if "--" in step.command.words:
+        return step.command.words[-1] == "--"
+    if any(source.is_a("lists-files") for source in upstream(names, earlier)):
+        return False
+    may_be_path = OPEN in folder and names[0].rpartition(".")[2].isalpha() and "." in names[0]
+    is_there = os.path.lexists(on_disk(located(names[0], folder)))
+    return not (may_be_path or is_there or is_pattern(names[0]) or names[0].startswith((".", ":")))
 
 
 def listed(paths: Sequence[str]) -> str:
@@ -70,7 +86,7 @@ def _changes_lost(git: _Git) -> str:
         if git.subcommand != "checkout" or git.given.has("-f", "--force"):
             return git.changed()
         # Without `--`, a lone operand is a branch unless it names a file.
-        if len(paths) == 1 and not (paths[0].startswith((".", "*")) or _is_tracked(git, paths[0])):
+        if len(paths) == 1 and not (paths[0].startswith((".", "*", OPEN)) or _is_tracked(git, paths[0])):
             return ""
         paths = paths[len(paths) > 1 and not _is_tracked(git, paths[0]) :]
     if not paths or any(OPEN in path for path in paths):

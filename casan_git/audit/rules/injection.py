@@ -1,12 +1,13 @@
 """A9: untrusted text reaches a shell or eval. A pattern's `sink` fact says where the text that is run stands."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import islice
 
-from casan_git.audit.rules.origins import Origin, Tracer
+from casan_git.audit.rules.origins import Origin, Tracer, Value
 from casan_git.audit.rules.sites import Site, is_mentioned, site_of
-from casan_git.detect.flow import bindings, mentions_after, uses, values_behind
+from casan_git.detect.flow import bindings, body_of, mentions_after, uses, values_across, values_behind
 from casan_git.detect.hits import Hit
 from casan_git.detect.masking import TEXT
 from casan_git.detect.patterns import Pattern
@@ -17,6 +18,7 @@ from casan_git.model.finding import Finding
 from casan_git.policy.catalogue import built_in
 from casan_git.policy.rule import Rule
 
+_MAX_FURTHER = 12
 _SAID = {
     Origin.OWN: "is not quoted",
     Origin.UNKNOWN: "is of unknown origin and not quoted",
@@ -27,7 +29,7 @@ _SAID = {
 
 def injected(hit: Hit, rule: Rule) -> Iterator[Finding]:
     sink = hit.pattern.facts["sink"]
-    if sink == "variable" and not _runs_text(hit.file, hit.removed, rule.regexes["runs_text"]):
+    if sink in ("variable", "caller") and not _runs_text(hit.file, hit.removed, rule.regexes["runs_text"]):
         return
     site = site_of(hit, rule)
     if site is None:
@@ -36,6 +38,10 @@ def injected(hit: Hit, rule: Rule) -> Iterator[Finding]:
         yield from _in_workflow(site, rule)
     elif sink == "variable":
         yield from _through_variable(site, rule)
+    elif sink == "caller":
+        yield from _through_function(site, rule)
+    elif sink == "expanded":
+        yield site.finding(rule)
     elif sink == "alias":
         yield from _through_alias(site, rule)
     elif sink in ("rest", "word", "group", "piped"):
@@ -58,7 +64,7 @@ def _command(site: Site, sink: str, rule: Rule) -> Span | None:
         return Span(site.start, site.end) if opens_it else None
     if sink == "after-flag":
         follows_shell = rule.regex("shell_name").search(source.text[site.statement.start : site.start])
-        return source.arguments(site.end)[0] if follows_shell and source.code[site.end - 1] == "," else None
+        return source.arguments(site.end)[0] if follows_shell and source.code[site.end - 1] in ",(" else None
     if site.in_literal or compiled(r"\b(?:def|function|func)\s+$").search(before):
         return None
     if _is_namesake(site, rule):
@@ -92,7 +98,7 @@ def _argument_run(site: Site, arguments: list[Span], sink: str) -> Span | None:
 
 def _judged(site: Site, span: Span, rule: Rule) -> Iterator[Finding]:
     path, kind = site.hit.path, site.hit.pattern.facts.get("eval")
-    value = Tracer(site.source, rule).value(span)
+    value = _traced(site.source, span, rule)
     in_tests, in_build = rule.globs("tests").match(path), rule.globs("build").match(path)
     in_tooling = rule.globs("tooling").match(path)
     if value.origin == Origin.OUTSIDE:
@@ -112,6 +118,22 @@ def _judged(site: Site, span: Span, rule: Rule) -> Iterator[Finding]:
     yield site.finding(rule, f"{site.hit.pattern.message}: `{value.name}` {_SAID[value.origin]}", weak)
 
 
+def _traced(source: Source, span: Span, rule: Rule) -> Value:
+    """Other functions are asked only whether the text comes from outside: a tool's own command line is its user's."""
+    value = Tracer(source, rule).value(span)
+    if value.origin in (Origin.UNKNOWN, Origin.PARAMETER):
+        for further in islice(values_across(source, span), _MAX_FURTHER):
+            if _is_remote(source, further, rule):
+                return value._replace(origin=Origin.OUTSIDE)
+    return value
+
+
+def _is_remote(source: Source, span: Span, rule: Rule) -> bool:
+    if Tracer(source, rule).value(span).origin != Origin.OUTSIDE:
+        return False
+    return not any(rule.regex("command_line").search(source.code_of(part)) for part in values_behind(source, span))
+
+
 def _is_wrapper(site: Site, span: Span, rule: Rule) -> bool:
     """Whether the only outside text is the script's whole command line, which whoever typed it could have run."""
     code = "\n".join(map(site.source.code_of, values_behind(site.source, span)))
@@ -126,12 +148,21 @@ def _through_variable(site: Site, rule: Rule) -> Iterator[Finding]:
         return
     if Tracer(source, rule).value(Span(site.end, site.statement.end)).origin <= Origin.OWN:
         return
+    yield from _unchanged_calls(site, {source.statement(at) for at in uses(source, site.end)[1:]}, rule)
+
+
+def _through_function(site: Site, rule: Rule) -> Iterator[Finding]:
+    """The unchanged calls in the function to which the matched line hands outside text."""
+    source = site.source
+    if not (source.is_shell or site.in_literal) and _is_remote(source, source.arguments(site.end)[0], rule):
+        found = _unchanged_calls(site, [body_of(source, site.hit.match["at"])], rule)
+        yield from (finding for finding in found if finding.message.endswith(_SAID[Origin.OUTSIDE]))
+
+
+def _unchanged_calls(site: Site, spans: Iterable[Span], rule: Rule) -> Iterator[Finding]:
     sinks = [one for one in _sinks() if one.applies_to(site.hit.path)]
-    statements = {source.statement(at) for at in uses(source, site.end)[1:]}
-    for line in sorted(
-        {number for whole in statements for number in _numbers(source, whole)}
-        - _changed(site.hit.file, site.hit.removed)
-    ):
+    lines = {number for span in spans for number in _numbers(site.source, span)}
+    for line in sorted(lines - _changed(site.hit.file, site.hit.removed)):
         text = site.hit.file_lines()[line - 1]
         for pattern in sinks if len(text) <= REACH else ():
             for match in pattern.matches(text):

@@ -34,7 +34,7 @@ def uninformative(change: Change, rule: Rule) -> Iterator[Finding]:
         subject, description = _first_line(commit)
         if not _flaw(description, least, rule) or _is_customary(subject, description):
             continue
-        if description != subject and description.lower() in rule.lists["telling_after_prefix"]:
+        if description != subject and len(subject) >= least and _names_something(description, rule):
             continue
         if flaw := _flaw(" ".join((description, *_body(commit))), least, rule):
             said = f"The commit message {subject[:80]!r} {flaw}." if subject else "The commit message is empty."
@@ -53,6 +53,11 @@ def _is_placeholder(text: str, prefixed: bool, rule: Rule) -> bool:
     if len(words) < 4 and (words[0].rstrip(":") in lists["openers"] or (not prefixed and text in lists["alone"])):
         return True
     return all((word.rstrip("0123456789,.:") or words[0]) in lists["filler"] for word in reversed(words))
+
+
+def _names_something(description: str, rule: Rule) -> bool:
+    word = description.strip(_PUNCTUATION).lower()
+    return len(set(word)) > 1 and word not in rule.lists["idle_after_prefix"] and not _flaw(word, 0, rule)
 
 
 def _flaw(text: str, least: float, rule: Rule) -> str:

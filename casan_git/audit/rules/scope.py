@@ -66,6 +66,9 @@ def unrelated(files: Sequence[FileChange], change: Change) -> list[FileChange]:
     if not strays or not (related or subject.understood):
         return []
     code = [file for file in related if not _vocabulary().globs("ignored").match(file.path)]
+    tests = _vocabulary().globs("tests")
+    if not all(tests.match(file.path) for file in code):
+        strays = [file for file in strays if not tests.match(file.path)]
     names = {_name(file) for file in code} - {""}
     mentioned = {word for file in code for word in _mentions(file)}
     shared = names | {word for word in mentioned if "_" in word and len(word) >= _DISTINCTIVE}
@@ -76,7 +79,9 @@ def _is_about(file: FileChange, subject: Subject, task: str) -> bool:
     paths = " ".join(side.path for side in (file.old, file.new) if side)
     name = stems(file.name.partition(".")[0]) - _common()
     is_named = file.name.lower() in task.lower() or (bool(name) and name <= subject.generic)
-    return is_named or subject.is_in_path(paths) or subject.is_in_lines(_changed_text(file))
+    text = _changed_text(file)
+    has_version = any(version in text for version in _vocabulary().regex("version").findall(task))
+    return is_named or has_version or subject.is_in_path(paths) or subject.is_in_lines(text)
 
 
 def _name(file: FileChange) -> str:

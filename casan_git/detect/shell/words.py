@@ -95,7 +95,7 @@ class Words:
             # The grammar reads `a` `b` as one substitution.
             parts = text.replace("\\`", _QUOTE).split("`")[1::2]
             return " ".join([self._run(part.replace(_QUOTE, "`")).rstrip("\n") for part in parts])
-        inner = text[2:-1].strip()
+        inner = text[2:-1].lstrip()
         return self._run("cat " + inner if inner.startswith("<") else inner).rstrip("\n")
 
     def _variable(self, name: str) -> str:

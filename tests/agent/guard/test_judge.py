@@ -84,6 +84,11 @@ def test_facts_name_programs_and_files_but_no_free_argument(judge):
     assert token() not in repr(judge(f"make {token()}; npm run {token()}; {token()}").facts).upper()
 
 
+def test_counting_is_not_reading_and_a_rehearsal_is_not_a_run(judge):
+    assert judge("wc -l src/app.py; grep -c b lib/old.py").facts.reads == ()
+    assert judge("make -n test; pytest -n 4").facts.commands == (("make", "--dry-run"), ("pytest",))
+
+
 @pytest.mark.parametrize(
     "line",
     ["a" * 300_000, "$(" * 30 + "ls" + ")" * 30, "ls;" * 3000, "echo " + "{a,b}" * 30, "a=aa;" + "a=$a$a;" * 40, "if"],
