@@ -3,12 +3,13 @@
 import os
 import shutil
 from collections.abc import Collection
+from contextlib import ExitStack
 
 from casan_git.lab.backends.images import Image, cached_images, image_folder
 from casan_git.lab.backends.interface import backend
-from casan_git.lab.backends.programs import exclusively
 from casan_git.lab.profiles import toolchain_table
 from casan_git.model.errors import CasanError
+from casan_git.model.files import locked
 from casan_git.model.times import now
 
 
@@ -16,14 +17,17 @@ def build_image(name: str, toolchains: Collection[str], again: bool = False) -> 
     require_needs(name, "run", "build")
     table, folder = toolchain_table(), image_folder(name, set(toolchains))
     os.makedirs(os.path.dirname(folder), exist_ok=True)
-    with exclusively(folder):
+    with locked(folder + ".lock"):
         if not again and (cached := next((image for image in cached_images() if image.folder == folder), None)):
             return cached
         remove_image(name, folder)
         os.mkdir(folder)
         packages = [*table.base, *(package for one in toolchains for package in table.packages[one])]
-        image = Image(name, tuple(sorted(set(toolchains))), backend(name).build(folder, packages), now(), folder)
-        image.save()
+        with ExitStack() as on_failure:
+            on_failure.callback(shutil.rmtree, folder)
+            image = Image(name, tuple(sorted(set(toolchains))), backend(name).build(folder, packages), now(), folder)
+            image.save()
+            on_failure.pop_all()
     return image
 
 

@@ -25,7 +25,7 @@ class Lab(Scratch):
 
     @property
     def instances(self):
-        return sorted(path.name.partition("-")[0] for path in self.lima.glob("*.vm"))
+        return sorted(path.name.partition("-")[0] for path in self.lima.glob("*-*"))
 
 
 @pytest.fixture
@@ -35,7 +35,8 @@ def lab(repo, home, monkeypatch):
         Path(folder, "lima").mkdir()
         Path(folder, "cache").symlink_to(home / ".casan/cache")
         program = Path(folder, "limactl")
-        program.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{Path(__file__).with_name("limactl.py")}" "$@"\n')
+        stand_in = f'"{sys.executable}" "{Path(__file__).with_name("limactl.py")}"'
+        program.write_text(f'#!/bin/sh\n[ "$1" = --version ] || exec {stand_in} "$@"\n')
         program.chmod(0o755)
         monkeypatch.setenv("CASAN_HOME", folder)
         lab = Lab(repo.path, {"CASAN_HOME": folder, "PATH": folder + os.pathsep + os.environ["PATH"]})

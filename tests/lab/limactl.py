@@ -7,6 +7,7 @@ import base64
 import json
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -17,13 +18,12 @@ FLAGS = {
     "create": {"--tty", "--name"},
     "clone": {"--tty", "--memory"},
     "start": {"--tty", "--timeout"},
-    "stop": {"--force"},
+    "stop": set(),
     "delete": {"--force"},
     "list": {"--json"},
     "shell": {"--workdir"},
 }
-KEYS = {"minimumLimaVersion", "base", "plain", "cpus", "memory", "disk", "mounts", "containerd", "portForwards", "ssh"}
-KEYS |= {"propagateProxyEnv", "env"}
+KEYS = {"minimumLimaVersion", "base", "plain", "cpus", "memory", "disk", "user", "ssh", "propagateProxyEnv", "env"}
 
 
 def require(condition, complaint):
@@ -32,21 +32,28 @@ def require(condition, complaint):
 
 
 def load(name, status=None):
-    require((HOME / f"{name}.vm").exists(), f"instance {name!r} not found")
-    instance = json.loads((HOME / f"{name}.vm").read_text())
+    require((HOME / name / "lima.yaml").exists(), f"instance {name!r} not found")
+    instance = json.loads((HOME / name / "lima.yaml").read_text())
     require(status in (None, instance["status"]), f"instance {name!r} is {instance['status']}")
     return instance
 
 
 def save(name, config, status):
-    (HOME / f"{name}.vm").write_text(json.dumps({"name": name, "config": config, "status": status}))
+    (HOME / name / "lima.yaml").write_text(json.dumps({"name": name, "config": config, "status": status}))
 
 
 def add(name, config):
     require(re.fullmatch(r"[A-Za-z0-9]+([._-][A-Za-z0-9]+)*", name), "invalid instance name")
-    require(not (HOME / f"{name}.vm").exists(), f"instance {name!r} already exists")
-    require(len(str(HOME / name / "ssh.sock.1234567890123456")) < 104, "instance name too long")
+    require(not (HOME / name).exists(), f"instance {name!r} already exists")
+    require(len(str(HOME.resolve() / name / "ssh.sock.1234567890123456")) < 104, "instance name too long")
+    (HOME / name).mkdir()
     save(name, config, "Stopped")
+
+
+def delete(name):
+    if (HOME / name).exists():
+        require((HOME / name / "lima.yaml").exists(), f"instance {name!r} was NOT deleted")
+        shutil.rmtree(HOME / name)
 
 
 def create(name, template):
@@ -86,17 +93,18 @@ def main(verb, *words):
         require(flag in FLAGS[verb], f"unknown flag: {flag}")
         words = words[1:]
     name, script = words[0], json.loads((HOME / "script.json").read_text())
+    require(verb != script.get("fails_at"), f"cannot {verb} {HOME / name}")
     if verb == "create":
         create(flags["--name"], *words)
     elif verb == "clone":
-        float(flags["--memory"])
+        require((float(flags["--memory"]) * 1024).is_integer(), "memorySize is not a multiple of 1 MB")
         add(words[1], load(name, "Stopped")["config"])
     elif verb == "start":
         save(name, load(name)["config"], "Running")
     elif verb == "stop":
-        save(name, load(name, None if "--force" in flags else "Running")["config"], "Stopped")
+        save(name, load(name, "Running")["config"], "Stopped")
     elif verb == "delete":
-        (HOME / f"{name}.vm").unlink(missing_ok=True)
+        delete(name)
     elif verb == "list":
         instance = load(name)
         print(json.dumps({**instance, "config": instance["config"] | script.get("override", {})}))

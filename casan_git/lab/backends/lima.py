@@ -4,30 +4,35 @@ Lima always attaches a NIC, so the workload's network is cut inside the guest, w
 """
 
 import json
+import math
 import os
 import socket
 import subprocess
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from glob import glob
 from hashlib import sha256
 
 from casan_git.lab.backends.channel import Channel, GuestError
 from casan_git.lab.backends.images import Image
 from casan_git.lab.backends.interface import Guest, Need
-from casan_git.lab.backends.programs import installed, run_program, search_path
+from casan_git.lab.backends.programs import run_program, search_path, works
 from casan_git.lab.shipped import shipped, shipped_files, tar
 from casan_git.model.files import read_file
 from casan_git.model.places import home
 
 _MAX_SOCKET_PATH = 104
-_LONGEST_SOCKET = "/base-12345678/ssh.sock.1234567890123456"
+_LONGEST_SOCKET = "/run-4194304-ff/ssh.sock.1234567890123456"
 _AGENT = ("python3", "-BS", "-m", "guest.agent", "--in-disposable-guest")
+_OPENINGS = ("mounts", "portForwards", "networks", "additionalDisks", "copyToHost", "provision", "propagateProxyEnv")
+_SSH_OPENINGS = ("forwardAgent", "forwardX11", "loadDotSSHPubKeys")
 
 
 def needs() -> list[Need]:
-    short = len(os.fsencode(home("lima") + _LONGEST_SOCKET)) < _MAX_SOCKET_PATH
+    short = len(os.fsencode(os.path.realpath(home("lima")) + _LONGEST_SOCKET)) < _MAX_SOCKET_PATH
+    install = "Install Lima 2.0 or newer (brew install lima), and run casan as a plain user: Lima refuses root."
     return [
-        Need("limactl", bool(installed("limactl")), "Install Lima 2.0 or newer: brew install lima"),
+        Need("limactl", works("limactl", "--version"), install),
         Need(
             "a short CASAN_HOME", short, "Lima's socket paths hold 104 bytes at most; set CASAN_HOME to a shorter path."
         ),
@@ -36,26 +41,29 @@ def needs() -> list[Need]:
 
 def build(folder: str, packages: Sequence[str]) -> str:
     name, template = _base_name(folder), shipped("backends", "lima.yaml")
-    _limactl("create", "--tty=false", f"--name={name}", template)
-    with _tethered("stop", "--force", name):
+    with _tethered(name) as keep:
+        _limactl("create", "--tty=false", f"--name={name}", template)
         _start(name)
         setup = read_file(shipped("backends", "lima-setup.sh"))
         contents = _limactl(*_as_root(name, "sh", "-s", *packages), stdin=setup)
         _limactl("stop", name)
+        keep()
     return sha256(read_file(template) + contents).hexdigest()
 
 
 def discard(folder: str) -> None:
-    _limactl("delete", "--force", _base_name(folder))
+    _delete(_base_name(folder))
 
 
 @contextmanager
 def start(image: Image, memory_mb: int) -> Iterator[Guest]:
-    name = "run-" + os.urandom(4).hex()
+    _delete_orphans()
+    name = f"run-{os.getpid()}-{os.urandom(1).hex()}"
     with ExitStack() as stack:
-        stack.enter_context(_tethered("delete", "--force", name, must_work=True))
-        # The guest's own services need memory too.
-        _limactl("clone", "--tty=false", f"--memory={memory_mb / 1024 + 0.5:g}", _base_name(image.folder), name)
+        stack.enter_context(_tethered(name))
+        # The guest's own services need memory too, and macOS takes only whole megabytes.
+        gigabytes = math.ceil(memory_mb / 512) / 2 + 0.5
+        _limactl("clone", "--tty=false", f"--memory={gigabytes:g}", _base_name(image.folder), name)
         _start(name)
         _limactl(*_as_root(name, "tar", "-x", "-C", "/run"), stdin=tar("guest", shipped_files("guest")))
         line, theirs = map(stack.enter_context, socket.socketpair())
@@ -74,27 +82,48 @@ def start(image: Image, memory_mb: int) -> Iterator[Guest]:
 
 
 def _start(name: str) -> None:
-    """Lima merges `_config/override.yaml` into every instance, so look at the result first."""
+    """Lima merges the files in `_config` into every instance, so look at the result first."""
     config = json.loads(_limactl("list", "--json", name))["config"]
-    if not config.get("plain") or config.get("mounts") or config.get("ssh", {}).get("forwardAgent"):
+    openings = [
+        *(key for key in _OPENINGS if config.get(key)),
+        *(f"ssh.{key}" for key in _SSH_OPENINGS if config.get("ssh", {}).get(key)),
+        *(f"env.{key}" for key, value in config.get("env", {}).items() if value),
+        *(() if config.get("plain") else ("plain",)),
+    ]
+    if openings:
         raise GuestError(
-            "Lima would give the guest a mount, an SSH agent or port forwarding.",
-            f"Remove default.yaml and override.yaml from {home('lima', '_config')}.",
+            f"Lima's settings would open the guest to this machine: {', '.join(openings)}.",
+            f"Remove base.yaml, default.yaml and override.yaml from {home('lima', '_config')}.",
         )
     _limactl("start", "--tty=false", "--timeout=10m", name)
 
 
 @contextmanager
-def _tethered(*cleanup: str, must_work: bool = False) -> Iterator[None]:
-    """Lima's VMs outlive their starter, so a process of its own waits to clean up."""
-    command = ["sh", shipped("backends", "tether.sh"), "limactl", *cleanup]
-    quiet = subprocess.DEVNULL
+def _tethered(name: str) -> Iterator[Callable[[], object]]:
+    """Lima's VMs outlive their starter, so a process of its own waits to delete one. Gives the call that spares it."""
+    command, quiet = ["sh", shipped("backends", "tether.sh"), name], subprocess.DEVNULL
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, env=_env(), start_new_session=True
     ) as tether:
-        yield
-    if must_work and tether.returncode:
-        raise GuestError("The VM could not be destroyed.", f"Run: LIMA_HOME={home('lima')} limactl {' '.join(cleanup)}")
+        yield lambda: tether.communicate(b"keep\n")
+    if tether.returncode:
+        fix = f"Run: LIMA_HOME={home('lima')} limactl delete --force {name}"
+        raise GuestError("The VM could not be destroyed.", fix)
+
+
+def _delete(name: str) -> None:
+    with _tethered(name):
+        pass
+
+
+def _delete_orphans() -> None:
+    """A power cut, or a kill of every process, takes the tether too."""
+    for name in glob("run-[0-9]*-*", root_dir=home("lima")):
+        with suppress(PermissionError):
+            try:
+                os.kill(int(name.split("-")[1]), 0)
+            except ProcessLookupError:
+                _delete(name)
 
 
 def _limactl(*arguments: str, stdin: bytes = b"") -> bytes:
@@ -110,4 +139,5 @@ def _base_name(folder: str) -> str:
 
 
 def _env() -> dict[str, str]:
-    return {**os.environ, "PATH": search_path(), "LIMA_HOME": home("lima")}
+    # A user's own folder of templates would take the place of Lima's.
+    return {**os.environ, "PATH": search_path(), "LIMA_HOME": home("lima"), "LIMA_TEMPLATES_PATH": ""}

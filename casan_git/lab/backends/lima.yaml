@@ -2,14 +2,13 @@
 minimumLimaVersion: 2.0.0
 base:
   - template:_images/debian-12
+# No mounts, no port forwarding, no containerd, and none of Lima's own agent.
 plain: true
 cpus: 2
 memory: 2GiB
 disk: 10GiB
-mounts: []
-containerd: {system: false, user: false}
-portForwards:
-  - {guestIP: 0.0.0.0, guestIPMustBeZero: false, proto: any, ignore: true}
+# By default the host's login, full name and user id, which a workload could read and print into the evidence.
+user: {name: lab, comment: lab, uid: 1000, home: /home/lab}
 ssh: {forwardAgent: false, forwardX11: false, loadDotSSHPubKeys: false}
 propagateProxyEnv: false
 # The system's proxy settings, which may hold a password, pass unless they are blanked.

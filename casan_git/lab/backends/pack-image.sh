@@ -17,6 +17,6 @@ done | awk '$1 == "insmod" && !seen[$2]++ { printf "%02d %s\n", ++count, $2 }' |
 done
 
 # The apt settings may hold the credentials of the host's mirror or proxy.
-rm -rf "${tree:?}"/{boot/*,lib/modules,etc/apt/sources.list,etc/apt/apt.conf.d/99mmdebstrap,etc/resolv.conf,etc/hostname}
+rm -rf "${tree:?}"/{boot/*,lib/modules,etc/apt,etc/resolv.conf,etc/hostname}
 megabytes=$(($(du -sm "$tree" | cut -f1) * 12 / 10 + 32))
 mke2fs -q -F -t ext4 -O ^has_journal -N $(($(find "$tree" | wc -l) + 1000)) -d "$tree" "$folder/root.img" "${megabytes}M"

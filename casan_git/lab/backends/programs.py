@@ -3,8 +3,7 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 
 from casan_git.model.errors import CasanError
 
@@ -35,12 +34,7 @@ def run_program(
     return done.stdout
 
 
-@contextmanager
-def exclusively(path: str) -> Iterator[None]:
-    """Wait for any other casan that is working on `path`."""
-    # Windows lacks the module, and must get as far as being told to use WSL.
-    import fcntl
-
-    with open(path + ".lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+def works(program: str, *arguments: str) -> bool:
+    if not (path := installed(program)):
+        return False
+    return subprocess.run([path, *arguments], input=b"", capture_output=True).returncode == 0

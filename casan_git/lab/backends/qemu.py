@@ -3,8 +3,6 @@
 import os
 import platform
 import re
-import subprocess
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from glob import escape, glob
@@ -13,12 +11,18 @@ from hashlib import file_digest, sha256
 from casan_git.lab.backends.channel import GuestError
 from casan_git.lab.backends.images import Image
 from casan_git.lab.backends.interface import Guest, Need
-from casan_git.lab.backends.programs import exclusively, installed, run_program
-from casan_git.lab.backends.qemu_machine import NAMESPACE, QEMU, Machine, hardware, machine, memory
+from casan_git.lab.backends.programs import installed, run_program, works
+from casan_git.lab.backends.qemu_machine import (
+    ACCELERATOR_VARIABLE,
+    NAMESPACE,
+    QEMU,
+    Machine,
+    hardware,
+    machine,
+    memory,
+)
 from casan_git.lab.shipped import files_below, shipped, shipped_files
-from casan_git.model.files import read_file
-
-ACCELERATOR_VARIABLE = "CASAN_LAB_ACCELERATOR"
+from casan_git.model.files import locked, read_file, write_file
 
 _BOOT_SECONDS = 180
 
@@ -28,12 +32,13 @@ def needs() -> list[Need]:
         return [Need("Linux on x86-64", False, "Use `--backend lima`; on Windows, use WSL 2.")]
     namespaces = "Allow unprivileged user namespaces (sysctl user.max_user_namespaces, and AppArmor's restriction)."
     ids = "Install uidmap, and give this user a range in /etc/subuid and /etc/subgid."
+    has_ids = os.geteuid() == 0 or works("unshare", "--map-auto", "--map-root-user", "true")
     return [
         Need(QEMU, bool(installed(QEMU)), "apt-get install qemu-system-x86"),
-        Need("user namespaces", _works(*NAMESPACE), namespaces),
+        Need("user namespaces", works(*NAMESPACE, "true"), namespaces),
         Need("mmdebstrap", bool(installed("mmdebstrap")), "apt-get install mmdebstrap debian-archive-keyring", "build"),
         Need("mke2fs", bool(installed("mke2fs")), "apt-get install e2fsprogs", "build"),
-        Need("subordinate ids", os.geteuid() == 0 or _works("unshare", "--map-auto", "--map-root-user"), ids, "build"),
+        Need("subordinate ids", has_ids, ids, "build"),
         Need("KVM", _accelerator() == "kvm", "Guests are emulated, which is slower. KVM needs /dev/kvm.", "speed"),
     ]
 
@@ -64,20 +69,13 @@ def start(image: Image, memory_mb: int) -> Iterator[Guest]:
 
 
 @contextmanager
-def cold_boot(image: Image, memory_mb: int) -> Iterator[Machine]:
-    with _booted(image, hardware(_accelerator(), memory_mb)) as running:
-        yield running
-
-
-@contextmanager
-def _booted(image: Image, options: Sequence[str]) -> Iterator[Machine]:
+def cold_boot(image: Image, memory_mb: int, *options: str) -> Iterator[Machine]:
     stock = {name: read_file(path) for name, path in files_below(os.path.join(image.folder, "initramfs")).items()}
-    with tempfile.NamedTemporaryFile() as initramfs:
-        initramfs.write(_cpio(stock | _own_programs()))
-        initramfs.flush()
-        with machine(image.folder, [*options, "-initrd", initramfs.name]) as running:
-            running.await_boot(_BOOT_SECONDS)
-            yield running
+    initramfs = f"{_accelerator()}-{memory_mb}.initrd"
+    write_file(os.path.join(image.folder, initramfs), _cpio(stock | _own_programs()))
+    with machine(image.folder, [*hardware(_accelerator(), memory_mb), *options, "-initrd", initramfs]) as running:
+        running.await_boot(_BOOT_SECONDS)
+        yield running
 
 
 @contextmanager
@@ -87,20 +85,17 @@ def _resumed(image: Image, memory_mb: int, save_again: bool = False) -> Iterator
     family = f"{_accelerator()}-{memory_mb}"
     ram, state = f"{family}.ram", os.path.join(image.folder, f"{family}-{key.hexdigest()[:16]}.state")
     with ExitStack() as stack:
-        with exclusively(os.path.join(image.folder, family)):
+        with locked(os.path.join(image.folder, family + ".lock")):
             if save_again or not os.path.exists(state):
                 # A guest that is still running keeps the file that it has mapped.
                 for stale in glob(escape(os.path.join(image.folder, family)) + "[-.]*"):
                     if not stale.endswith(".lock"):
                         os.unlink(stale)
-                with (
-                    _booted(image, [*options, *memory(ram, memory_mb, shared=True)]) as first,
-                    open(state, "wb") as out,
-                ):
-                    first.save(out)
+                with cold_boot(image, memory_mb, *memory(ram, memory_mb, shared=True)) as first:
+                    write_file(state, first.save())
             waiting = [*options, *memory(ram, memory_mb, shared=False), "-incoming", "defer"]
             running = stack.enter_context(machine(image.folder, waiting))
-            running.resume(stack.enter_context(open(state, "rb")))
+            running.resume(read_file(state))
         running.channel.greet()
         yield running
 
@@ -129,7 +124,3 @@ def _accelerator() -> str:
     """A machine that is itself a guest may have /dev/kvm without the processor's support."""
     usable = os.access("/dev/kvm", os.R_OK | os.W_OK) and re.search(rb"\b(vmx|svm)\b", read_file("/proc/cpuinfo"))
     return "kvm" if usable and os.environ.get(ACCELERATOR_VARIABLE) != "tcg" else "tcg"
-
-
-def _works(*wrapper: str) -> bool:
-    return bool(installed(wrapper[0])) and subprocess.run([*wrapper, "true"], capture_output=True).returncode == 0

@@ -16,8 +16,11 @@ from casan_git.lab.backends.channel import Channel, GuestError
 from casan_git.lab.backends.programs import search_path
 
 QEMU = "qemu-system-x86_64"
+ACCELERATOR_VARIABLE = "CASAN_LAB_ACCELERATOR"
 NAMESPACE = ("unshare", "--user", "--map-root-user", "--net")
 
+# Level x86-64-v2, below which NumPy and many other native packages refuse to load.
+_PROCESSOR = "qemu64,ssse3=on,sse4.1=on,sse4.2=on,popcnt=on"
 _SET_DEATH_SIGNAL = 1
 _PATIENCE = 60
 
@@ -27,7 +30,7 @@ def hardware(accelerator: str, memory_mb: int) -> list[str]:
     # Under emulation the guest kernel's speculation barriers only slow each traced call.
     tuning = " mitigations=off" * (accelerator == "tcg")
     return [
-        *("-accel", accelerator, "-M", "q35", "-cpu", "qemu64", "-smp", "1", "-m", str(memory_mb)),
+        *("-accel", accelerator, "-M", "q35", "-cpu", _PROCESSOR, "-smp", "1", "-m", str(memory_mb)),
         *("-nodefaults", "-no-user-config", "-display", "none", "-nic", "none", "-no-reboot"),
         *("-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny"),
         *("-chardev", "ringbuf,id=console,size=4096", "-serial", "chardev:console"),
@@ -58,22 +61,32 @@ class Machine:
             said = self._ask("ringbuf-read", device="console", size=4096)[-1500:]
             raise GuestError(f"The guest did not boot. {error.cause}\n{said}", "Build the image again.") from error
 
-    def resume(self, state: IO[bytes]) -> None:
-        self._transfer("migrate-incoming", state)
+    def resume(self, state: bytes) -> None:
+        # If QEMU refuses the state, it says why below.
+        with self._transfer("migrate-incoming") as stream, suppress(OSError):
+            stream.sendall(state)
         self._wait_for("query-status", lambda status: status != "inmigrate")
         self._ask("cont")
 
-    def save(self, state: IO[bytes]) -> None:
+    def save(self) -> bytes:
         self._ask("stop")
-        self._transfer("migrate", state)
+        with self._transfer("migrate") as stream, stream.makefile("rb") as reader:
+            state = reader.read()
         if self._wait_for("query-migrate", lambda status: status in ("completed", "failed")) == "failed":
-            raise GuestError("QEMU could not save the guest's memory.", "Check that CASAN_HOME has 200 MB free.")
+            raise GuestError("QEMU could not save the guest's state.", "Run `casan lab doctor`.")
+        return state
 
-    def _transfer(self, command: str, state: IO[bytes]) -> None:
-        """The state of the devices only: RAM stays in its own file."""
+    @contextmanager
+    def _transfer(self, command: str) -> Iterator[socket.socket]:
+        """The state of the devices only: RAM stays in its own file. QEMU 11 takes a socket here, and no plain file."""
         self._ask("migrate-set-capabilities", capabilities=[{"capability": "x-ignore-shared", "state": True}])
-        self._ask("getfd", [state.fileno()], fdname="state")
-        self._ask(command, uri="fd:state")
+        ours, theirs = socket.socketpair()
+        with ours:
+            with theirs:
+                self._ask("getfd", [theirs.fileno()], fdname="state")
+            ours.settimeout(_PATIENCE)
+            self._ask(command, uri="fd:state")
+            yield ours
 
     def _wait_for(self, query: str, settled: Callable[[str], bool]) -> str:
         deadline = time.monotonic() + _PATIENCE
@@ -93,7 +106,8 @@ class Machine:
                     return answer["return"]
         self._complaints.seek(0)
         said = self._complaints.read(2000).decode(errors="replace").strip()
-        raise GuestError(f"QEMU stopped: {said or 'the guest shut down'}", "Run `casan lab doctor`.")
+        fix = f"Run `casan lab doctor`. If KVM is at fault, set {ACCELERATOR_VARIABLE}=tcg."
+        raise GuestError(f"QEMU stopped: {said or 'the guest shut down'}", fix)
 
 
 @contextmanager
