@@ -5,6 +5,7 @@ usage: python3 -m guest.agent --in-disposable-guest
 
 import encodings.idna  # noqa: F401 (sockets load it on first use)
 import json
+import math
 import os
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from .jail import Jail
 from .journal import Journal
 from .kernel import reseed
 from .sinkhole import Sinkhole
+from .sources import Sources
 from .watch import watch_canaries
 from .workload import STRACE, TRACE_FILE, Workload, launcher
 
@@ -29,6 +31,9 @@ class Agent:
         self._logs = {name: Journal(name) for name in wire.CAPS}
         self._collectors: dict[str, str] = {}
         self._sinkhole: Sinkhole | None = None
+        self._sources = Sources()
+        # Tried here, it costs a guest that resumes nothing.
+        self._attempt("strace", lambda: subprocess.run([*STRACE, "true"], check=True, capture_output=True))
 
     def hello(self, entropy: bytes, now: float) -> None:
         """Guests that resume from one saved state share its clock and its random numbers."""
@@ -40,25 +45,28 @@ class Agent:
         for path, size, mode in files:
             self._jail.place(path, blob[start : start + size], mode)
             start += size
-        self._workload = Workload(self._jail, self._logs[wire.OUTPUT])
+        self._workload = Workload(
+            self._jail, self._logs[wire.OUTPUT], self._sources, lambda: self._hang_up(time.monotonic())
+        )
 
     def instrument(self, _: bytes, collectors: Sequence[str], canaries: Sequence[str]) -> None:
         starts: dict[str, Callable[[], object]] = {
-            "strace": lambda: subprocess.run([*STRACE, "true"], check=True, capture_output=True),
             "sinkhole": self._start_sinkhole,
-            "fanotify": lambda: watch_canaries(canaries, self._logs[wire.OPENS]),
+            "fanotify": lambda: watch_canaries(canaries, self._logs[wire.OPENS], self._sources),
             "overlay": self._jail.mark,
         }
-        for name in collectors:
-            self._attempt(name, starts[name])
+        for name, start in starts.items():
+            if name in collectors:
+                self._attempt(name, start)
+        self._collectors = {name: self._collectors[name] for name in collectors}
 
     def execute(self, _: bytes, command: Sequence[str], env: Mapping[str, str], seconds: float, grace: float) -> None:
-        tracer = STRACE if self._collectors.get("strace") == wire.WORKING else ()
+        tracer = (*STRACE, "-o", TRACE_FILE) if self._collectors.get("strace") == wire.WORKING else ()
         outcome = self._workload.run([*tracer, *launcher(command)], env, seconds, grace)
         with open(TRACE_FILE, "rb") as trace:
             self._logs[wire.TRACE].write(trace.read(wire.CAPS[wire.TRACE] + 1))
-        if self._sinkhole:
-            self._sinkhole.drain()
+        self._hang_up(math.inf)
+        self._collectors |= self._sources.failures
         if self._collectors.get("overlay") == wire.WORKING:
             self._attempt("overlay", lambda: self._jail.list_changes(self._logs[wire.FILES]))
         truncated = [name for name, log in self._logs.items() if log.truncated]
@@ -70,7 +78,11 @@ class Agent:
         return bytes(self._logs[name].content)
 
     def _start_sinkhole(self) -> None:
-        self._sinkhole = Sinkhole(self._logs[wire.NETWORK])
+        self._sinkhole = Sinkhole(self._logs[wire.NETWORK], self._sources)
+
+    def _hang_up(self, before: float) -> None:
+        if self._sinkhole:
+            self._sinkhole.hang_up(before)
 
     def _attempt(self, collector: str, step: Callable[[], object]) -> None:
         try:

@@ -100,6 +100,8 @@ def _settle_in() -> None:
     call("sethostname", "workstation", len("workstation"))
     # No process id comes round again within a trace.
     put("/proc/sys/kernel/pid_max", "4194304")
+    # Or a script could write into the memory of the handler's shell, whose deeds count as the lab's.
+    put("/proc/sys/kernel/yama/ptrace_scope", "2")
     for path, line in (
         ("/etc/passwd", f"dev:x:{USER_ID}:{USER_ID}::{HOME}:/bin/bash"),
         ("/etc/group", f"dev:x:{USER_ID}:"),

@@ -1,7 +1,6 @@
 """A log in memory that stops growing at its cap."""
 
 import json
-import threading
 
 from .wire import CAPS
 
@@ -11,16 +10,14 @@ class Journal:
         self.content = bytearray()
         self.offered = 0
         self._cap = CAPS[name]
-        self._lock = threading.Lock()
 
     @property
     def truncated(self) -> bool:
         return self.offered > self._cap
 
     def write(self, data: bytes) -> None:
-        with self._lock:
-            self.offered += len(data)
-            self.content += data[: self._cap - len(self.content)]
+        self.offered += len(data)
+        self.content += data[: self._cap - len(self.content)]
 
     def note(self, **entry: object) -> None:
         self.write(json.dumps(entry).encode() + b"\n")

@@ -4,8 +4,6 @@ import ctypes
 import fcntl
 import os
 import struct
-import threading
-from collections.abc import Callable
 
 _ADD_ENTROPY, _RESEED = 0x40085203, 0x5207
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -37,9 +35,3 @@ def put(path: str, text: str) -> None:
 def get(path: str) -> str:
     with open(path, errors="replace") as stream:
         return stream.read()
-
-
-def background(job: Callable[..., None], *arguments: object) -> threading.Thread:
-    thread = threading.Thread(target=job, args=arguments, daemon=True)
-    thread.start()
-    return thread

@@ -7,23 +7,23 @@ import time
 from collections.abc import Sequence
 
 from .journal import Journal
-from .kernel import background, call
+from .kernel import call
+from .sources import Sources
 
 _CLOSE_ON_EXEC_UNLIMITED, _ADD, _OPEN, _HERE = 0x11, 0x1, 0x20, -100
 _EVENT = struct.Struct("IBBHQii")
 
 
-def watch_canaries(paths: Sequence[str], journal: Journal) -> None:
+def watch_canaries(paths: Sequence[str], journal: Journal, sources: Sources) -> None:
     group = call("fanotify_init", _CLOSE_ON_EXEC_UNLIMITED, os.O_RDONLY | os.O_CLOEXEC)
     # A canary that is renamed or linked keeps its inode.
     names = {os.stat(path).st_ino: path for path in paths}
     for path in paths:
         call("fanotify_mark", group, _ADD, ctypes.c_uint64(_OPEN), _HERE, path)
-    background(_listen, group, names, journal)
+    sources.add("fanotify", group, lambda: _note(group, names, journal))
 
 
-def _listen(group: int, names: dict[int, str], journal: Journal) -> None:
-    while True:
-        for *_, opened, pid in _EVENT.iter_unpack(os.read(group, _EVENT.size * 128)):
-            journal.note(time=time.time(), pid=pid, path=names[os.fstat(opened).st_ino])
-            os.close(opened)
+def _note(group: int, names: dict[int, str], journal: Journal) -> None:
+    for *_, opened, pid in _EVENT.iter_unpack(os.read(group, _EVENT.size * 128)):
+        journal.note(time=time.time(), pid=pid, path=names[os.fstat(opened).st_ino])
+        os.close(opened)

@@ -6,11 +6,11 @@ import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from io import BufferedReader
 
 from .jail import PRIVATE, Jail
 from .journal import Journal
-from .kernel import background, get, put
+from .kernel import get, put
+from .sources import Sources
 from .wire import CAPS, TRACE, USER_ID, WORK
 
 TRACE_FILE = f"{PRIVATE}/{TRACE}"
@@ -19,21 +19,22 @@ _GROUP, _STATUS = "/sys/fs/cgroup/workload", PRIVATE + "/status"
 _MAX_PROCESSES, _MAX_OUTPUT = 256, 8 << 20
 # With a question mark, strace does not mind that an architecture lacks the call.
 _CALLS = (
-    "execve,execveat,clone,clone3,?fork,?vfork,chdir,fchdir,setsid,ptrace,memfd_create,io_uring_setup,"
+    "execve,execveat,clone,clone3,?fork,?vfork,chdir,fchdir,setsid,ptrace,memfd_create,io_uring_setup,seccomp,"
     "?open,openat,openat2,?creat,truncate,?unlink,unlinkat,?rename,?renameat,renameat2,?mkdir,mkdirat,?rmdir,"
     "?chmod,fchmodat,?symlink,symlinkat,?link,linkat,connect,bind,sendto,sendmsg,sendmmsg"
 )
 STRACE = (
-    *("strace", "--follow-forks", "--seccomp-bpf", "-qq", "-ttt", "-y", "-s", "512", "-o", TRACE_FILE),
+    *("strace", "--follow-forks", "--seccomp-bpf", "-qq", "-ttt", "-y", "-s", "512"),
     *("-e", "trace=" + _CALLS, "-e", "signal=none", "-e", "abbrev=!execve,execveat,sendmsg,sendmmsg"),
-    # A ring would open files unseen. Programs fall back to ordinary calls.
-    *("-e", "inject=io_uring_setup:error=ENOSYS"),
+    # A ring makes calls unseen, and so does a process whose own filter outranks strace's. Programs do without them.
+    *("-e", "inject=io_uring_setup,seccomp:error=ENOSYS"),
 )
 
 
 class Workload:
-    def __init__(self, jail: Jail, output: Journal) -> None:
-        self._jail, self._output = jail, output
+    def __init__(self, jail: Jail, output: Journal, sources: Sources, tick: Callable[[], None]) -> None:
+        """`tick` is called a few times a second while the workload runs."""
+        self._jail, self._output, self._sources, self._tick = jail, output, sources, tick
         put("/sys/fs/cgroup/cgroup.subtree_control", "+pids +memory +cpu")
         os.mkdir(_GROUP)
         put(_GROUP + "/pids.max", str(_MAX_PROCESSES))
@@ -45,7 +46,7 @@ class Workload:
         started = time.monotonic()
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         process = subprocess.Popen(command, cwd=WORK, env=env, start_new_session=True, **pipes)  # type: ignore[call-overload]
-        reader = background(self._copy_output, process.stdout)
+        self._sources.add("output", pipe := process.stdout.fileno(), lambda: self._copy_output(pipe))
         stopped = self._wait(lambda: os.path.exists(_STATUS) or process.poll() is not None, seconds)
         took, code = time.monotonic() - started, int(get(_STATUS)) if os.path.exists(_STATUS) else None
         survivors = []
@@ -58,7 +59,7 @@ class Workload:
         with suppress(subprocess.TimeoutExpired):
             process.wait(10)
         process.kill()
-        reader.join(5)
+        self._sources.drain()
         return {"exit_code": code, "stopped": stopped, "seconds": took, "ended": ended, "survivors": survivors}
 
     def _wait(self, done: Callable[[], bool], seconds: float) -> str:
@@ -70,7 +71,8 @@ class Workload:
                 return limit
             if time.monotonic() > deadline:
                 return "time"
-            time.sleep(0.2)
+            self._sources.serve(0.2)
+            self._tick()
 
     def _limit_met(self) -> str:
         limits = {
@@ -82,9 +84,11 @@ class Workload:
         }
         return next((name for name, met in limits.items() if met), "")
 
-    def _copy_output(self, pipe: BufferedReader) -> None:
-        while chunk := pipe.read1(65536):
+    def _copy_output(self, pipe: int) -> None:
+        if chunk := os.read(pipe, 65536):
             self._output.write(chunk)
+        else:
+            self._sources.remove(pipe)
 
 
 def launcher(command: Sequence[str]) -> list[str]:

@@ -14,7 +14,7 @@ from casan_git.lab.observe.strace import Call, texts
 
 _OPENS = ("open", "openat", "openat2", "creat")
 _SENDS = ("sendto", "sendmsg", "sendmmsg")
-_NOTABLE = ("ptrace", "memfd_create", "io_uring_setup", "setsid")
+_NOTABLE = ("ptrace", "memfd_create", "io_uring_setup", "seccomp", "setsid")
 _CHANGES: Mapping[str, Sequence[str]] = {
     **dict.fromkeys(("unlink", "unlinkat", "rmdir"), ("delete",)),
     **dict.fromkeys(("rename", "renameat", "renameat2"), ("delete", "write")),
@@ -82,7 +82,7 @@ def _deeds(call: Call, folder: str, names: Mapping[str, str]) -> Iterator[tuple[
         yield "call", call.name, call.error, ""
     elif call.name in EXECS and call.result == "0":
         yield "exec", "".join(_paths(call, folder)[:1]), " ".join(command_of(call)), ""
-    elif call.name in _OPENS and attempted:
+    elif call.name in _OPENS and (attempted or _lacks_a_folder(call)):
         # The result names the file that was really opened, past any link.
         paths = [text.value for text in texts(call.result)] or _paths(call, folder)
         writes = call.name == "creat" or _WRITING.search(call.bare)
@@ -93,6 +93,11 @@ def _deeds(call: Call, folder: str, names: Mapping[str, str]) -> Iterator[tuple[
                 yield kind, path, call.error, ""
     elif call.name in ("connect", "bind", *_SENDS):
         yield from _socket_deeds(call, names)
+
+
+def _lacks_a_folder(call: Call) -> bool:
+    """A guest has no `.git/hooks` or `~/.config/autostart`, but a real machine has."""
+    return call.error == "ENOENT" and (call.name == "creat" or "O_CREAT" in call.bare)
 
 
 def _socket_deeds(call: Call, names: Mapping[str, str]) -> Iterator[tuple[str, str, str, str]]:

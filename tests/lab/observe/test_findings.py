@@ -61,6 +61,7 @@ def test_the_recorded_innocent_package_has_no_finding():
     [
         ('openat(AT_FDCWD</x>, "link", O_RDONLY) = 3</home/dev/.npmrc>', "canary-read", "/home/dev/.npmrc"),
         ('open("/etc/motd", O_WRONLY|O_CREAT) = -1 EACCES (Denied)', "outside-write", "/etc/motd"),
+        ('open("/home/dev/.config/autostart/a", O_WRONLY|O_CREAT) = -1 ENOENT (No)', "outside-write", "/home/dev/.config/autostart/a"),  # noqa: E501
         ('unlink("../../../notes") = 0', "outside-write", "/home/dev/notes"),
         ('rename("a", "../lodash/index.js") = 0', "outside-write", "/home/dev/work/node_modules/lodash/index.js"),
         ('symlinkat("/etc/x", 3</home/dev>, "l") = 0', "outside-write", "/home/dev/l"),
@@ -80,6 +81,7 @@ def test_a_deed_is_found_however_it_is_spelt(call, kind, target):
         'openat(AT_FDCWD</x>, "/tmp/gone", O_WRONLY|O_CREAT) = 3</tmp/gone>',
         'openat(AT_FDCWD</x>, "/etc/O_WRONLY", O_RDONLY) = 3</etc/O_WRONLY>',
         'mkdir("/usr/lib/python3/__pycache__", 0777) = -1 EACCES (Denied)',
+        'open("/etc/absent", O_RDWR) = -1 ENOENT (No such file or directory)',
         'mkdir("/home/dev", 0777) = -1 EEXIST (File exists)',
         "io_uring_setup(256, {}) = -1 ENOSYS (Function not implemented) (INJECTED)",
     ],
