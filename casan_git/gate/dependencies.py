@@ -8,9 +8,10 @@ from casan_git.gate.result import GateRule
 from casan_git.git.changes import Range
 from casan_git.git.repo import Repo
 from casan_git.lab.check.added import added_by
-from casan_git.lab.check.records import Shelf
+from casan_git.lab.check.parts import Need, Part, listing, parts_of
+from casan_git.lab.check.records import History, Shelf
 from casan_git.lab.check.releases import Release
-from casan_git.lab.check.standing import standing
+from casan_git.lab.check.standing import Standing, standing
 from casan_git.model.finding import Finding, Severity
 from casan_git.model.verdict import RuleResult
 from casan_git.policy.policy import Policy
@@ -32,48 +33,72 @@ def tried_dependencies(
         _finding(policy, gap.path, f"Its packages are unknown: {gap.reason}", "Mend the file.", gap.blob)
         for gap in added.unread
     ]
+    scripts_only, shadowed = policy.config.require_lab == "install-scripts", list[str]()
     for release in added.releases:
-        findings += _judged(release, shelf, span, policy)
-    return TRIED.result(findings), added.notes
+        parts = parts_of(release, shelf.files(release), scripts_only)
+        findings += _unpinned(release, policy) or _judged(release, parts, shelf, span, policy)
+        shadowed += (part.file for part in parts if part.need is Need.SHADOWED)
+    note = f"Not tried, since an installer prefers the wheel unless told --no-binary: {listing(shadowed)}."
+    return TRIED.result(findings), [*added.notes, *[note] * bool(shadowed)]
 
 
-def _judged(release: Release, shelf: Shelf, span: Range, policy: Policy) -> Iterator[Finding]:
-    def finding(message: str, fix: str, *content: str) -> Finding:
-        return _finding(policy, release.path, f"{release.label} {message}", fix, release.label, *content)
-
+def _unpinned(release: Release, policy: Policy) -> list[Finding]:
     if release.origin:
-        fix = "Use a release from a registry, or have an approver waive this."
-        yield finding("comes from no registry, so no lab record can cover it", fix, "origin", release.origin)
-        return
-    if not release.digests:
-        yield finding("is pinned to no digest, so no lab record can cover it", _PIN, "unpinned")
-        return
-    records, trials = shelf.trusted(release), shelf.trials(release)
-    scripts_only = policy.config.require_lab == "install-scripts"
-    # The lock file's `hasInstallScript` is the change's own word. Only a signer who read the archive is believed.
-    excused = scripts_only and bool(records) and not any(one.scripts for one in records)
-    found = standing(trials) if trials else None
-    if not excused and not (found and found.complete):
-        commits = f"{span.base[:12]}..{span.head[:12]}" if span.base else span.head[:12]
-        command = f"casan lab check --diff {commits}{' --scripts-only' * scripts_only} --approved"
-        lack = f"has only a {found.trial.run.state} run, which is no evidence" if found else _lack(release, shelf)
-        yield finding(lack, f"An enrolled person runs `{command}`, then `casan push`.", *sorted(release.digests))
+        message, fix = "comes from no registry", "Use a release from a registry, or have an approver waive this."
+    elif not release.digests:
+        message, fix = "is pinned to no digest", _PIN
+    else:
+        return []
+    content = ("origin", release.origin) if release.origin else ("unpinned",)
+    return [_about(Part(release), policy, f"{message}, so no lab record can cover it", fix, *content)]
+
+
+def _judged(release: Release, parts: Sequence[Part], shelf: Shelf, span: Range, policy: Policy) -> Iterator[Finding]:
+    scripts_only, untried = policy.config.require_lab == "install-scripts", list[str]()
+    commits = f"{span.base[:12]}..{span.head[:12]}" if span.base else span.head[:12]
+    command = f"casan lab check --diff {commits}{' --scripts-only' * scripts_only} --approved"
+    for part in parts:
+        history = shelf.history(part.release)
+        found = standing(history, part.need)
+        # The lock file's `hasInstallScript` is the change's own word. Only a signer who read the archive is believed.
+        excused = scripts_only and history.has_no_scripts
+        is_covered = excused or (found and found.settled)
+        if not is_covered and (part.is_due or any(history.seen.values())):
+            lack = _lack(part.release, history, found, shelf)
+            fix = f"An enrolled person runs `{command}`, then `casan push`."
+            yield _about(part, policy, lack, fix, *sorted(part.release.digests))
+        elif (not is_covered and part.need is Need.NONE) or (found and found.unbuilt):
+            untried.append(part.file)
+        if found:
+            yield from _observed(part, found, excused, policy)
+    if untried:
+        message = f"also pins files that the guest cannot install, which were not tried: {listing(untried)}"
+        fix = "Where one of them would be installed, review it by other means."
+        yield _about(Part(release), policy, message, fix, "untried", *sorted(release.digests))._replace(severity="WARN")
+
+
+def _observed(part: Part, found: Standing, grave_only: bool, policy: Policy) -> Iterator[Finding]:
+    package = found.trial.package
+    fix = f"Read `casan lab report {package.run[:12]}`. Drop the package, or have an approver waive this."
+    for one in found.findings:
+        if one.severity == "FAIL" or not grave_only:
+            message = f"in the lab, {one.kind}: {one.actor} {one.message}"
+            yield _about(part, policy, message, fix, package.sha256, one.fingerprint)
+
+
+def _lack(release: Release, history: History, found: Standing | None, shelf: Shelf) -> str:
     if found:
-        fix = (
-            f"Read `casan lab report {found.trial.package.run[:12]}`. Drop the package, or have an approver waive this."
-        )
-        for one in found.findings:
-            if one.severity == "FAIL" or not excused:
-                message = f"in the lab, {one.kind}: {one.actor} {one.message}"
-                yield finding(message, fix, found.trial.package.sha256, one.fingerprint)
-
-
-def _lack(release: Release, shelf: Shelf) -> str:
-    if shelf.trusted(release):
+        return f"has only a {found.trial.run.state} run, which is no evidence"
+    if history.records:
         return "has been read, but has no run in the lab"
     if distrust := shelf.distrust(release):
         return f"has a lab record that does not count: {distrust}"
     return f"has no lab record for its digest, {min(release.digests)[:19]}…"
+
+
+def _about(part: Part, policy: Policy, message: str, fix: str, *content: str) -> Finding:
+    label, which = part.release.label, f" ({part.file})" * bool(part.file)
+    return _finding(policy, part.release.path, f"{label}{which} {message}", fix, label, *content)
 
 
 def _finding(policy: Policy, path: str, message: str, fix: str, *content: str) -> Finding:

@@ -1,6 +1,7 @@
 """Fetch packages without running them, install and load each in a fresh guest, and sign what it did.
 
-Exit code: 0 if every package was watched throughout and nothing was found, else 2.
+Of a PyPI release, each file that the guest can install is tried, and the others are listed.
+Exit code: 0 if all that was tried was watched throughout and nothing was found, else 2.
 """
 
 import re
@@ -19,7 +20,7 @@ from casan_git.git.changes import parse_range
 from casan_git.git.repo import Repo
 from casan_git.lab.check.added import Added, added_by, npm_settings, shard
 from casan_git.lab.check.releases import Release, read_target
-from casan_git.lab.check.trying import CLEAN, NO_SCRIPTS, Checker, Options, Outcome
+from casan_git.lab.check.trying import CLEAN, NO_SCRIPTS, NOT_TRIED, Checker, Options, Outcome
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, CasanError
 
 EXAMPLES = """
@@ -59,7 +60,7 @@ def run(args: Namespace) -> int:
             outcomes = _check(checker, shard([*named, *added.releases], *args.shard), added, args.json)
     finally:
         signal.signal(signal.SIGTERM, before)
-    code = EXIT_PASS if all(one.status in (CLEAN, NO_SCRIPTS) for one in outcomes) else EXIT_FAIL
+    code = EXIT_PASS if all(one.status in (CLEAN, NO_SCRIPTS, NOT_TRIED) for one in outcomes) else EXIT_FAIL
     if args.json:
         print_json({"exitCode": code, "packages": list(map(outcome_document, outcomes)), "notes": added.notes})
     else:
@@ -74,9 +75,10 @@ def _check(checker: Checker, targets: Sequence[Release | str], added: Added, qui
     for number, target in enumerate(targets, 1):
         name, path = (target, "") if isinstance(target, str) else (target.label, target.path)
         print(f"[{number}/{len(targets)}] {plain(name)}", file=sys.stderr, flush=True)
-        outcomes.append(checker.check(target, added.locked.get(path, ())))
-        if not quiet:
-            print_outcome(outcomes[-1])
+        for outcome in checker.check(target, added.locked.get(path, ())):
+            outcomes.append(outcome)
+            if not quiet:
+                print_outcome(outcome)
     return outcomes
 
 

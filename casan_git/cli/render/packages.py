@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from casan_git.cli.render.terminal import count, label, plain
+from casan_git.lab.check.parts import listing
 from casan_git.lab.check.standing import INSTALL_FAILED, Standing
-from casan_git.lab.check.trying import CLEAN, ERROR, FINDINGS, INCOMPLETE, NO_SCRIPTS, Outcome
+from casan_git.lab.check.trying import CLEAN, ERROR, FINDINGS, INCOMPLETE, NO_SCRIPTS, NOT_TRIED, Outcome
 
 _HEADLINES = {
     CLEAN: ("PASS", "nothing observed"),
     NO_SCRIPTS: ("PASS", "it has no install script, and was not run"),
+    NOT_TRIED: ("WARN", "not tried"),
     FINDINGS: ("FAIL", "it needs a review"),
     INCOMPLETE: ("ERROR", "it was not watched throughout, so the run is no evidence"),
     ERROR: ("ERROR", "it was not checked"),
@@ -19,7 +21,9 @@ _HEADLINES = {
 
 def print_outcome(outcome: Outcome) -> None:
     word, headline = _HEADLINES[outcome.status]
-    print(f"{label(word)}  {plain(outcome.label)}: {headline}{' (from an earlier record)' * outcome.reused}")
+    name = outcome.label + f" ({outcome.file})" * bool(outcome.file)
+    headline += f": {listing(outcome.untried)}" * bool(outcome.untried) + " (from an earlier record)" * outcome.reused
+    print(f"{label(word)}  {plain(name)}: {plain(headline)}")
     lines = str(outcome.error).split("\n") if outcome.error else _details(outcome.standing) if outcome.standing else []
     for line in lines:
         print(f"      {plain(line)}")
@@ -31,7 +35,7 @@ def print_closing(outcomes: Sequence[Outcome], notes: Sequence[str]) -> None:
         print(plain(note))
     results = Counter(_HEADLINES[one.status][0] for one in outcomes)
     tally = ", ".join(f"{number:,} {word}" for word, number in results.items())
-    print(f"{count(len(outcomes), 'package')}: {tally}." if outcomes else "There is no package to check.")
+    print(f"{count(len(outcomes), 'result')}: {tally}." if outcomes else "There is no package to check.")
     if distrust := next((one.distrust for one in outcomes if one.distrust), ""):
         print(f"The gate will not count these records: {plain(distrust)}. See `casan signers add`.")
     elif any(one.package and not one.reused for one in outcomes):
@@ -42,7 +46,9 @@ def outcome_document(outcome: Outcome) -> dict[str, object]:
     package, found = outcome.package, outcome.standing
     return {
         "package": outcome.label,
+        "file": outcome.file or None,
         "status": outcome.status,
+        "untried": list(outcome.untried),
         "reused": outcome.reused,
         "trusted": package and not outcome.distrust,
         "sha256": package and package.sha256,
@@ -60,6 +66,7 @@ def _details(found: Standing) -> list[str]:
     logs = found.trial.run.logs
     lines = [f"{one.kind}  {one.actor}: {one.message}" for one in found.findings]
     lines += (f"Gap: {gap}" for gap in logs.gaps)
+    lines += ["Its build did not finish in the guest, which has no compiler."] * found.unbuilt
     if any(one.kind == INSTALL_FAILED for one in found.findings):
         lines += (f"| {line[:160]}" for line in logs.output.strip().split("\n")[-8:])
     lines += (f"{module} could not be loaded in the guest" for module in found.not_loaded)

@@ -36,14 +36,23 @@ class Member(NamedTuple):
 Members = Mapping[str, Member]
 
 
+class Listed(NamedTuple):
+    """A file of a release, as its index lists it."""
+
+    file: str
+    digest: str
+    fits: bool
+    """Whether the guest's Python would install it."""
+
+
 class Artifact(NamedTuple):
     ecosystem: Ecosystem
     name: str
     version: str
     file: str
     content: bytes
-    siblings: frozenset[str] = frozenset()
-    """The digests that the registry lists for the files of this release."""
+    files: Sequence[Listed] = ()
+    """All of this release, those that suit the guest best first."""
 
     @property
     def label(self) -> str:
@@ -69,13 +78,13 @@ class Kit(NamedTuple):
     """Dependencies that come from no registry, or that could not be fetched."""
 
 
-def pins(wanted: frozenset[str], digests: frozenset[str], siblings: frozenset[str]) -> bool:
+def pins(wanted: frozenset[str], digests: frozenset[str], files: Sequence[Listed]) -> bool:
     """Whether `wanted` names this file, and beside it only other files of the same release."""
-    return bool(wanted & digests) and wanted <= digests | siblings
+    return bool(wanted & digests) and wanted <= digests | {one.digest for one in files}
 
 
 def require_pinned(artifact: Artifact, release: Release) -> Artifact:
-    if release.digests and not pins(release.digests, artifact.digests, artifact.siblings):
+    if release.digests and not pins(release.digests, artifact.digests, artifact.files):
         raise not_as_pinned(release)
     return artifact
 

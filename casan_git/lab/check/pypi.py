@@ -17,7 +17,7 @@ from packaging.version import InvalidVersion, Version
 from casan_git.detect.formats import FormatError, load_toml
 from casan_git.detect.packages.shapes import texts
 from casan_git.lab.check import archives
-from casan_git.lab.check.archives import Artifact, Kit, Members, text_of
+from casan_git.lab.check.archives import Artifact, Kit, Listed, Members, text_of
 from casan_git.lab.check.index import Indexes, Link, configured_indexes
 from casan_git.lab.check.releases import Release
 from casan_git.model.errors import CasanError
@@ -66,9 +66,8 @@ class Pypi:
         link, version, _ = _best(self._files[release.name], release)
         if link.url not in self._contents:
             self._contents[link.url] = self._indexes.download(link)
-        listed = (one.link.digests for one in self._files[release.name] if one.version == version)
-        content, siblings = self._contents[link.url], frozenset[str]().union(*listed)
-        artifact = Artifact("pypi", release.name, str(version), link.file, content, siblings)
+        files = _listed([one for one in self._files[release.name] if one.version == version])
+        artifact = Artifact("pypi", release.name, str(version), link.file, self._contents[link.url], files)
         archives.require_pinned(artifact, release._replace(digests=link.digests, path="its index"))
         return archives.require_pinned(artifact, release)
 
@@ -125,6 +124,13 @@ def _described(name: str, links: Sequence[Link]) -> Iterator[_File]:
                 yield _File(link, Version(match[1]), _SDIST)
             elif (wheel := parse_wheel_filename(link.file))[0] == name:
                 yield _File(link, wheel[1], min(_guest_tags().get(tag, _FOREIGN) for tag in wheel[3]))
+
+
+def _listed(files: Sequence[_File]) -> list[Listed]:
+    """Two indexes may list one file."""
+    ranked = sorted(files, key=lambda one: (one.rank, one.link.file))
+    found = (Listed(one.link.file, digest, one.rank < _FOREIGN) for one in ranked for digest in one.link.digests)
+    return list({one.digest: one for one in found}.values())
 
 
 @cache

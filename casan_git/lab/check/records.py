@@ -1,19 +1,23 @@
 """The record that binds an archive's digests to what is in it, and to the run that tried it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from casan_git.detect.packages.shapes import texts
+from casan_git.detect.packages.shapes import at, items, table, text, texts
 from casan_git.evidence.records import LAB_PACKAGE, LAB_RUN, NewerFormatError, Statement
 from casan_git.evidence.store import Store, record_path
 from casan_git.evidence.trust import Checked, check_file
 from casan_git.lab.assessment import Assessment
-from casan_git.lab.check.archives import Artifact, Kit, pins
+from casan_git.lab.check.archives import Artifact, Kit, Listed, pins
 from casan_git.lab.check.releases import Release
+from casan_git.lab.observe.findings import LabFinding
 from casan_git.lab.verify import verify_run
 from casan_git.model.errors import TamperedError
 from casan_git.policy.policy import Policy
+
+Seen = Mapping[str, Sequence[LabFinding]]
+"""What each run found, by the id of its record."""
 
 
 class Inspected(NamedTuple):
@@ -22,14 +26,16 @@ class Inspected(NamedTuple):
     ecosystem: str
     sha256: str
     digests: frozenset[str]
-    siblings: frozenset[str]
+    files: Sequence[Listed]
     scripts: Sequence[str]
     left_out: Sequence[str]
     run: str
     """The id of the run's record; empty if the archive was only read."""
+    seen: Seen
+    """Of its own run and each that the signer knew of, so that deleting one of those clears nothing."""
 
-    def is_of(self, release: Release) -> bool:
-        return self.ecosystem == release.ecosystem and pins(release.digests, self.digests, self.siblings)
+    def is_of(self, release: Release, beside: Sequence[Listed] = ()) -> bool:
+        return self.ecosystem == release.ecosystem and pins(release.digests, self.digests, beside)
 
 
 class Trial(NamedTuple):
@@ -37,26 +43,60 @@ class Trial(NamedTuple):
     run: Assessment
 
 
-def package_statement(artifact: Artifact, scripts: Sequence[str], kit: Kit | None = None, run: str = "") -> Statement:
+class History(NamedTuple):
+    """All the trusted evidence on one archive, oldest first."""
+
+    records: Sequence[Inspected]
+    trials: Sequence[Trial]
+
+    @property
+    def seen(self) -> Seen:
+        """A run that is still there is read afresh."""
+        told = {run: findings for record in self.records for run, findings in record.seen.items()}
+        return told | {trial.package.run: trial.run.findings for trial in self.trials}
+
+    @property
+    def has_no_scripts(self) -> bool:
+        """And no run that found something has vanished without a successor."""
+        is_whole = self.trials or not any(self.seen.values())
+        return bool(self.records and is_whole) and not any(record.scripts for record in self.records)
+
+
+def package_statement(
+    artifact: Artifact, scripts: Sequence[str], seen: Seen, kit: Kit | None = None, run: str = ""
+) -> Statement:
     return Statement.about(
         LAB_PACKAGE,
         artifact.content,
         ecosystem=artifact.ecosystem,
         package=artifact.label,
         digests=sorted(artifact.digests),
-        siblings=sorted(artifact.siblings),
+        files=[one._asdict() for one in artifact.files],
         scripts=list(scripts),
         dependencies={one.label: one.sha256 for one in kit.dependencies} if kit else {},
         left_out=sorted(set(kit.left_out)) if kit else [],
         run=run,
+        seen={name: [one._replace(events=()).document() for one in found] for name, found in seen.items() if found},
     )
 
 
 def inspected(statement: Statement) -> Inspected:
     facts = dict(statement.predicate)
-    digests, siblings = frozenset(texts(facts, "digests")), frozenset(texts(facts, "siblings"))
-    scripts, left_out = list(map(str, facts["scripts"])), texts(facts, "left_out")
-    return Inspected(facts["ecosystem"], statement.subject, digests, siblings, scripts, left_out, facts["run"])
+    return Inspected(
+        facts["ecosystem"],
+        statement.subject,
+        frozenset(texts(facts, "digests")),
+        [Listed(text(one, "file"), text(one, "digest"), bool(at(one, "fits"))) for one in items(facts, "files")],
+        list(map(str, facts["scripts"])),
+        texts(facts, "left_out"),
+        facts["run"],
+        {run: list(map(_finding, items(found))) for run, found in table(facts, "seen").items()},
+    )
+
+
+def _finding(document: object) -> LabFinding:
+    kind, actor, target, message = (text(document, key) for key in ("kind", "actor", "target", "message"))
+    return LabFinding(kind, "WARN" if text(document, "severity") == "WARN" else "FAIL", actor, target, message)
 
 
 class Shelf:
@@ -70,17 +110,20 @@ class Shelf:
         )
         self._records = [(inspected(one.record.statement), one) for one in found]
 
-    def trusted(self, release: Release) -> list[Inspected]:
-        return [facts for facts, checked in self._records if not checked.distrust and facts.is_of(release)]
+    def files(self, release: Release) -> Sequence[Listed]:
+        """The files of the release, by the newest trusted record that knows all those that it pins."""
+        trusted = (facts for facts, checked in reversed(self._records) if not checked.distrust)
+        return next((facts.files for facts in trusted if facts.files and facts.is_of(release, facts.files)), ())
+
+    def history(self, release: Release) -> History:
+        """`release` pins one file."""
+        records = [facts for facts, checked in self._records if not checked.distrust and facts.is_of(release)]
+        return History(records, [Trial(facts, run) for facts in records if (run := self._run_of(facts))])
 
     def distrust(self, release: Release) -> str:
         """Why a record of this release does not count, if there is one."""
-        others = (checked for facts, checked in self._records if checked.distrust and facts.is_of(release))
+        others = (checked for facts, checked in self._records if checked.distrust and facts.is_of(release, facts.files))
         return next((f"{checked.signer} is {checked.distrust}" for checked in others), "")
-
-    def trials(self, release: Release) -> list[Trial]:
-        """Oldest first."""
-        return [Trial(facts, run) for facts in self.trusted(release) if (run := self._run_of(facts))]
 
     def _run_of(self, facts: Inspected) -> Assessment | None:
         """Worked out again from the raw logs."""

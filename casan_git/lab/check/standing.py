@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from casan_git.lab.acceptance import PARTIAL
 from casan_git.lab.assessment import COMPLETE, Assessment
-from casan_git.lab.check.records import Trial
+from casan_git.lab.check.parts import Need
+from casan_git.lab.check.records import History, Trial
 from casan_git.lab.observe.findings import LabFinding
 from casan_git.model.finding import digest
 
@@ -18,10 +20,13 @@ class Standing(NamedTuple):
     trial: Trial
     """The run that shows most."""
     findings: Sequence[LabFinding]
+    unbuilt: bool
+    """Whether it is a spare sdist whose build did not finish, which so counts as not tried."""
 
     @property
-    def complete(self) -> bool:
-        return self.trial.run.state == COMPLETE
+    def settled(self) -> bool:
+        """Whether another run would show no more."""
+        return self.unbuilt or self.trial.run.state == COMPLETE
 
     @property
     def not_loaded(self) -> list[str]:
@@ -29,16 +34,19 @@ class Standing(NamedTuple):
         return re.findall(r"(?m)casan: not loaded: (\S{1,200})$", self.trial.run.logs.output)[:20]
 
 
-def standing(trials: Sequence[Trial]) -> Standing:
-    """`trials` are oldest first. What any of them saw stands, so trying again clears nothing but a failed install."""
-    best = max(reversed(trials), key=lambda trial: (trial.run.state == COMPLETE, not _failed(trial.run)))
-    seen = {one.fingerprint: one for trial in trials for one in trial.run.findings if one.kind != "limit"}
+def standing(history: History, need: Need) -> Standing | None:
+    """None without a run. What any run saw stands, so trying again clears nothing but a failed install."""
+    if not history.trials:
+        return None
+    best = max(reversed(history.trials), key=lambda trial: (trial.run.state == COMPLETE, not _failed(trial.run)))
+    seen = {one.fingerprint: one for found in history.seen.values() for one in found if one.kind != "limit"}
     findings = list(seen.values())
+    unbuilt = need is not Need.FULL and (_failed(best.run) or best.run.state == PARTIAL)
     if _failed(best.run):
-        findings = list(_with_failure(findings))
+        findings = [one for one in _with_failure(findings) if not (unbuilt and one.kind == INSTALL_FAILED)]
     for name in best.package.left_out:
         findings.append(LabFinding(LEFT_OUT, "WARN", _INSTALL, name, f"lacked {name}, which comes from no registry"))
-    return Standing(best, findings)
+    return Standing(best, findings, unbuilt)
 
 
 def _failed(run: Assessment) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from casan_git.commits.in_force import head_policy
@@ -18,7 +18,8 @@ from casan_git.lab.assessment import Assessment
 from casan_git.lab.authority import decisions_for
 from casan_git.lab.check import archives, npm, pypi
 from casan_git.lab.check.archives import Artifact, Kit
-from casan_git.lab.check.records import Inspected, Shelf, Trial, inspected, package_statement
+from casan_git.lab.check.parts import Need, parts_of
+from casan_git.lab.check.records import History, Inspected, Shelf, Trial, inspected, package_statement
 from casan_git.lab.check.releases import Release
 from casan_git.lab.check.standing import Standing, standing
 from casan_git.lab.experiments import Experiment, Requirements
@@ -33,6 +34,7 @@ from casan_git.model.files import read_file
 
 EXPERIMENT = "package-check"
 CLEAN, NO_SCRIPTS, FINDINGS, INCOMPLETE, ERROR = "clean", "no-scripts", "findings", "incomplete", "error"
+NOT_TRIED = "not-tried"
 
 _TOOLCHAINS = {"npm": "node", "pypi": "python"}
 _SMALL, _ROOMY = 100 << 20, Limits(memory_mb=4096, disk_mb=2048)
@@ -54,12 +56,17 @@ class Outcome(NamedTuple):
     distrust: str = ""
     """Why the gate would not count the new record."""
     error: CasanError | None = None
+    file: str = ""
+    """Which of the release's files, if it has several."""
+    untried: Sequence[str] = ()
 
     @property
     def status(self) -> str:
         if self.standing is None:
-            return ERROR if self.error else NO_SCRIPTS
-        return INCOMPLETE if not self.standing.complete else FINDINGS if self.standing.findings else CLEAN
+            return ERROR if self.error else NOT_TRIED if self.untried else NO_SCRIPTS
+        if not self.standing.settled:
+            return INCOMPLETE
+        return FINDINGS if self.standing.findings else NOT_TRIED if self.standing.unbuilt else CLEAN
 
 
 class NotReadyError(CasanError):
@@ -80,27 +87,45 @@ class Checker:
         self._shelf = Shelf([Store(repo)], self._policy)
         self._registries: dict[Ecosystem, npm.Npm | pypi.Pypi] = {"npm": npm.Npm(npm_settings), "pypi": pypi.Pypi()}
 
-    def check(self, target: Release | str, locked: Sequence[Release] = ()) -> Outcome:
-        """`target` may be the path of an archive. `locked` is what stands beside it in its lock file."""
+    def check(self, target: Release | str, locked: Sequence[Release] = ()) -> Iterator[Outcome]:
+        """One outcome for each file that is tried, and one for the rest.
+
+        `target` may be the path of an archive. `locked` is what stands beside it in its lock file.
+        """
+        if isinstance(target, str) or target.blob or target.ecosystem == "npm":
+            yield self._check_file(target, Need.FULL, locked)
+            return
         try:
-            if isinstance(target, Release) and (known := self._known(target.label, target)):
+            files = self._shelf.files(target) or self._registries["pypi"].fetch(target).files
+        except CasanError as error:
+            yield Outcome(target.label, error=error)
+            return
+        parts = parts_of(target, files, self._options.scripts_only)
+        for part in parts:
+            if part.is_due:
+                yield self._check_file(part.release, part.need, locked)._replace(file=part.file)
+        if untried := [part.file for part in parts if not part.is_due]:
+            yield Outcome(target.label, untried=untried)
+
+    def _check_file(self, target: Release | str, need: Need, locked: Sequence[Release]) -> Outcome:
+        try:
+            if isinstance(target, Release) and (known := self._known(target.label, self._shelf.history(target), need)):
                 return known
             artifact = self._artifact(target)
-            pinned = target.digests if isinstance(target, Release) else None
-            release = Release(artifact.ecosystem, artifact.name, artifact.version, pinned or artifact.digests)
-            return self._known(artifact.label, release) or self._try(artifact, release, locked)
+            history = self._shelf.history(Release(artifact.ecosystem, artifact.name, "", artifact.digests))
+            return self._known(artifact.label, history, need) or self._try(artifact, history, need, locked)
         except NotReadyError:
             raise
         except CasanError as error:
             return Outcome(target if isinstance(target, str) else target.label, error=error)
 
-    def _known(self, label: str, release: Release) -> Outcome | None:
-        if self._options.again or not (records := self._shelf.trusted(release)):
+    def _known(self, label: str, history: History, need: Need) -> Outcome | None:
+        if self._options.again:
             return None
-        if (trials := self._shelf.trials(release)) and (found := standing(trials)).complete:
+        if (found := standing(history, need)) and found.settled:
             return Outcome(label, found.trial.package, found, reused=True)
-        if self._options.scripts_only and not any(one.scripts for one in records):
-            return Outcome(label, records[-1], reused=True)
+        if self._options.scripts_only and history.has_no_scripts:
+            return Outcome(label, history.records[-1], reused=True)
         return None
 
     def _artifact(self, target: Release | str) -> Artifact:
@@ -113,19 +138,20 @@ class Checker:
         self._progress("fetch")
         return self._registries[target.ecosystem].fetch(target)
 
-    def _try(self, artifact: Artifact, release: Release, locked: Sequence[Release]) -> Outcome:
+    def _try(self, artifact: Artifact, history: History, need: Need, locked: Sequence[Release]) -> Outcome:
         registry = self._registries[artifact.ecosystem]
         scripts = registry.scripts(artifact)
-        if self._options.scripts_only and not scripts:
-            statement = package_statement(artifact, scripts)
+        if self._options.scripts_only and not scripts and not any(history.seen.values()):
+            statement = package_statement(artifact, scripts, {})
             return Outcome(artifact.label, inspected(statement), distrust=self._store(statement))
         plan = self._ready_plan(artifact)
         kit = registry.kit(artifact, [one for one in locked if one.ecosystem == artifact.ecosystem])
         request = lifecycle.Request(self._with_kit(plan, kit), "", self._options.approved, artifact.sha256)
         record, run = lifecycle.run(self._repo, request, self._progress, self._render)
-        statement = package_statement(artifact, scripts, kit, record.id)
-        found = standing([*self._shelf.trials(release), Trial(inspected(statement), run)])
-        return Outcome(artifact.label, found.trial.package, found, distrust=self._store(statement))
+        statement = package_statement(artifact, scripts, {**history.seen, record.id: run.findings}, kit, record.id)
+        package, distrust = inspected(statement), self._store(statement)
+        found = standing(history._replace(trials=[*history.trials, Trial(package, run)]), need)
+        return Outcome(artifact.label, found.trial.package if found else package, found, distrust=distrust)
 
     def _store(self, statement: Statement) -> str:
         record = verdict_signer(self._repo, self._policy).sign(statement)

@@ -1,12 +1,13 @@
 """`casan lab check` and G6 together, on the stand-in's guest, which replays recorded logs."""
 
 import json
+import platform
 import sys
 
 import pytest
 
 from tests.support.lab import RECORDED
-from tests.support.registry import npm_package, npm_project, serving, sha256
+from tests.support.registry import npm_package, npm_project, serving, sha256, tarball
 from tests.support.team import entry, govern, new_key, overwrite, stored, waive
 
 APPROVER = new_key("lead")
@@ -20,9 +21,9 @@ def propose(lab, files, demand="all"):
     lab.commit(files, "Add a dependency")
 
 
-def check(lab, content, *options, **more):
-    (archive := lab.path.parent / "widget.tgz").write_bytes(content)
-    return lab.casan("lab", "check", archive, "--backend", "lima", "--approved", "--json", *options, **more)
+def check(lab, content, *options, name="widget.tgz"):
+    (archive := lab.path.parent / name).write_bytes(content)
+    return lab.casan("lab", "check", archive, "--backend", "lima", "--approved", "--json", *options)
 
 
 def gate(lab):
@@ -63,6 +64,62 @@ def test_a_finding_outlives_a_clean_run_until_it_is_waived(lab):
     assert gate(lab).code == 0
     overwrite(lab, {path: None for path in stored(lab) if path.startswith("lab-run/")})
     assert "has no run in the lab" in said(lab)
+
+
+def test_deleting_a_run_clears_nothing_that_a_later_signer_knew(lab):
+    propose(lab, npm_project(widget=PLAIN), "install-scripts")
+    check(lab, PLAIN)
+    first, findings = set(stored(lab)), said(lab)
+    ending(lab)
+    check(lab, PLAIN, "--again")
+    overwrite(lab, dict.fromkeys(path for path in first if path.startswith("lab-")))
+    assert "canary-sent" in findings and said(lab) == findings
+    overwrite(lab, dict.fromkeys(path for path in stored(lab) if path.startswith("lab-run/")))
+    assert "has no run in the lab" in said(lab)
+
+
+def released(registry, *tags):
+    """A requirement that pins a wheel for each tag, and an sdist."""
+    files = [registry.publish_wheel("top", files={"top/tag": tag}, tag=tag) for tag in tags]
+    files.append(registry.publish_python("top-1.0.tar.gz", tarball({"setup.py": ""}, "top-1.0")))
+    return {"requirements.txt": "top==1.0" + "".join(f" --hash=sha256:{sha256(one)}" for one in files) + "\n"}
+
+
+def check_range(lab, registry, *options):
+    ran = lab.casan(
+        "lab", "check", "--diff=main..", "--backend=lima", "--approved", "--json", *options, env=registry.env
+    )
+    return [(one["file"] or one["untried"], one["status"]) for one in ran.json["packages"]]
+
+
+def test_each_file_of_a_release_is_tried_or_listed(lab):
+    pure, source, foreign = "top-1.0-py3-none-any.whl", "top-1.0.tar.gz", "top-1.0-cp311-cp311-win_amd64.whl"
+    with serving() as registry:
+        propose(lab, released(registry, "py3-none-any", "cp311-cp311-win_amd64"))
+        ending(lab)
+        assert check(lab, registry.pages["/files/" + pure], name=pure).code == 0
+        assert "has no lab record" in said(lab)
+        lab.guest()
+        assert check_range(lab, registry) == [(pure, "clean"), (source, "findings"), ([foreign], "not-tried")]
+    assert f"({source}) in the lab, canary-sent" in said(lab) and said(lab).endswith(f"were not tried: {foreign}")
+
+
+def test_an_sdist_that_does_not_build_beside_a_wheel_only_warns_while_its_run_is_there(lab):
+    tag = f"cp311-cp311-manylinux2014_{'x86_64' if platform.machine() == 'x86_64' else 'aarch64'}"
+    with serving() as registry:
+        propose(lab, released(registry, tag), "install-scripts")
+        ending(lab, exit_code=1)
+        assert [status for _, status in check_range(lab, registry, "--scripts-only")] == ["no-scripts", "not-tried"]
+    assert (gate(lab).code, said(lab).endswith("were not tried: top-1.0.tar.gz")) == (0, True)
+    overwrite(lab, dict.fromkeys(path for path in stored(lab) if path.startswith("lab-run/")))
+    assert gate(lab).code == 2
+
+
+def test_an_sdist_beside_a_portable_wheel_is_noted_where_only_scripts_count(lab):
+    with serving() as registry:
+        propose(lab, released(registry, "py3-none-any"), "install-scripts")
+        assert check_range(lab, registry, "--scripts-only")[1] == (["top-1.0.tar.gz"], "not-tried")
+    assert (gate(lab).code, said(lab), "--no-binary: top-1.0.tar.gz" in gate(lab).out) == (0, "", True)
 
 
 def test_a_partial_run_and_a_strangers_run_are_no_evidence(lab, tmp_path):
