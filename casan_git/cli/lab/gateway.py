@@ -43,6 +43,8 @@ def run(args: Namespace) -> int:
         parser().error("start takes a NAME, and only write takes --port")
     if args.verb == "start":
         command, env = start_command(args.dir, chain()[args.name])
+        # Both load settings or code from the folder that they start in, which may be an untrusted checkout.
+        os.chdir(args.dir)
         os.execve(command[0], command, env)
     if args.verb == "check":
         return _check(args.dir, args.json)

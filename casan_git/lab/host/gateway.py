@@ -28,6 +28,7 @@ class Link(NamedTuple):
     hosts: tuple[str, ...]
     ports: tuple[str, ...]
     needs: tuple[str, ...]
+    fixed: Mapping[str, str]
     config: str
     config_needs: tuple[str, ...]
     config_includes: tuple[str, ...]
@@ -72,13 +73,14 @@ def start_command(folder: str, link: Link) -> tuple[list[str], dict[str, str]]:
         raise CasanError(f"{name} is not installed.", f"Run `{link.tool.install}`.")
     settings = _settings(folder, link)
     arguments = [Template(word).substitute(settings, folder=folder) for word in link.start]
-    return [program, *arguments], {**os.environ, **settings}
+    return [os.path.abspath(program), *arguments], {**os.environ, **settings}
 
 
 def _checks(folder: str, link: Link, sockets: Sequence[Listener]) -> Iterator[Check]:
     name, settings = link.tool.name, _settings(folder, link)
     faults = [
         *_address_faults(link, settings),
+        *_key_faults(link, settings),
         *_written_keys(name, link.settings_file, settings),
         *(_config_faults(folder, link) if link.config else ()),
     ]
@@ -109,6 +111,16 @@ def _address_faults(link: Link, settings: Mapping[str, str]) -> Iterator[Check]:
             yield Check(FAIL, name, f"{variable} in {file} is not a port", "Give it a number from 1 to 65535.")
 
 
+def _key_faults(link: Link, settings: Mapping[str, str]) -> Iterator[Check]:
+    name, file = link.tool.name, link.settings_file
+    for variable, value in link.fixed.items():
+        if settings.get(variable) != value:
+            yield Check(FAIL, name, f"{variable} in {file} is not {value}", f"Set {variable}={value}.")
+    # `_written_keys` reports any other value.
+    for variable in (one for one in link.needs if one in settings and _NO_SECRET.fullmatch(settings[one])):
+        yield Check(FAIL, name, f"{variable} in {file} would replace the environment's key", "Remove that line.")
+
+
 def _config_faults(folder: str, link: Link) -> Iterator[Check]:
     entries = dict(_entries(read_path(_existing(folder, link.config), link.config)))
     yield from _written_keys(link.tool.name, link.config, entries)
@@ -116,7 +128,10 @@ def _config_faults(folder: str, link: Link) -> Iterator[Check]:
         fix = "Move their content into it."
         yield Check(FAIL, link.tool.name, f"`{entry}` in {link.config} names files that were not checked", fix)
     for entry in link.config_needs:
-        if not entries.get(entry):
+        # LiteLLM asks for no key at all if the variable is unset.
+        if (value := entries.get(entry, "")).removeprefix("os.environ/") not in link.needs and _NO_SECRET.fullmatch(
+            value
+        ):
             fix = "`casan lab gateway write --force` restores it."
             yield Check(FAIL, link.tool.name, f"{link.config} lacks {entry}, so any local program could use it", fix)
 
@@ -163,8 +178,9 @@ def _unset(link: Link) -> list[str]:
 
 
 def _link(name: str, node: Node) -> Link:
-    fields = node.table("hosts", "ports", "needs", "config", "start")
+    fields = node.table("hosts", "ports", "needs", "fixed", "config", "start")
     config = fields["config"].table("file", "needs", "includes")
     hosts, ports, needs, start = (fields[key].texts() for key in ("hosts", "ports", "needs", "start"))
     own = (config["file"].text(""), config["needs"].texts(), config["includes"].texts())
-    return Link(inventory()[name], hosts, ports, needs, *own, start)
+    fixed = {variable: value.text() for variable, value in fields["fixed"].members().items()}
+    return Link(inventory()[name], hosts, ports, needs, fixed, *own, start)

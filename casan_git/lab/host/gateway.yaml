@@ -1,6 +1,7 @@
 # The chain, from the agent outwards. Each link is a tool in the inventory, with settings in templates/NAME.env.
 # hosts, ports: the settings that say where it listens. needs: the secrets without which it must not start.
-# config: a YAML file of its own, the entries that it must have, and those that would bring in other files.
+# fixed: settings that must keep their value.
+# config: a YAML file of its own, the entries that must name one of those secrets, and those that would bring in other files.
 # In `start`, $NAME is a setting.
 litellm:
   hosts: [HOST]
@@ -12,4 +13,5 @@ omniroute:
   hosts: [OMNIROUTE_SERVER_HOST, HOSTNAME, API_HOST, LIVE_WS_HOST]
   ports: [PORT, LIVE_WS_PORT]
   needs: [INITIAL_PASSWORD]
+  fixed: {REQUIRE_API_KEY: "true"}
   start: [serve, --no-open, --port, $PORT]

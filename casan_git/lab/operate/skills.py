@@ -5,6 +5,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from casan_git.commits.in_force import head_policy
+from casan_git.detect.invisible import as_seen
 from casan_git.evidence.records import LAB_PROMOTION, canonical
 from casan_git.git.repo import Repo
 from casan_git.lab.acceptance import Claim, read_claims
@@ -71,11 +72,16 @@ def skills_of(role: Role, skills: Sequence[tuple[Skill, str]]) -> list[Skill]:
     ]
 
 
+def _is_hidden(char: str) -> bool:
+    """Python counts variation selectors and fillers as printable, and they can spell a second text."""
+    return not (char in "\n\t" or (char.isprintable() and as_seen(char)))
+
+
 def _prose(node: Node) -> str:
     text = node.text().strip()
     if not 0 < len(text) <= _MAX_TEXT:
         node.fail(f"this takes from 1 to {_MAX_TEXT:,} characters")
     # The approver must see all that an agent will.
-    if hidden := next((char for char in text if not (char.isprintable() or char.isspace())), None):
+    if hidden := next((char for char in text if _is_hidden(char)), None):
         node.fail(f"the text has the invisible character U+{ord(hidden):04X}", "Remove it.")
     return text

@@ -51,8 +51,11 @@ def test_the_written_chain_holds_no_key_and_passes(repo, folder):
         ("litellm.yaml", "telemetry: false", f"note: {token()}", "note in litellm.yaml holds a key"),
         ("litellm.yaml", "master_key: os.environ/LITELLM_MASTER_KEY", "", "lacks general_settings.master_key"),
         ("litellm.yaml", "model_list:", "include: [more.yaml]\nmodel_list:", "not checked"),
+        ("litellm.yaml", "os.environ/LITELLM_MASTER_KEY", "os.environ/UNSET", "lacks general_settings.master_key"),
+        ("litellm.env", "PORT=4000", "PORT=4000\nLITELLM_MASTER_KEY=", "would replace the environment's key"),
+        ("omniroute.env", "REQUIRE_API_KEY=true", "REQUIRE_API_KEY=false", "is not true"),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_an_unsafe_setting_fails(repo, folder, file, old, new, said):
     edit(folder / file, old, new)
@@ -74,7 +77,7 @@ def test_a_broken_line_is_named_and_not_quoted(repo, folder):
 
 
 def test_start_needs_the_keys_and_binds_loopback_whatever_the_environment_says(repo, home, install):
-    install("litellm", 'echo "$HOST $*"')
+    install("litellm", 'echo "$HOST $* in ${PWD##*/}"')
     with socket.create_server(("127.0.0.1", 0)) as first, socket.create_server(("127.0.0.1", 0)) as second:
         port = first.getsockname()[1]
         repo.casan("lab", "gateway", f"--port=litellm={port}", f"--port=omniroute={second.getsockname()[1]}")
@@ -82,6 +85,7 @@ def test_start_needs_the_keys_and_binds_loopback_whatever_the_environment_says(r
         start = ("casan", "lab", "gateway", "start", "litellm")
         assert "set LITELLM_MASTER_KEY and OMNIROUTE_API_KEY" in repo.run(*start).err
         ran = repo.run(*start, env={**KEYS, "HOST": "0.0.0.0"})
-        assert ran.out == f"127.0.0.1 --config {home}/.casan/gateway/litellm.yaml --host 127.0.0.1 --port {port}\n"
+        config = home / ".casan/gateway/litellm.yaml"
+        assert ran.out == f"127.0.0.1 --config {config} --host 127.0.0.1 --port {port} in gateway\n"
         edit(home / ".casan/gateway/omniroute.env", "HOSTNAME=127.0.0.1", "HOSTNAME=0.0.0.0")
         assert "was not started" in repo.run(*start, env=KEYS).err

@@ -50,6 +50,7 @@ def test_a_skill_needs_a_replay_and_a_person_and_counts_only_as_promoted(studied
         SKILL + "actions: {vm: allow}\n": "unknown key",
         SKILL.replace("the key", token()): "holds a secret",
         SKILL.replace("the key", "the\u200b key"): "invisible",
+        SKILL.replace("the key", "the\U000e0101 key"): "U+E0101",
         SKILL.partition("expect")[0]: "needs `expect`",
     }.items():
         assert refusal in propose(lab, text).err
