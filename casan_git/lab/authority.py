@@ -80,11 +80,13 @@ def refuse_if_blocked(plan: Plan, decisions: Sequence[Decision]) -> None:
         )
 
 
-def record_decisions(repo: Repo, signer: SigningIdentity, context: str, decisions: Sequence[Decision]) -> None:
+def record_decisions(
+    repo: Repo, signer: SigningIdentity, context: str, decisions: Sequence[Decision], **run: str
+) -> None:
+    """`run` names the session and the experiment that are about to start, if any is."""
     listed = [decision._asdict() for decision in decisions]
-    add_records(
-        repo, [signer.sign(Statement.about(LAB_DECISION, canonical(listed), context=context, decisions=listed))]
-    )
+    statement = Statement.about(LAB_DECISION, canonical(listed), context=context, decisions=listed, **run)
+    add_records(repo, [signer.sign(statement)])
 
 
 def logged_decisions(repo: Repo) -> Iterator[Logged]:

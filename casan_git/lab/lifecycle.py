@@ -27,7 +27,9 @@ from casan_git.lab.observe.redaction import redacted_logs
 from casan_git.lab.operate.correlation import new_correlation
 from casan_git.lab.packages import job_for
 from casan_git.lab.resolve import Plan
+from casan_git.lab.unfinished import unfinished_runs
 from casan_git.model.errors import CasanError, UsageError
+from casan_git.model.places import home
 from casan_git.model.times import now
 from casan_git.policy.policy import Policy
 
@@ -82,7 +84,7 @@ class _Attempt:
     def files(self, name: str, image: Image, scanner: Scanner) -> dict[str, bytes]:
         logs, cut = bundle.fit(redacted_logs(self.logs, self.canaries.values, scanner))
         troubles = [
-            *(redact(one, scanner) for one in self.troubles),
+            *(redact(_without_homes(one), scanner) for one in self.troubles),
             *(f"{log} was cut to fit the record" for log in cut),
         ]
         session = Session(name, image.digest, self.isolation, self.canaries.values, self.stages, troubles)
@@ -99,9 +101,13 @@ def run(repo: Repo, request: Request, progress: Callable[[str], None], render: C
     context = {"correlation": new_correlation(plan, name, request.skill)._asdict(), "observers": snapshot()}
     attempt.begin("policy")
     signer, decisions = verdict_signer(repo, policy), decisions_for(repo, plan, request.approved)
-    record_decisions(repo, signer, f"run {plan.experiment.id} {name}", decisions)
-    refuse_if_blocked(plan, decisions)
-    image, work, interrupted = ready_image(plan), job_for(plan), False
+    starting, interrupted = dict[str, str](), False
+    try:
+        refuse_if_blocked(plan, decisions)
+        image, work = ready_image(plan), job_for(plan)
+        starting = {"session": name, "experiment": plan.experiment.id}
+    finally:
+        record_decisions(repo, signer, f"run {plan.experiment.id} {name}", decisions, **starting)
     with ExitStack() as stack:
         try:
             attempt.observe(stack, image, work)
@@ -143,9 +149,19 @@ def _session_name(repo: Repo, request: Request, policy: Policy) -> str:
         return f"{re.sub('[-:]', '', now())}-{request.plan.experiment.id}-{os.urandom(2).hex()}"
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}", name):
         raise UsageError(f"{name!r} cannot name a session.", "Use up to 100 letters, digits, dots and dashes.")
-    if any(found.record.statement.predicate["session"] == name for found in read_ledger(repo, LAB_RUN, policy).records):
+    finished = read_ledger(repo, LAB_RUN, policy).records
+    taken = [found.record.statement.predicate["session"] for found in finished]
+    if name in (*taken, *(start.session for start in unfinished_runs(repo, policy, finished))):
         raise CasanError(f"There is already a session {name!r}.", "Choose another name, or give none.")
     return name
+
+
+def _without_homes(trouble: str) -> str:
+    """The errors of the host's programs quote its paths, and so the user's login."""
+    for folder, name in ((home(), "$CASAN_HOME"), (os.path.expanduser("~"), "~")):
+        for spelling in {os.path.realpath(folder), folder} - {"/"}:
+            trouble = re.sub(rf"(?<![\w/]){re.escape(spelling)}(?![\w-])", name, trouble)
+    return trouble
 
 
 def _redacted(value: object, scanner: Scanner) -> object:

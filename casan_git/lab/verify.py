@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from casan_git.commits.in_force import head_policy
@@ -15,6 +16,7 @@ from casan_git.lab.acceptance import NOT_VERIFIED, PARTIAL, VERIFIED, Judged
 from casan_git.lab.assessment import Assessment, assess
 from casan_git.lab.ledger import read_ledger
 from casan_git.lab.observe.events import Event
+from casan_git.lab.unfinished import unfinished_runs
 from casan_git.model.errors import CasanError, TamperedError
 from casan_git.model.files import read_file, write_file
 from casan_git.policy.policy import Policy
@@ -31,17 +33,29 @@ class Verified(NamedTuple):
 
 def find_run(repo: Repo, wanted: str = "") -> Checked:
     """By its session or its record's id; else the latest, of an experiment or of all."""
-    ledger = read_ledger(repo, LAB_RUN, head_policy(repo))
-    named = [found for found in ledger.records if wanted and _is_named(found, wanted)]
-    if not named:
-        # A record that cannot be read may be the one that is meant.
-        ledger.require_intact()
-        named = [one for one in ledger.records if wanted.lower() in ("", one.record.statement.predicate["experiment"])]
-    if not named:
-        fix = "`casan lab list --runs` lists the runs; `casan fetch` brings in those of others."
+    policy = head_policy(repo)
+    ledger = read_ledger(repo, LAB_RUN, policy)
+    # An id comes first, since a session can be given any name.
+    by_id = [one for one in ledger.records if len(wanted) >= _SHORTEST_ID and one.record.id.startswith(wanted.lower())]
+    if named := by_id or [one for one in ledger.records if one.record.statement.predicate["session"] == wanted != ""]:
+        return _preferred(named)
+    # A record that cannot be read may be the one that is meant.
+    ledger.require_intact()
+    runs = [one for one in ledger.records if wanted.lower() in ("", one.record.statement.predicate["experiment"])]
+    starts = {
+        start.decision.record.id: start
+        for start in unfinished_runs(repo, policy, ledger.records)
+        if wanted == start.session or wanted.lower() in ("", start.experiment)
+    }
+    fix = "`casan lab list --runs` lists the runs; `casan fetch` brings in those of others."
+    if not (found := [*(start.decision for start in starts.values()), *runs]):
         raise CasanError(f"There is no run{f' {wanted!r}' * bool(wanted)} in this clone.", fix)
-    # Anyone who can push can add a record, so a stranger's never hides a trusted one.
-    return ([found for found in named if not found.distrust] or named)[-1]
+    latest = _preferred(sorted(found, key=lambda one: one.record.statement.created))
+    if start := starts.get(latest.record.id):
+        raise CasanError(
+            f"The run {start.session} has no evidence: it is still going, was killed, or was deleted.", fix
+        )
+    return latest
 
 
 def verify_run(checked: Checked) -> Verified:
@@ -100,6 +114,11 @@ def event_document(event: Event) -> dict[str, object]:
     return {"id": event.id, **event._asdict(), "actor": event.actor.name}
 
 
+def _preferred(oldest_first: Sequence[Checked]) -> Checked:
+    """Anyone who can push can add a record, so a stranger's never hides a trusted one."""
+    return ([found for found in oldest_first if not found.distrust] or oldest_first)[-1]
+
+
 def _with_trust(verified: Verified, policy: Policy) -> Verified:
     """Anyone can sign made-up logs. Only a policy that names no signer has nothing to hold against that."""
     checked, found = verified.checked, verified.assessment
@@ -111,8 +130,3 @@ def _with_trust(verified: Verified, policy: Policy) -> Verified:
 
 def _event_lines(verified: Verified) -> bytes:
     return "".join(json.dumps(event_document(event)) + "\n" for event in verified.assessment.events).encode()
-
-
-def _is_named(found: Checked, wanted: str) -> bool:
-    by_id = len(wanted) >= _SHORTEST_ID and found.record.id.startswith(wanted.lower())
-    return by_id or found.record.statement.predicate["session"] == wanted

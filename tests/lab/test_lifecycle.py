@@ -103,11 +103,45 @@ def test_a_guest_that_breaks_the_protocol_is_recorded_and_destroyed(lab):
     assert lab.casan("lab", "verify", "--json").json["summary"] == "the workload was not observed"
 
 
-def test_a_guest_that_lima_would_give_a_mount_never_starts(lab):
-    lab.guest(override={"mounts": [{"location": "~"}]})
+def test_a_guest_that_lima_would_open_to_the_host_never_starts(lab):
+    forward, proxy = {"guestPort": 80, "static": True}, {"http_proxy": "http://proxy.invalid"}
+    lab.guest(override={"mounts": [{"location": "~"}], "portForwards": [forward], "env": proxy})
     ran = lab.run_experiment(*THREAT)
     assert (ran.json["state"], lab.instances) == ("FAILED", ["base"])
-    assert "a mount" in ran.json["gaps"][0]
+    assert "mounts, portForwards, env.http_proxy" in ran.json["gaps"][0]
+    assert "$CASAN_HOME/lima/_config" in ran.json["gaps"][0] and lab.env["CASAN_HOME"] not in ran.out
+
+
+def test_a_build_that_fails_leaves_nothing(lab):
+    lab.guest(fails_at="shell")
+    assert lab.casan("lab", "image", "build", "--backend", "lima", "--force").code == 2
+    assert (lab.instances, list(lab.lima.parent.glob("images/*/"))) == ([], [])
+
+
+def test_a_run_clears_away_what_dead_runners_left_and_takes_any_size_of_memory(lab):
+    with subprocess.Popen(["true"]) as dead:
+        pass
+    for pid in (dead.pid, os.getppid()):
+        (lab.lima / f"run-{pid}-00").mkdir()
+    lab.guest("pip-install")
+    lab.commit(experiment(limits="{memory_mb: 1000}"))
+    assert lab.run_experiment("probe", "--approved").code == 0
+    assert [path.name for path in lab.lima.glob("run-*")] == [f"run-{os.getppid()}-00"]
+
+
+def test_a_run_without_a_record_is_listed_and_no_earlier_run_stands_in_for_it(lab):
+    lab.run_experiment(*THREAT)
+    kept = set(stored(lab))
+    lab.run_experiment("npm-threat-001", "two", "--approved")
+    lab.run_experiment("npm-threat-001", "refused")
+    overwrite(lab, {path: None for path in set(stored(lab)) - kept if path.startswith(LAB_RUN)})
+    runs = lab.casan("lab", "list", "--runs", "--json").json["runs"]
+    assert [(run["session"], run["state"]) for run in runs] == [("one", "COMPLETE"), ("two", "UNFINISHED")]
+    for words in ([], ["npm-threat-001"], ["two"]):
+        ran = lab.casan("lab", "verify", *words)
+        assert (ran.code, "two has no evidence" in ran.err) == (2, True)
+    assert lab.casan("lab", "verify", "one").code == 0
+    assert "already a session" in lab.run_experiment("npm-threat-001", "two", "--approved").err
 
 
 def test_a_killed_runner_leaves_no_lima_instance(lab):

@@ -8,10 +8,12 @@ from casan_git.cli.lab.options import repo_if_any
 from casan_git.cli.render.terminal import print_json, print_table
 from casan_git.commits.in_force import head_policy
 from casan_git.evidence.records import LAB_RUN
+from casan_git.evidence.trust import Checked
 from casan_git.git.repo import Repo
 from casan_git.lab.experiments import read_experiment
 from casan_git.lab.ledger import read_ledger
 from casan_git.lab.library import EXPERIMENTS, committed_library
+from casan_git.lab.unfinished import UNFINISHED, unfinished_runs
 
 EXAMPLES = """
 casan lab list
@@ -45,16 +47,18 @@ def _experiments() -> list[Sequence[str]]:
 
 def _runs() -> list[Sequence[str]]:
     with Repo() as repo:
-        ledger = read_ledger(repo, LAB_RUN, head_policy(repo))
+        policy = head_policy(repo)
+        ledger = read_ledger(repo, LAB_RUN, policy)
+        starts = unfinished_runs(repo, policy, ledger.records)
     ledger.require_intact()
-    return [
-        (
-            *(found.record.statement.predicate[field] for field in ("session", "experiment", "result", "created")),
-            found.signer + f" ({found.distrust})" * bool(found.distrust),
-            found.record.id[:12],
-        )
-        for found in ledger.records
-    ]
+    rows = [_row(start.decision, UNFINISHED) for start in starts]
+    rows += (_row(found, found.record.statement.predicate["result"]) for found in ledger.records)
+    return sorted(rows, key=lambda row: row[3])
+
+
+def _row(found: Checked, state: str) -> Sequence[str]:
+    facts, signer = found.record.statement.predicate, found.signer + f" ({found.distrust})" * bool(found.distrust)
+    return facts["session"], str(facts.get("experiment")), state, facts["created"], signer, found.record.id[:12]
 
 
 def _print(noun: str, heads: Sequence[str], rows: Sequence[Sequence[str]], as_json: bool) -> None:
