@@ -41,7 +41,7 @@ lists:
       "*.csproj", dockerfile, .testcoverage.yml, "*tarpaulin.toml",
     ]
   # How an indented test or group begins.
-  openers: ["it(", "it ", "test(", "test ", describe, context, "def ", "async def ", "@", "#[", "[Fact", "[Test", "public ", "t.Run("]
+  openers: ["it(", "it ", "test(", "test ", describe, context, "def ", "async def ", "@", "#[", "[Fact", "[Test", "public ", "pub ", "///", "t.Run("]
   # Calls that cannot stand in for an assertion.
   idle_calls: [print, println, printf, log, logf, debug, info, warn, warning, writeline, var_dump, if, catch, function]
   # Words that leave a source file without anything that a test could cover leaving with them.

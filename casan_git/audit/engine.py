@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import islice
 from os.path import splitext
 from typing import Any, NamedTuple, cast
 
@@ -21,6 +22,9 @@ Check = Callable[[Any, Rule], Iterable[Finding | Unread]]
 MAX_PER_FILE = 200
 """Findings of one rule in one file; the rest are folded into one more."""
 
+MAX_HITS = 50_000
+"""Matches in one file's changed lines. Past it none is judged, and the file counts as unread."""
+
 _MISSING = {
     "diff": "whole files were given, not a change",
     "message": "there is no commit message",
@@ -28,6 +32,8 @@ _MISSING = {
     "trace": "there is no agent trace",
     "workflow": "there is no .casan/workflow.yml",
 }
+_MESSAGE = Version(MESSAGE_PATH, REGULAR, "")
+_TOO_MANY_FIX = "If the file is generated, list it under `exclude` in .casan/config.toml."
 _TOO_LARGE_FIX = "Raise `max_file_mb`, or list the file under `exclude`, in .casan/config.toml."
 
 
@@ -67,11 +73,13 @@ class Engine:
             bool(change.commits), bool(change.task), change.trace is not None, by_agent
         )
         results = self._line_findings(change, running)
-        woken = {name for file in files for side in (file.old, file.new) if side for name in self._woken(side.path)}
+        woken = set[str]().union(*[self._woken(side.path) for file in files for side in (file.old, file.new) if side])
         for rule in checks:
-            if not rule.include or rule.id in woken:
+            # Only a rule that needs something else, such as a message, has work where no file changes.
+            if rule.id in woken if rule.include else files or rule.needs:
                 own = change._replace(files=[f for f in files if not rule.excludes(f.path)]) if rule.exclude else change
-                results += _capped(_run(rule, rule.check, own), running)
+                if found := _run(rule, rule.check, own):
+                    results += _capped(found, running)
         if files and change.trace is None and (self.options.strict or (by_agent and not self.options.silent)):
             results += self._untraced(change, skipped)
         if not results and not unread:
@@ -152,17 +160,26 @@ class Engine:
     def _judged(
         self, file: FileChange, running: Mapping[str, Rule], removed: bool = False
     ) -> Iterator[Finding | Unread]:
+        hits = list(islice(self._hits(file, running, removed), MAX_HITS + 1))
+        if len(hits) > MAX_HITS:
+            yield Unread(file.path, f"more than {MAX_HITS:,} matches of the rules' patterns", _TOO_MANY_FIX)
+            return
         line, seen = 0, set[str]()
+        for hit in hits:
+            rule = running[hit.pattern.rule]
+            if hit.line != line:
+                line, seen = hit.line, set()
+            for result in _run(rule, rule.judge, hit) if rule.judge else (rule.finding_at(hit),):
+                key = result.content if isinstance(result, Finding) else result.reason
+                if key not in seen:
+                    seen.add(key)
+                    yield result
+
+    def _hits(self, file: FileChange, running: Mapping[str, Rule], removed: bool) -> Iterator[Hit]:
         for hit in hits_in(file, self.policy.scanner, removed):
             rule = running.get(hit.pattern.rule)
-            if rule and (rule.messages if file.new and not file.new.id else rule.looks_at(hit.path)):
-                if hit.line != line:
-                    line, seen = hit.line, set()
-                for result in _run(rule, rule.judge, hit) if rule.judge else (rule.finding_at(hit),):
-                    key = result.content if isinstance(result, Finding) else result.reason
-                    if key not in seen:
-                        seen.add(key)
-                        yield result
+            if rule and (rule.messages if file.new is _MESSAGE else rule.looks_at(hit.path)):
+                yield hit
 
     def _untraced(self, change: Change, skipped: Mapping[str, str]) -> Iterator[Finding]:
         for rule in self.rules:
@@ -239,7 +256,4 @@ def _capped(results: Iterable[Finding | Unread], rules: Mapping[str, Rule]) -> I
 
 
 def _as_file(commit: Commit) -> FileChange:
-    """A message as a new file, told from a real one by its empty blob id."""
-    return FileChange(
-        None, Version(MESSAGE_PATH, REGULAR, ""), hunks.whole("", commit.message), lambda _: commit.message
-    )
+    return FileChange(None, _MESSAGE, hunks.whole("", commit.message), lambda _: commit.message)

@@ -5,10 +5,10 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import count, islice
 from typing import NamedTuple
 
-from casan_git.audit.engine import Engine, Outcome
+from casan_git.audit.engine import Engine, Outcome, warm_up
 from casan_git.audit.tally import Tally
 from casan_git.git.blobs import Blobs
 from casan_git.git.changes import Listed, each_commit
@@ -16,7 +16,7 @@ from casan_git.git.repo import Repo
 from casan_git.model.change import Change
 from casan_git.model.verdict import Verdict
 
-BATCH = 250
+_SMALLEST, _LARGEST, _IN_SIGHT = 60, 1000, 30_000
 
 Traced = Callable[[Change], Change]
 """Gives a commit's change its trace, if it has one."""
@@ -31,21 +31,57 @@ class Audited(NamedTuple):
     outcome: Outcome
 
 
+class Batches:
+    """Commits in runs that shrink towards the end: each run starts git cold, yet the workers should finish together."""
+
+    def __init__(self, commits: Iterable[Listed]) -> None:
+        self._source = iter(commits)
+        self._waiting: list[Listed] = []
+        self._count = 0
+        self.total = 0
+        """The number of commits, once the last is in sight."""
+        self._look(_LARGEST)
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        may_fork = hasattr(os, "fork") and threading.active_count() == 1
+        self.workers = max(1, min(cores, 8, self._count // _SMALLEST)) if may_fork else 1
+
+    def __iter__(self) -> Iterator[list[Listed]]:
+        for number in count(1):
+            if not self._waiting:
+                return
+            share = len(self._waiting) // (self.workers + 1) if self.workers > 1 else _LARGEST
+            size = max(_SMALLEST, min(share, _LARGEST))
+            batch, self._waiting = self._waiting[:size], self._waiting[size:]
+            yield batch
+            # Every worker has something to do before the long look.
+            self._look(_LARGEST if number < self.workers else _IN_SIGHT)
+
+    def _look(self, ahead: int) -> None:
+        more = list(islice(self._source, ahead - len(self._waiting)))
+        self._waiting += more
+        self._count += len(more)
+        self.total = self._count if len(self._waiting) < ahead else 0
+
+
 def audit_history(
-    repo: Repo, engine: Engine, commits: Iterable[Listed], progress: Callable[[int], None], traced: Traced
+    repo: Repo, engine: Engine, commits: Iterable[Listed], progress: Callable[[int, int], None], traced: Traced
 ) -> Verdict:
-    tally, done = Tally(engine), 0
-    for batch in audited_batches(repo, engine, commits, traced):
+    """`progress` is told how many commits are done, and of how many if that is known."""
+    tally, done, batches = Tally(engine), 0, Batches(commits)
+    for batch in _audited(repo, engine, batches, traced):
         for audited in batch:
             tally.add(audited.outcome, audited.file_count, 1)
         done += len(batch)
-        progress(done)
+        progress(done, batches.total)
     return tally.verdict()
 
 
 def audited_batches(repo: Repo, engine: Engine, commits: Iterable[Listed], traced: Traced) -> Iterator[list[Audited]]:
     """Outcomes in the order of `commits`. Only a few batches are in memory at any time."""
+    return _audited(repo, engine, Batches(commits), traced)
 
+
+def _audited(repo: Repo, engine: Engine, batches: Batches, traced: Traced) -> Iterator[list[Audited]]:
     def work(batch: Sequence[Listed]) -> list[Audited]:
         changes = each_commit(Blobs(repo, engine.policy.max_file_bytes), batch)
         found = {
@@ -54,21 +90,15 @@ def audited_batches(repo: Repo, engine: Engine, commits: Iterable[Listed], trace
         }
         return [found[commit.id] for commit in batch]
 
-    source = iter(commits)
-    batches = iter(lambda: list(islice(source, BATCH)), [])
-    may_fork = hasattr(os, "fork") and threading.active_count() == 1
-    first = list(islice(batches, 2))
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if may_fork and len(first) > 1 and cores > 1:
-        engine.policy.scanner  # noqa: B018 (built once, before the fork)
-        return _in_workers(work, chain(first, batches), min(cores, 8), repo.detach)
-    return map(work, chain(first, batches))
+    if batches.workers == 1:
+        return map(work, batches)
+    warm_up(engine.policy)
+    return _in_workers(work, batches, repo.detach)
 
 
 def _in_workers(
     work: Callable[[Sequence[Listed]], list[Audited]],
-    batches: Iterator[list[Listed]],
-    count: int,
+    batches: Batches,
     start: Callable[[], None],
 ) -> Iterator[list[Audited]]:
     from concurrent.futures import Future, ProcessPoolExecutor
@@ -76,12 +106,12 @@ def _in_workers(
 
     global _work
     _work = work
-    pool = ProcessPoolExecutor(count, get_context("fork"), _start_worker, (start,))
+    pool = ProcessPoolExecutor(batches.workers, get_context("fork"), _start_worker, (start,))
     try:
         pending: deque[Future[list[Audited]]] = deque()
         for batch in batches:
             pending.append(pool.submit(_in_worker, batch))
-            if len(pending) > 4 * count:
+            if len(pending) > 4 * batches.workers:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

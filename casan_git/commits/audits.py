@@ -80,7 +80,7 @@ def audit_commits(
 
 
 def audit_each_commit(
-    repo: Repo, options: Options, in_force: InForce, span: Range, progress: Callable[[int], None]
+    repo: Repo, options: Options, in_force: InForce, span: Range, progress: Callable[[int, int], None]
 ) -> Verdict:
     from casan_git.audit.history import audit_history
 

@@ -32,7 +32,7 @@ class Request(NamedTuple):
     options: Options = Options()
 
 
-def run_audit(path: str, request: Request, progress: Callable[[int], None] = lambda _: None) -> Verdict:
+def run_audit(path: str, request: Request, progress: Callable[[int, int], None] = lambda *_: None) -> Verdict:
     sources = (request.diff is not None, request.staged, request.patch is not None)
     if sum(sources) > 1 or (request.each_commit and any(sources[1:])):
         raise UsageError("Choose one of --diff, --staged and --patch; --each-commit goes with --diff.")
@@ -60,7 +60,9 @@ def is_edited(repo: Repo, policy: Policy) -> bool:
     return True
 
 
-def _audit_commits(repo: Repo, request: Request, chosen: InForce | None, progress: Callable[[int], None]) -> Verdict:
+def _audit_commits(
+    repo: Repo, request: Request, chosen: InForce | None, progress: Callable[[int, int], None]
+) -> Verdict:
     if request.diff is None and repo.resolve("HEAD") is None:
         raise GitError("The repository has no commit yet.", "Audit what is staged with `casan audit --staged`.")
     span = changes.parse_range(repo, "HEAD" if request.diff is None else request.diff)

@@ -35,9 +35,11 @@ class Pattern(NamedTuple):
             return False
         return not (self.exclude and globs(self.exclude).match(path))
 
-    def matches(self, line: str) -> list[Match[str]]:
-        found = list(compiled(self.regex).finditer(line))
-        return [] if found and self.unless and compiled(self.unless).search(line) else found
+    def matches(self, line: str) -> Iterator[Match[str]]:
+        found = compiled(self.regex).finditer(line)
+        if (first := next(found, None)) and not (self.unless and compiled(self.unless).search(line)):
+            yield first
+            yield from found
 
 
 def build_index(patterns: Sequence[Pattern]) -> Index:

@@ -9,7 +9,7 @@ from casan_git.model.finding import BINARY, TOO_LARGE
 
 SAMPLE = 8000
 _WORTH_SAMPLING = 1 << 20
-_NOT_TEXT = dict.fromkeys([*range(8), *range(14, 27), *range(28, 32), 0xFFFD])
+_CONTROLS = bytes([*range(8), *range(14, 27), *range(28, 32)])
 
 
 def decode(data: bytes) -> str | None:
@@ -21,10 +21,12 @@ def decode(data: bytes) -> str | None:
     # UTF-16 has a byte order mark, or a NUL in about every other byte.
     halves = (data[:SAMPLE:2], data[1:SAMPLE:2])
     wide = data.startswith((b"\xff\xfe", b"\xfe\xff")) or any(half.count(0) * 2 > len(half) for half in halves)
-    text = data.decode(detect_encoding(data) if wide else "utf-8", "replace")
-    sample = text[:SAMPLE]
-    legible = len(sample.translate(_NOT_TEXT))
-    return text.replace("\0", "") if legible >= 0.9 * len(sample) - 1 and legible else None
+    encoding = detect_encoding(data) if wide else "utf-8"
+    # No character takes more than four bytes.
+    sample = data[: 4 * SAMPLE + 4].decode(encoding, "replace")[:SAMPLE]
+    narrow = sample.encode("ascii", "ignore")
+    legible = len(sample) - sample.count("\ufffd") - len(narrow) + len(narrow.translate(None, _CONTROLS))
+    return data.decode(encoding, "replace").replace("\0", "") if legible >= 0.9 * len(sample) - 1 and legible else None
 
 
 class Blobs(NamedTuple):

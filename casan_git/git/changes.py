@@ -1,9 +1,9 @@
 """Read a change from a repository: the index, a range, or commits one by one."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from casan_git.git.blobs import Blobs, GitTree
 from casan_git.git.diffs import ENTRIES, HEADERS, PATCHES, DiffStream, Entry, Spool, from_blobs
@@ -13,7 +13,11 @@ from casan_git.model.errors import GitError
 from casan_git.model.files import read_file
 
 _LEAST_CAP, _OVER_CAP = 16 << 20, "over limit"
+# Otherwise git writes after each commit, and glibc hands memory back after each file.
+_IN_BULK = {"GIT_FLUSH": "0", "MALLOC_TOP_PAD_": str(8 << 20)}
 _CACHED = ("--cached", "--ita-invisible-in-index")
+
+Read = TypeVar("Read")
 
 
 class Range(NamedTuple):
@@ -71,14 +75,14 @@ def each_commit(blobs: Blobs, commits: Sequence[Listed]) -> Iterator[Change]:
     if plain := [commit.id for commit in commits if len(commit.parents) < 2]:
         yield from _each_plain(blobs, plain)
     if merges := [commit.id for commit in commits if len(commit.parents) > 1]:
-        yield from _streamed(blobs, merges, merges=True)
+        yield from _each_merge(blobs, merges)
 
 
 def _each_plain(blobs: Blobs, ids: Sequence[str]) -> Iterator[Change]:
     done = 0
     try:
         # A change is known to be whole only once git has got past it.
-        for change, _ in pairwise(chain(_streamed(blobs, ids, merges=False), [None])):
+        for change, _ in pairwise(chain(_patched(blobs, ids), [None])):
             assert change
             yield change
             done += 1
@@ -90,14 +94,35 @@ def _each_plain(blobs: Blobs, ids: Sequence[str]) -> Iterator[Change]:
             yield Change(files, (commit,), GitTree(blobs, commit.id))
 
 
-def _streamed(blobs: Blobs, ids: Sequence[str], merges: bool) -> Iterator[Change]:
-    options, env = ((*ENTRIES, "-c", "--combined-all-paths"), None) if merges else (PATCHES, _capped(blobs))
-    with blobs.repo.stream(*_limited(blobs), "diff-tree", *HEADERS, *options, stdin=_lines(ids), env=env) as output:
+def _patched(blobs: Blobs, ids: Sequence[str]) -> Iterator[Change]:
+    for commit, files in _streamed(blobs, ids, PATCHES, _capped(blobs), DiffStream.files):
+        yield Change(files, (commit,), GitTree(blobs, commit.id))
+
+
+def _each_merge(blobs: Blobs, ids: Sequence[str], renames: bool = False) -> Iterator[Change]:
+    """Looking for renames makes git four times as slow, and matters only where some side lacks a file."""
+    options, doubtful = (*ENTRIES, "-c", "--combined-all-paths", "-M" if renames else "--no-renames"), []
+    for commit, entries in _streamed(blobs, ids, options, {}, DiffStream.entries):
+        if renames or all(entry.new and all(entry.parents) for entry in entries):
+            yield Change(_merged(entries, blobs), (commit,), GitTree(blobs, commit.id))
+        else:
+            doubtful.append(commit.id)
+    if doubtful:
+        yield from _each_merge(blobs, doubtful, renames=True)
+
+
+def _streamed(
+    blobs: Blobs, ids: Sequence[str], options: Sequence[str], env: Mapping[str, str], read: Callable[[DiffStream], Read]
+) -> Iterator[tuple[Commit, Read]]:
+    """git runs away from the checkout: its attributes only add slow diff drivers, and its index may be huge."""
+    folder = blobs.repo.git_dir
+    away = {"GIT_DIR": folder, "GIT_WORK_TREE": folder, "GIT_INDEX_FILE": ""}
+    command = ("-C", folder, "-c", "core.deltaBaseCacheLimit=32m", *_limited(blobs), "diff-tree", *HEADERS, *options)
+    with blobs.repo.stream(*command, stdin=_lines(ids), env={**env, **away, **_IN_BULK}) as output:
         stream, seen = DiffStream(output, blobs), 0
         for commit in stream.commits():
             seen += 1
-            files = _merged(stream.entries(), blobs) if merges else stream.files()
-            yield Change(files, (commit,), GitTree(blobs, commit.id))
+            yield commit, read(stream)
         if seen != len(ids):
             raise EOFError
 

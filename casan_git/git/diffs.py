@@ -16,7 +16,7 @@ from casan_git.model.errors import GitError
 from casan_git.model.files import write_file
 
 _SECTION = b"\ndiff --git "
-_HEADER = b"diff --git commit "
+_HEADER = "diff --git commit "
 _ABSENT = "000000"
 _CHUNK = 1 << 18
 _IN_MEMORY = 16 << 20
@@ -29,7 +29,7 @@ ENTRIES = ("-r", "-z", "--raw", "--no-abbrev", "-M", "-l1000", "--ignore-submodu
 PATCHES = (*ENTRIES, *_HUNKS, "--submodule=short")
 HEADERS = (
     *("--stdin", "--root", "--always", "--encoding=UTF-8"),
-    f"--format={_HEADER.decode()}%H%x00%T%x00%P%x00%an <%ae>%x00%cn <%ce>%x00%B",
+    f"--format={_HEADER}%H%x00%T%x00%P%x00%an <%ae>%x00%cn <%ce>%x00%B",
 )
 
 
@@ -50,21 +50,19 @@ class DiffStream:
     def commits(self) -> Iterator[Commit]:
         """Each header. Read its entries before asking for the next."""
         while self._peek():
-            first = self._field()
+            first, tree, parents, author, committer, message = self._fields(6).decode(errors="replace").split("\0")
             if not first.startswith(_HEADER):
                 raise GitError("git printed a diff in a form that casan does not know.", "Please report this.")
-            tree, parents, author, committer, message = [self._field().decode(errors="replace") for _ in range(5)]
             if self._peek() in (b"\n", b"\0"):
                 self._at += 1
-            yield Commit(first[len(_HEADER) :].decode(), tree, tuple(parents.split()), author, committer, message)
+            yield Commit(first[len(_HEADER) :], tree, tuple(parents.split()), author, committer, message)
 
     def entries(self) -> list[Entry]:
         found = []
         while self._peek() == b":":
-            record = self._field().decode()
-            *facts, status = record.lstrip(":").split(" ")
+            *facts, status = self._fields(1).decode().lstrip(":").split(" ")
             sides = len(facts) // 2
-            paths = [os.fsdecode(self._field()) for _ in range(sides if sides > 2 or status[0] == "R" else 1)]
+            paths = os.fsdecode(self._fields(sides if sides > 2 or status[0] == "R" else 1)).split("\0")
             if status == "U":
                 raise GitError(f"{paths[0]} has an unresolved conflict.", "Resolve it and `git add` it first.")
             *parents, new = [
@@ -77,8 +75,9 @@ class DiffStream:
     def files(self) -> list[FileChange]:
         """The next entries, with the patch sections that follow them."""
         entries = self.entries()
-        if entries:
-            self._field()
+        if not entries:
+            return []
+        self._fields(1)
         files, spool = [], Spool()
         for entry in entries:
             old, new = entry.parents[0], entry.new
@@ -125,12 +124,18 @@ class DiffStream:
         self._at = end + 1
         return b"".join(parts) if size < 2 * self._blobs.limit else b""
 
-    def _field(self) -> bytes:
-        while (end := self._buffer.find(b"\0", self._at)) < 0:
+    def _fields(self, count: int) -> bytes:
+        """The next fields, with the NULs between them."""
+        while True:
+            end, find = self._at - 1, self._buffer.find
+            for _ in range(count):
+                if (end := find(0, end + 1)) < 0:
+                    break
+            else:
+                fields, self._at = self._buffer[self._at : end], end + 1
+                return fields
             if not self._fill():
                 raise EOFError
-        field, self._at = self._buffer[self._at : end], end + 1
-        return field
 
     def _peek(self) -> bytes:
         if self._at >= len(self._buffer):

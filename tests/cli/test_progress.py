@@ -11,6 +11,7 @@ from tests.support.terminal import converse
     ("line", "shown"),
     [
         ("verify", "Verifying: 1 record"),
+        ("audit --diff HEAD~1..HEAD --each-commit", "1 of 1 commit"),
         ("attest", "1 commit"),
         ("gate --base HEAD~1", "Checking: 1 commit"),
         ("push", "Pushing..."),

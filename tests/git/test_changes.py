@@ -309,6 +309,26 @@ def test_a_long_history_is_audited_in_order_on_several_cores(repo):
     assert ran.places("A2") == [(f"f{number}.py", 1) for number in range(650, 0, -100)]
 
 
+@pytest.mark.parametrize("source", ["core.worktree", "GIT_WORK_TREE"])
+def test_a_history_is_read_whole_however_the_working_tree_is_named(repo, source):
+    repo.commit({"src/app.py": SECRET})
+    if source == "core.worktree":
+        repo.git("config", source, str(repo.path))
+    env = {"GIT_DIR": "../.git", "GIT_WORK_TREE": ".."} if source == "GIT_WORK_TREE" else {}
+    assert repo.audit("--diff", "HEAD", "--each-commit", env=env, cwd="src").places("A2") == [("src/app.py", 1)]
+
+
+def test_a_merge_follows_a_file_that_one_side_renamed(repo):
+    lines = [f"setting_{number} = {number}\n" for number in range(20)]
+    repo.commit({"old.py": "".join(lines)})
+    repo.git("branch", "side")
+    repo.commit({"old.py": "".join((SECRET, *lines))})
+    repo.git("switch", "side")
+    repo.commit({"old.py": None, "new.py": "".join((*lines, "last = 1\n"))})
+    repo.git("merge", "--no-edit", "-")
+    assert repo.audit("--diff", "HEAD", "--each-commit").places("A2") == [("old.py", 1)]
+
+
 @pytest.mark.parametrize("neighbour", ["model.txt", "model/settings.txt"])
 def test_a_file_too_big_for_git_to_load_hides_no_other(repo, neighbour):
     repo.commit({".casan/config.toml": "max_file_mb = 1\n"})
@@ -318,3 +338,14 @@ def test_a_file_too_big_for_git_to_load_hides_no_other(repo, neighbour):
     assert both_ways(repo, {neighbour: SECRET}).places("A2") == [(neighbour, 1)]
     whole = repo.audit("--diff", "HEAD", "--each-commit")
     assert sorted(whole.places("A2")) == [("a.txt", 1), (neighbour, 1)]
+
+
+@pytest.mark.parametrize("separator", ["\n", " "])
+def test_a_file_with_too_many_matches_is_refused_and_never_passed(repo, monkeypatch, separator):
+    monkeypatch.setattr("casan_git.audit.engine.MAX_HITS", 300)
+    repo.stage({"words.txt": separator.join(['password = "changeme";'] * 301), "app.py": SECRET})
+    ran = repo.audit("--staged")
+    assert ran.places("A2") == [("app.py", 1)]
+    repo.git("rm", "--cached", "app.py")
+    ran = repo.audit("--staged")
+    assert (ran.code, ran.json["verdict"], [gap["path"] for gap in ran.json["unread"]]) == (2, "ERROR", ["words.txt"])

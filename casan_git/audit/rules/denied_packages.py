@@ -19,12 +19,17 @@ class Listed:
             if rest and prefix.lower() in ("", ecosystem):
                 name, _, version = rest[1:].replace("==", "@").partition("@")
                 self._releases.add((normalised(ecosystem, rest[:1] + name), version.removeprefix("v")))
+        self._packages = {name for name, _ in self._releases}
         self._families = tuple(name[:-1] for name, _ in self._releases if name.endswith("*"))
 
     def holds(self, name: str, version: str = "") -> bool:
         """Without a version, whether every release is listed."""
         name = normalised(self._ecosystem, name)
         return (name, version) in self._releases or (name, "") in self._releases or name.startswith(self._families)
+
+    def mentions(self, name: str) -> bool:
+        """Whether any single release of it is listed."""
+        return normalised(self._ecosystem, name) in self._packages
 
     def may_be_in(self, lines: str, locked: bool) -> bool:
         """False only if the lines cannot name anything listed."""

@@ -54,27 +54,41 @@ def _manifest_concerns(
     rule: Rule, kind: Kind, tree: Tree, path: str, old: Manifest, new: Manifest
 ) -> Iterator[Concern]:
     ecosystem = kind.ecosystem
-    before = {(normalised(ecosystem, one.name), one.wanted) for one in old.dependencies if not one.local}
-    names = {(normalised(ecosystem, one.name), one.alias) for one in old.dependencies if not one.local}
+    yield from _new_dependencies(rule, ecosystem, old, new)
+    yield from _new_registries(rule, ecosystem, old, new)
+    if new.scripts and new.scripts != old.scripts:
+        from casan_git.audit.rules.install_scripts import npm_hooks, setup_calls
+
+        yield from npm_hooks(rule, tree, path, old, new) if ecosystem == "npm" else setup_calls(rule, old, new)
+
+
+def _new_dependencies(rule: Rule, ecosystem: Ecosystem, old: Manifest, new: Manifest) -> Iterator[Concern]:
+    kept = {(one.name, one.wanted, one.url, one.alias) for one in old.dependencies if not one.local}
+    changed = [one for one in new.dependencies if (one.name, one.wanted, one.url, one.alias) not in kept]
+    if not changed:
+        return
+    spelt = {name: normalised(ecosystem, name) for name, *_ in kept}
+    before = {(spelt[name], wanted) for name, wanted, _, _ in kept}
+    names = {(spelt[name], alias) for name, _, _, alias in kept}
     sources = {_source(address(one.url)) for one in old.dependencies if one.url}
-    for one in new.dependencies:
+    for one in changed:
         name = normalised(ecosystem, one.name)
         if one.local or chosen(rule, ecosystem, "allow").holds(name):
             continue
         concern = None
         if (name, one.wanted) not in before:
-            concern = _denial(rule, ecosystem, one.name, rule.regex("named_release").findall(one.wanted), one.place)
+            concern = _denial(rule, ecosystem, one.name, _releases(rule, ecosystem, one), one.place)
         if not concern and (name, one.alias) not in names and (not one.url or ecosystem == "go"):
             concern = _imitation(rule, ecosystem, one)
         if not concern and one.url and _source(address(one.url)) not in sources:
             concern = _direct_source(rule, one)
         if concern:
             yield concern
-    yield from _new_registries(rule, ecosystem, old, new)
-    if new.scripts and new.scripts != old.scripts:
-        from casan_git.audit.rules.install_scripts import npm_hooks, setup_calls
 
-        yield from npm_hooks(rule, tree, path, old, new) if ecosystem == "npm" else setup_calls(rule, old, new)
+
+def _releases(rule: Rule, ecosystem: Ecosystem, one: Dependency) -> list[str]:
+    """The versions that its range starts from, if the package has any denied ones."""
+    return rule.regex("named_release").findall(one.wanted) if denied(rule, ecosystem).mentions(one.name) else []
 
 
 def _denial(rule: Rule, ecosystem: Ecosystem, name: str, versions: list[str], place: Place) -> Concern | None:

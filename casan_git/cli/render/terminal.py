@@ -100,7 +100,7 @@ def print_json(document: object) -> None:
 
 
 @contextmanager
-def progress(noun: str, doing: str = "") -> Iterator[Callable[[int], None]]:
+def progress(noun: str, doing: str = "") -> Iterator[Callable[..., None]]:
     """A running count on a terminal, and nothing anywhere else. `doing` is shown at once, for work that may wait."""
     shown, due, width = _draws(sys.stderr), 0.0, 0
 
@@ -109,11 +109,12 @@ def progress(noun: str, doing: str = "") -> Iterator[Callable[[int], None]]:
         print(f"\r{' ' * width}\r{text}", end="", file=sys.stderr, flush=True)
         width = len(text)
 
-    def show(done: int) -> None:
+    def show(done: int, total: int = 0) -> None:
         nonlocal due
         if shown and (now := time.monotonic()) >= due:
             due = now + 0.1
-            write(f"{doing}: {count(done, noun)}" if doing else count(done, noun))
+            state = f"{done:,} of {count(total, noun)}" if total else count(done, noun)
+            write(f"{doing}: {state}" if doing else state)
 
     if shown and doing:
         write(f"{doing}... ")

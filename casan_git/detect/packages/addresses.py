@@ -1,8 +1,9 @@
 """Where a URL or a git address really points."""
 
-from functools import lru_cache
 from posixpath import normpath
 from typing import NamedTuple
+
+from casan_git.detect.recall import recalled
 
 _CODE_HOSTS = {
     "github.com": "github.com",
@@ -59,7 +60,7 @@ class Address(NamedTuple):
         )
 
 
-@lru_cache(maxsize=64)
+@recalled
 def address(url: str) -> Address:
     """Credentials, port, query and fragment are dropped, and `..` is resolved as a client would."""
     url = url.strip().replace("\\", "/").partition("#")[0].partition("?")[0]

@@ -87,7 +87,8 @@ class Popular:
 def _near(name: str, names: Iterable[str], edits: int = 2) -> list[str]:
     from rapidfuzz.distance import OSA
 
-    distances = ((OSA.distance(name, other, score_cutoff=edits), other) for other in names)
+    shortest, longest = len(name) - edits, len(name) + edits
+    distances = [(OSA.distance(name, one, score_cutoff=edits), one) for one in names if shortest <= len(one) <= longest]
     return [other for distance, other in sorted(pair for pair in distances if pair[0] <= edits)]
 
 

@@ -6,30 +6,38 @@ from casan_git.detect.formats import FormatError, load_toml
 from casan_git.detect.packages.addresses import address
 from casan_git.detect.packages.shapes import items, table, text, texts
 from casan_git.detect.packages.values import Dependency, Manifest, Place, Registry, normalised
+from casan_git.detect.recall import recalled
 from casan_git.detect.regex import compiled
 
+_NAMED = r"^([\pL\pN][\pL\pN._-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*(\S+)|\(?([<>=!~][^;)]*)|;|--|$)"
+_INDEX = r"(?:^|\s)(?:-[if]|--(?:extra-index|index|find-links|pypi)(?:-url)?)[\s=]*[\"']?([^\s\"']+)"
 _INDEX_KEYS = ("index-url", "extra-index-url", "find-links")
 _UV_LISTS = ("dev-dependencies", "constraint-dependencies", "override-dependencies", "build-constraint-dependencies")
 
 
 def requirements(lines: Iterable[str], place: Place = ()) -> Iterator[Dependency]:
     """PEP 508, and pip's bare URLs. Unlike `packaging`, it accepts the lookalike letters that must be reported."""
-    named = compiled(r"^([\pL\pN][\pL\pN._-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*(\S+)|\(?([<>=!~][^;)]*)|;|--|$)")
     for line in map(str.strip, lines):
-        if address(url := line.partition(" ")[0]).host and not compiled(r"^[^:@]*@[\w+]+://").match(url):
-            yield Dependency(url.partition("egg=")[2].partition("&")[0], "", place or (url,), url)
-        elif match := named.match(line):
-            name, url, wanted = match[1], match[2] or "", (match[3] or "").partition(" --")[0].strip()
-            remote = bool(address(url).host)
-            yield Dependency(name, wanted, place or (line,), url * remote, local=bool(url) and not remote)
+        if found := _requirement(line):
+            yield Dependency(found.name, found.wanted, place or found.place, found.url, found.local)
+
+
+@recalled
+def _requirement(line: str) -> Dependency | None:
+    if address(url := line.partition(" ")[0]).host and not compiled(r"^[^:@]*@[\w+]+://").match(url):
+        return Dependency(url.partition("egg=")[2].partition("&")[0], "", (url,), url)
+    if not (match := compiled(_NAMED).match(line)):
+        return None
+    name, url, wanted = match.groups("")
+    remote = bool(address(url).host)
+    return Dependency(name, wanted.partition(" --")[0].strip(), (line,), url * remote, local=bool(url) and not remote)
 
 
 def read_requirements(source: str) -> Manifest:
     found, registries = list[Dependency](), list[Registry]()
-    index = compiled(r"(?:^|\s)(?:-[if]|--(?:extra-index|index|find-links|pypi)(?:-url)?)[\s=]*[\"']?([^\s\"']+)")
     for number, line in _logical_lines(source):
         if line.startswith("-"):
-            registries += (Registry(url, number) for url in index.findall(line))
+            registries += (Registry(url, number) for url in compiled(_INDEX).findall(line))
             line = line.removeprefix("--editable").removeprefix("-e").lstrip("= ")
         found += requirements([line], number)
     return Manifest(found, registries)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from casan_git.detect.formats import FormatError
 from casan_git.detect.packages.addresses import address
 from casan_git.detect.packages.values import Dependency, Digest, Lock, Locked, Manifest, Registry
+from casan_git.detect.recall import recalled
 from casan_git.detect.regex import compiled
 
 _STRING = r"""(?:"([^"]*)"|'([^']*)'|%q[<({]([^>)}]*)[>)}])"""
@@ -16,21 +17,35 @@ _HOSTS = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucke
 def read_gemfile(source: str) -> Manifest:
     found, registries = list[Dependency](), list[Registry]()
     for number, statement in _statements(source):
-        options = {key: _url(key, value) for key, value in compiled(_OPTION).findall(statement)}
-        call = compiled(_CALL + _STRING).search(statement)
-        verb, first = (call[1], call[2] or call[3] or call[4] or "") if call else ("", "")
-        if index := first if verb == "source" else options.get("source"):
+        dependency, index = _declared(statement)
+        if index:
             registries.append(Registry(index, number))
-        url = next((value for key, value in options.items() if key not in ("source", "path")), "")
-        if verb in ("git", "github"):
-            url = _url(verb, first)
-        remote = bool(address(url).host)
-        if call and verb.startswith(("gem", "add_")):
-            wanted = ",".join(compiled(r"""["']([~<>=! ]*\d[\w.]*)["']""").findall(statement[call.end() :]))
-            found.append(Dependency(first, wanted, number, url * remote, "path" in options or bool(url) > remote))
-        elif remote:
-            found.append(Dependency("", "", number, url))
+        if dependency:
+            found.append(dependency._replace(place=number))
     return Manifest(found, registries)
+
+
+@recalled
+def _declared(statement: str) -> tuple[Dependency | None, str]:
+    """The gem and the index that a statement names."""
+    options = {key: _url(key, value) for key, value in compiled(_OPTION).findall(statement)}
+    call = compiled(_CALL + _STRING).search(statement)
+    verb, first = (call[1], call[2] or call[3] or call[4] or "") if call else ("", "")
+    index = first if verb == "source" else options.get("source", "")
+    url = next((value for key, value in options.items() if key not in ("source", "path")), "")
+    if verb in ("git", "github"):
+        url = _url(verb, first)
+    remote = bool(address(url).host)
+    if call and verb.startswith(("gem", "add_")):
+        wanted = ",".join(compiled(r"""["']([~<>=! ]*\d[\w.]*)["']""").findall(statement[call.end() :]))
+        return Dependency(first, wanted, 0, url * remote, "path" in options or bool(url) > remote), index
+    return Dependency("", "", 0, url) if remote else None, index
+
+
+@recalled
+def _uncommented(line: str) -> str:
+    line = compiled(r"#\{[^}]*\}").sub("*", line) if not line.lstrip().startswith("#") else ""
+    return compiled(r"""("[^"]*"|'[^']*')|#.*""").sub(lambda match: match[1] or "", line)
 
 
 def _url(key: str, value: str) -> str:
@@ -44,10 +59,7 @@ def _statements(source: str) -> Iterator[tuple[int, str]]:
     parts, in_comment = list[str](), False
     for number, line in enumerate([*source.split("\n"), ""], 1):
         in_comment = line.startswith("=begin") or (in_comment and not line.startswith("=end"))
-        if "#" in line:
-            line = compiled(r"#\{[^}]*\}").sub("*", line) if not line.lstrip().startswith("#") else ""
-            line = compiled(r"""("[^"]*"|'[^']*')|#.*""").sub(lambda match: match[1] or "", line)
-        parts.append("" if in_comment else line.strip())
+        parts.append("" if in_comment else (_uncommented(line) if "#" in line else line).strip())
         if not parts[-1].endswith((",", "(", "\\")):
             if whole := " ".join(parts).strip():
                 yield number + 1 - len(parts), whole

@@ -6,9 +6,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from casan_git.audit.rules.weakened.excerpts import Excerpt
-from casan_git.audit.rules.weakened.outline import indent_of
+from casan_git.audit.rules.weakened.outline import holds, indent_of
 from casan_git.audit.rules.weakened.signs import Language
-from casan_git.detect.regex import compiled
+from casan_git.detect.regex import on_bytes
 from casan_git.model.hunks import Line
 
 _DEEPEST = 20
@@ -22,6 +22,8 @@ class Case(NamedTuple):
     """Its decorators, then the line that names it."""
     body: list[Line]
     """Without comments, blank lines and the cases nested in it."""
+    statements: list[str]
+    """The head and the body, without indentation."""
 
     @property
     def name(self) -> str:
@@ -30,27 +32,23 @@ class Case(NamedTuple):
 
     @property
     def heading(self) -> str:
-        return " ".join(line.text.strip() for line in self.head)
-
-    @property
-    def statements(self) -> list[str]:
-        return [line.text.strip() for line in (*self.head, *self.body)]
+        return " ".join(self.statements[: len(self.head)])
 
     @property
     def work(self) -> list[str]:
         """Its statements without its name, whose words may read like an assertion."""
         named = [self.head[-1].text.strip().replace(self.name, "", 1)] if self.head else []
-        return named + [line.text.strip() for line in self.body]
+        return named + self.statements[len(self.head) :]
 
     def is_test(self, language: Language) -> bool:
-        return compiled(language.test).search(self.heading) is not None
+        return holds(self.heading, language.test)
 
 
 def cases_in(excerpts: Sequence[Excerpt], language: Language) -> dict[tuple[tuple[str, ...], int], Case]:
     """By their names, and their rank among those with the same names."""
     lines = list(_code(excerpts, language))
     starts = dict(_starts(lines, language))
-    cases = [Case((), [], [])]
+    cases = [Case((), [], [], [])]
     stack = [(-1, cases[0])]
     head: list[Line] = []
     decorators, closers = tuple(language.decorators), tuple(language.closers)
@@ -62,7 +60,7 @@ def cases_in(excerpts: Sequence[Excerpt], language: Language) -> dict[tuple[tupl
             while depth <= stack[-1][0]:
                 stack.pop()
         if index in starts and len(stack) < _DEEPEST:
-            cases.append(Case((*stack[-1][1].names, starts[index]), [*head, line], []))
+            cases.append(Case((*stack[-1][1].names, starts[index]), [*head, line], [], []))
             stack.append((depth, cases[-1]))
             head = []
         elif decorates or (head and (depth > indent_of(head[0].text) or code.startswith(")"))):
@@ -75,6 +73,7 @@ def cases_in(excerpts: Sequence[Excerpt], language: Language) -> dict[tuple[tupl
     ranks = Counter[tuple[str, ...]]()
     ranked = {}
     for case in cases:
+        case.statements.extend([line.text.strip() for line in case.head + case.body])
         ranks[case.names] += 1
         ranked[case.names, ranks[case.names]] = case
     return ranked
@@ -87,12 +86,12 @@ def _ends_block(code: str, closers: tuple[str, ...]) -> bool:
 
 
 def _starts(lines: Sequence[Line], language: Language) -> Iterator[tuple[int, str]]:
-    text = "\n".join(line.text for line in lines)
+    text = "\n".join([line.text for line in lines]).encode()
     index = offset = 0
-    for match in compiled(r"(?m)^[ \t]*(?:" + language.start + ")").finditer(text):
-        index += text.count("\n", offset, match.start())
-        offset = match.start()
-        yield index, next(filter(None, match.groups()), "").strip("'\"`")[:200]
+    for match in on_bytes(r"(?m)^[ \t]*(?:" + language.start + ")").finditer(text):
+        start = match.start()
+        index, offset = index + text.count(b"\n", offset, start), start
+        yield index, next(filter(None, match.groups()), b"").decode().strip("'\"`")[:200]
 
 
 def _code(excerpts: Sequence[Excerpt], language: Language) -> Iterator[Line]:

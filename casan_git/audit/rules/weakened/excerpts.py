@@ -1,7 +1,9 @@
 """Cut from two versions of a file the whole blocks that are the same in both, so that only the rest is parsed."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 _INDENTS = ("", "\t", "  ", "    ", "      ")
@@ -13,35 +15,37 @@ class Excerpt(NamedTuple):
     text: str
 
 
+Block = tuple[int, str]
+"""Its offset in the file, and its text."""
+
+
 def differing(old: str, new: str, openers: tuple[str, ...]) -> tuple[list[Excerpt], list[Excerpt]]:
     """An indented block is cut only if it begins with one of `openers`: any other may be part of a changed test."""
-    before, after = [Excerpt(1, old.replace("\r\n", "\n"))], [Excerpt(1, new.replace("\r\n", "\n"))]
-    for indent in _INDENTS:
-        before, after = list(_split(before, indent)), list(_split(after, indent))
-        counts = Counter(excerpt.text for excerpt in after)
+    old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
+    before, after = [(0, old)], [(0, new)]
+    for indent in _INDENTS if old and new else ():
+        before, after = _split(before, indent), _split(after, indent)
         starts = tuple("\n" + indent + opener for opener in openers) if indent else ("",)
-        same = {
-            text
-            for text, count in Counter(excerpt.text for excerpt in before).items()
-            if counts.get(text) == count and text.startswith(starts) and _is_closed(text, indent)
-        }
-        before = [excerpt for excerpt in before if excerpt.text not in same]
-        after = [excerpt for excerpt in after if excerpt.text not in same]
-    return before, after
+        had, has = (Counter([text for _, text in side if text.startswith(starts)]) for side in (before, after))
+        same = {text for text, _ in had.items() & has.items() if _is_closed(text, indent)}
+        before, after = ([block for block in side if block[1] not in same] for side in (before, after))
+    return list(_numbered(before, old)), list(_numbered(after, new))
 
 
-def _split(excerpts: Sequence[Excerpt], indent: str) -> Iterator[Excerpt]:
-    """At each blank line that is followed by a line with exactly this indentation."""
-    gap = "\n\n" + indent
-    for first, text in excerpts:
-        start = at = 0
-        while (at := text.find(gap, at)) >= 0:
-            at += 1
-            if text[at + len(gap) - 1 : at + len(gap)].strip():
-                yield Excerpt(first, text[start : at - 1])
-                first += text.count("\n", start, at)
-                start = at
-        yield Excerpt(first, text[start:])
+def _split(blocks: Sequence[Block], indent: str) -> list[Block]:
+    """At each blank line that is followed by a line with exactly this indentation. RE2 cannot look ahead."""
+    gap, found = re.compile(rf"\n(?=\n{indent}\S)"), list[Block]()
+    for offset, text in blocks:
+        parts = gap.split(text)
+        found += zip(accumulate([len(part) + 1 for part in parts], initial=offset), parts, strict=False)
+    return found
+
+
+def _numbered(blocks: Sequence[Block], whole: str) -> Iterator[Excerpt]:
+    line, done = 1, 0
+    for offset, text in blocks:
+        line, done = line + whole.count("\n", done, offset), offset
+        yield Excerpt(line, text)
 
 
 def _is_closed(text: str, indent: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from casan_git.detect.recall import recalled
 from casan_git.detect.regex import on_bytes
 from casan_git.model.change import FileChange
 
@@ -38,3 +39,8 @@ def ancestors(parents: Sequence[int], index: int) -> Iterator[int]:
 def hunks_hold(file: FileChange, regex: str) -> bool:
     """RE2 searches bytes as they are, which is all that most changes cost."""
     return on_bytes(regex).search(file.hunks) is not None
+
+
+@recalled
+def holds(text: str, regex: str) -> bool:
+    return on_bytes(regex).search(text.encode()) is not None

@@ -1,9 +1,11 @@
 """What single lines and raw hunks tell about tests, with no file read. Most changes are decided here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from casan_git.audit.rules.weakened.outline import hunks_hold
+from casan_git.detect.recall import recalled
+from casan_git.detect.regex import on_bytes
 from casan_git.model.change import FileChange
 from casan_git.policy.rule import Rule
 
@@ -25,7 +27,10 @@ class Language(NamedTuple):
 
 def language_of(path: str, rule: Rule) -> Language | None:
     ending = path.rpartition(".")[2].lower()
-    return next((Language(**row) for row in rule.tables["languages"].values() if ending in row["endings"]), None)
+    for row in rule.tables["languages"].values():
+        if ending in row["endings"]:
+            return Language(**row)
+    return None
 
 
 def may_weaken(file: FileChange, language: Language, rule: Rule) -> bool:
@@ -39,6 +44,8 @@ def may_weaken(file: FileChange, language: Language, rule: Rule) -> bool:
 
 def _loses(hunks: bytes, words: Sequence[bytes], rule: Rule) -> bool:
     """Whether the file has fewer tests and assertions, or one place in it loses some with nothing as good instead."""
+    if not (words := [word for word in words if word in hunks]):
+        return False
     balance, unreplaced = 0, []
     for hunk in hunks.split(b"\n@@"):
         before, _, added = hunk.partition(b"\n+")
@@ -53,26 +60,32 @@ def _loses(hunks: bytes, words: Sequence[bytes], rule: Rule) -> bool:
     moved = {line[1:].strip() for line in hunks.split(b"\n") if line.startswith(b"+")}
     for removed, added in unreplaced:
         gone = [line for line in _telling(removed.split(b"\n-"), words) if line not in moved]
-        if _any_strong(gone, rule) and not _any_strong(_telling(added.split(b"\n+"), words), rule):
+        if gone and not _any_strong(_telling(added.split(b"\n+"), words), rule) and _any_strong(gone, rule):
             return True
     return False
 
 
-def _telling(lines: Sequence[bytes], words: Sequence[bytes]) -> list[bytes]:
-    return [line.strip() for line in lines if any(map(line.count, words))]
+def _telling(lines: Sequence[bytes], words: Sequence[bytes]) -> Iterator[bytes]:
+    return (line.strip() for line in lines if any(map(line.count, words)))
 
 
-def _any_strong(lines: Sequence[bytes], rule: Rule) -> bool:
+def _any_strong(lines: Iterable[bytes], rule: Rule) -> bool:
     return any(strength(line.decode(errors="replace"), rule) == 2 for line in lines)
 
 
 def strength(statement: str, rule: Rule) -> int:
     """0 for what cannot fail, 1 for an assertion that nearly anything satisfies, 2 for any other."""
-    regex = rule.regex
-    if not regex("assertion").search(statement) or regex("trivial").search(statement):
+    regexes = rule.regexes
+    return _strength(statement, regexes["assertion"], regexes["trivial"], regexes["compares"], regexes["vague"])
+
+
+@recalled
+def _strength(statement: str, assertion: str, trivial: str, compares: str, vague: str) -> int:
+    line = statement.encode()
+    if not on_bytes(assertion).search(line) or on_bytes(trivial).search(line):
         return 0
-    compared = regex("compares").search(statement)
+    compared = on_bytes(compares).search(line)
     sides = [side.strip() for side in compared.groups() if side] if compared else []
     if len(sides) == 2 and sides[0] == sides[1]:
         return 0
-    return 1 if regex("vague").search(statement) else 2
+    return 1 if on_bytes(vague).search(line) else 2

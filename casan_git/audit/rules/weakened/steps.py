@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from re import Match, Pattern
 from typing import NamedTuple
 
-from casan_git.audit.rules.weakened.outline import TOP, ancestors, hunks_hold, parents_of
+from casan_git.audit.rules.weakened.outline import TOP, ancestors, holds, hunks_hold, parents_of
 from casan_git.detect.formats import FormatError, load_json
+from casan_git.detect.recall import recalled
 from casan_git.detect.regex import compiled
 from casan_git.model.change import FileChange, Tree
 from casan_git.model.finding import Finding, Unread
@@ -134,14 +136,14 @@ def _steps(lines: Sequence[Line], path: str, rule: Rule) -> list[Step]:
     titles = _titles(lines, parents, rule)
     steps = []
     for index, line in enumerate(lines):
-        found = command.search(line.text)
+        found = _command_in(line.text, command)
         title = (
             titles.get(parents[index])
             if line.text.lstrip().startswith("run: ") and len(line.text.strip()) > 7
             else None
         )
-        if (found or title) and not rule.regex("inert").search(line.text):
-            own = rule.regex("excuse").search(line.text[found.start() if found else 0 :]) or (
+        if (found or title) and not holds(line.text, rule.regexes["inert"]):
+            own = holds(line.text[found.start() if found else 0 :], rule.regexes["excuse"]) or (
                 rule.globs("dash_ignores").match(path) and rule.regex("dashed").search(line.text)
             )
             above = (excuses.get(block) for block in (index, *ancestors(parents, index), TOP))
@@ -153,6 +155,11 @@ def _steps(lines: Sequence[Line], path: str, rule: Rule) -> list[Step]:
                 )
             )
     return steps
+
+
+@recalled
+def _command_in(line: str, command: Pattern[str]) -> Match[str] | None:
+    return command.search(line)
 
 
 def _titles(lines: Sequence[Line], parents: Sequence[int], rule: Rule) -> dict[int, str]:
@@ -169,12 +176,12 @@ def _owner(lines: Sequence[Line], parents: Sequence[int], index: int) -> int:
 def _block_excuses(lines: Sequence[Line], parents: Sequence[int], rule: Rule) -> dict[int, Line]:
     """For each job, step or script that is turned off or allowed to fail, the line that says so."""
     text = "\n".join(line.text for line in lines)
-    regex = rule.regex("block_excuse")
+    regex = rule.regexes["block_excuse"]
     excuses: dict[int, Line] = {}
     reads_status = "$?" in text
-    for index, line in enumerate(lines) if regex.search(text) else ():
+    for index, line in enumerate(lines) if holds(text, regex) else ():
         # A script that reads the status itself turns `set -e` off for that.
-        if regex.search(line.text) and not ("set +e" in line.text and reads_status):
+        if holds(line.text, regex) and not ("set +e" in line.text and reads_status):
             excuses.setdefault(_owner(lines, parents, index), line)
     return excuses
 

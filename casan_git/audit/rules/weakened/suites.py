@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from casan_git.audit.rules.weakened.cases import Case, cases_in
 from casan_git.audit.rules.weakened.excerpts import Excerpt, differing
-from casan_git.audit.rules.weakened.outline import ancestors, hunks_hold, parents_of
+from casan_git.audit.rules.weakened.outline import ancestors, holds, hunks_hold, parents_of
 from casan_git.audit.rules.weakened.signs import Language, strength
-from casan_git.audit.rules.weakened.surroundings import Surroundings, words_of
-from casan_git.detect.regex import compiled
+from casan_git.audit.rules.weakened.surroundings import Surroundings, side_of, words_of
 from casan_git.model.change import Change, FileChange
 from casan_git.model.finding import Finding, Unread
 from casan_git.model.hunks import Line
@@ -35,6 +34,8 @@ class Suite(NamedTuple):
     rule: Rule
 
     def findings(self) -> Iterator[Finding]:
+        if self.file.deleted and self._is_explained():
+            return
         before, after = (cases_in(side, self.language) for side in self._excerpts())
         origins = _origins(before, after)
         for key, new in after.items():
@@ -70,7 +71,7 @@ class Suite(NamedTuple):
 
     def _changed(self, old: Case | None, new: Case) -> Iterator[Finding]:
         focus = self.language.focus
-        if focus and compiled(focus).search(new.heading) and not (old and compiled(focus).search(old.heading)):
+        if focus and holds(new.heading, focus) and not (old and holds(old.heading, focus)):
             yield self._finding(new, new.head[-1].number, "is now focused, so the other tests do not run")
         elif old is None:
             return
@@ -86,20 +87,20 @@ class Suite(NamedTuple):
             yield self._finding(new, line.number, f"loses {_counted(len(lost), 'assertion')}", lost[0])
 
     def _skip(self, case: Case) -> Line | None:
-        marked = compiled(self.language.marked)
-        if marked.search(case.heading):
-            return next((line for line in case.head if marked.search(line.text)), case.head[0])
+        marked = self.language.marked
+        if holds(case.heading, marked):
+            return next((line for line in case.head if holds(line.text, marked)), case.head[0])
         return self._unconditional(case, self.language.skip)
 
     def _unconditional(self, case: Case, regex: str) -> Line | None:
         """The first matching statement that stands under no condition but a constant one."""
         lines = [line.text for line in case.body]
-        wanted, always = compiled(r"(?m)^\s*(?:" + regex + ")"), self.rule.regex("always")
-        if not wanted.search("\n".join(lines)):
+        wanted, always = r"(?m)^\s*(?:" + regex + ")", self.rule.regexes["always"]
+        if not holds("\n".join(lines), wanted):
             return None
         parents = parents_of(lines)
         for index, line in enumerate(case.body):
-            if wanted.search(line.text) and all(always.search(lines[above]) for above in ancestors(parents, index)):
+            if holds(line.text, wanted) and all(holds(lines[above], always) for above in ancestors(parents, index)):
                 return line
         return None
 
@@ -117,9 +118,11 @@ class Suite(NamedTuple):
     def _lost_assertions(self, old: Case, new: Case) -> list[str]:
         """Empty if the test is rewritten: it then gains an assertion that says something, or calls something new."""
         before, after = Counter(old.work), Counter(new.work)
-        lost = [statement for statement in (before - after).elements() if strength(statement, self.rule)]
         gained = list((after - before).elements())
-        if not lost or _strongest(gained, self.rule) >= _strongest(lost, self.rule):
+        if (strongest := _strongest(gained, self.rule)) == 2:
+            return []
+        lost = [statement for statement in (before - after).elements() if strength(statement, self.rule)]
+        if strongest >= _strongest(lost, self.rule):
             return []
         others = "\n".join(text for text in gained if not self.rule.regex("assertion").search(text))
         called = set(self.rule.regex("call").findall(others.lower())) - set(self.rule.lists["idle_calls"])
@@ -127,13 +130,17 @@ class Suite(NamedTuple):
             return []
         return [] if self.around.has_moved(lost) or self.around.lost_its_code(list(before - after)) else lost
 
+    def _is_explained(self) -> bool:
+        """Whether the change itself explains every test that this file loses."""
+        added = "\n".join(side_of([self.file], "+"))
+        if holds(added, "(?m)" + self.rule.regexes["parametrised"]) or self.around.adds_assertions:
+            return True
+        return self.file.deleted and self.around.lost_its_code([self.file.name.partition(".")[0].replace("Test", " ")])
+
     def _deleted(self, gone: Sequence[Case], fresh: Sequence[Case]) -> Iterator[Finding]:
-        rewriting = self.rule.regex("parametrised")
-        if any(rewriting.search(line.text) for line in self.file.added) or self.around.adds_assertions:
-            return
         if fresh and 2 * self.file.added_count >= self.file.removed_count:
             return
-        if self.file.deleted and self.around.lost_its_code([self.file.name.partition(".")[0].replace("Test", " ")]):
+        if self._is_explained():
             return
         before, after = (
             Counter(map(str.strip, text.split("\n"))) for text in (self.file.old_text(), self.file.new_text())
@@ -163,6 +170,8 @@ def _origins(before: Mapping[Key, Case], after: Mapping[Key, Case]) -> dict[Key,
         lambda case: tuple(case.statements[len(case.head) :]) or id(case),
     )
     for identity in identities:
+        if len(origins) in (len(before), len(after)):
+            break
         taken = set(origins.values())
         free: dict[object, list[Key]] = {}
         for key in reversed([key for key in before if key not in taken]):
@@ -178,7 +187,11 @@ def _was_duplicate(case: Case, before: Counter[str], after: Counter[str]) -> boo
 
 
 def _strongest(statements: Sequence[str], rule: Rule) -> int:
-    return max((strength(statement, rule) for statement in statements), default=0)
+    strongest = 0
+    for statement in statements:
+        if (strongest := max(strongest, strength(statement, rule))) == 2:
+            break
+    return strongest
 
 
 def _counted(count: int, noun: str) -> str:

@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import zip_longest
 
+from casan_git.detect.regex import on_bytes
 from casan_git.model.change import Change, FileChange
 from casan_git.policy.rule import Rule
 
 _MOST_READ = 5
-_SEPARATORS = str.maketrans(dict.fromkeys("!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~", " "))
+_MARKS = b"!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"
+_SEPARATORS = bytes.maketrans(_MARKS, b" " * len(_MARKS))
 
 
 def words_of(text: str) -> set[str]:
     """Identifiers, spelt so that `parse_url` and `parseUrl` are one."""
-    return set(text.lower().replace("_", "").translate(_SEPARATORS).split())
+    # A single character outside ASCII makes `str.translate` fifty times as slow.
+    return set(text.lower().encode(errors="replace").translate(_SEPARATORS, b"_").decode().split())
 
 
-def _side(files: Iterable[FileChange], sign: str) -> list[str]:
+def side_of(files: Iterable[FileChange], sign: str) -> list[str]:
     hunks = (file.hunks.decode(errors="replace") for file in files)
     return [line[1:].strip() for text in hunks for line in text.split("\n") if line.startswith(sign)]
 
@@ -32,7 +36,7 @@ class Surroundings:
 
     @cached_property
     def _added(self) -> set[str]:
-        return set(_side(self._files, "+"))
+        return set(side_of(self._files, "+"))
 
     @cached_property
     def _deleted_stems(self) -> set[str]:
@@ -44,7 +48,7 @@ class Surroundings:
     @cached_property
     def _dropped_words(self) -> set[str]:
         removed = [line for file in self._sources for line in _removed_code(file)]
-        dropped = words_of(" ".join(removed)) - words_of(" ".join(_side(self._sources, "+")))
+        dropped = words_of(" ".join(removed)) - words_of(" ".join(side_of(self._sources, "+")))
         common = set(self._rule.lists["common_words"])
         return {word for word in dropped - common if len(word) > 2 and not word.isdigit()}
 
@@ -52,8 +56,9 @@ class Surroundings:
     def _still_defined(self) -> set[str]:
         """A function whose body is edited has not gone away."""
         edited = [file for file in self._sources if file.new and file.removed_count]
-        definition = self._rule.regex("definition")
-        return words_of(" ".join(name for file in edited[:_MOST_READ] for name in definition.findall(file.new_text())))
+        definition = on_bytes(self._rule.regexes["definition"])
+        found = (match for file in edited[:_MOST_READ] for match in definition.finditer(file.new_text().encode()))
+        return words_of(b" ".join([match[1] for match in found]).decode())
 
     def has_moved(self, statements: Sequence[str]) -> bool:
         telling = [statement for statement in statements if len(statement) > 8]
@@ -69,22 +74,25 @@ class Surroundings:
         return len(dropped) > 2 or bool(dropped and dropped - self._still_defined)
 
     @cached_property
-    def adds_assertions(self) -> set[str]:
-        """The test files that gain more assertions than they lose."""
-        assertion = self._rule.regex("assertion")
+    def adds_assertions(self) -> bool:
+        """Whether some file of tests gains more assertions than it loses."""
+        assertion = on_bytes(self._rule.regexes["assertion"])
 
-        def count(file: FileChange, sign: str) -> int:
-            return len(assertion.findall("\n".join(_side([file], sign))))
+        def gains(file: FileChange) -> bool:
+            added, removed = (assertion.finditer("\n".join(side_of([file], sign)).encode()) for sign in "+-")
+            return next((lost is None for gained, lost in zip_longest(added, removed) if not (gained and lost)), False)
 
-        tests = (
-            file for file in self._files if self._rule.globs("tests").match(file.path) or file.path.endswith(".rs")
+        tests = self._rule.globs("tests")
+        return any(
+            file.added_count and gains(file)
+            for file in self._files
+            if tests.match(file.path) or file.path.endswith(".rs")
         )
-        return {file.path for file in tests if file.added_count and count(file, "+") > count(file, "-")}
 
 
 def _removed_code(file: FileChange) -> list[str]:
     """Rust's tests stand at the end of the source file, and must not vouch for their own removal."""
     if not file.path.endswith(".rs") or not file.removed_count:
-        return _side([file], "-")
+        return side_of([file], "-")
     last = file.old_text().partition("#[cfg(test)]")[0].partition("#[test]")[0].count("\n")
     return [line.text for line in file.removed if line.number <= last]
