@@ -32,7 +32,7 @@ ONCE: dict[str, Callable[[Path, Peers], None]] = {
 
 
 def main() -> None:
-    names = [*ON_EACH_REPOSITORY, *ONCE]
+    names = [*ON_EACH_REPOSITORY, *ONCE, "lab"]
     parser = ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("repositories", metavar="REPOSITORY", nargs="*", type=lambda path: Path(path).resolve())
     parser.add_argument("--only", action="append", choices=names)
@@ -48,6 +48,9 @@ def main() -> None:
             if name in ONCE:
                 with scratch() as folder:
                     ONCE[name](folder, installed)
+    # Building its image needs the network. A guest gets none in any case.
+    if "lab" in (args.only or names):
+        import_module("benchmarks.lab").guests()
 
 
 main()

@@ -1,4 +1,4 @@
-"""How soon a fresh guest is ready, and what watching a workload costs. Run `python -m benchmarks.lab`."""
+"""How soon a fresh guest is ready, and what watching a workload costs."""
 
 import os
 import resource
@@ -22,7 +22,7 @@ from tests.integration.lab.guests import built_images
 from tests.integration.tools import Tools
 
 
-def main() -> None:
+def guests() -> None:
     os.environ["CASAN_HOME"] = str(built_images(Tools(dict(os.environ))).parent)
     plans = [resolve(committed_library(None), name, "qemu") for name in ("npm-lifecycle-001", "pip-install-001")]
     image = ready_image(plans[0])
@@ -32,7 +32,7 @@ def main() -> None:
     _ratios("resumed / cold boot", timings["resumed"], timings["cold boot"], 1 / 20)
     for plan in plans:
         work = partial(_work, ready_image(plan), job_for(plan))
-        timings = _race({"watched": partial(work, wire.COLLECTORS), "unwatched": partial(work, ())}, rounds=3)
+        timings = _race({"watched": partial(work, wire.COLLECTORS), "unwatched": partial(work, ())}, rounds=5)
         report(plan.experiment.id, timings)
         _ratios("watched / unwatched", timings["watched"], timings["unwatched"], 1.25)
 
@@ -80,7 +80,3 @@ def _timed(contender: Callable[[], float]) -> Timing:
 def _ratios(what: str, ours: Timing, base: Timing, target: float) -> None:
     against(f"{what}, wall", ours.seconds / base.seconds, target)
     against(f"{what}, CPU", ours.cpu_seconds / base.cpu_seconds, target)
-
-
-if __name__ == "__main__":
-    main()

@@ -23,7 +23,7 @@ def parser() -> Parser:
     parser = lab_parser("approve", __doc__, EXAMPLES)
     add = parser.add_argument
     add("experiment", metavar="EXPERIMENT", help=EXPERIMENT_HELP)
-    add("--days", type=int, default=DEFAULT_DAYS, help=f"how long it lasts: {DEFAULT_DAYS} by default")
+    add("--days", metavar="N", type=int, default=DEFAULT_DAYS, help="how long it lasts (default: %(default)s)")
     add_approver_options(parser)
     return parser
 

@@ -14,6 +14,7 @@ from casan_git.lab.operate.skills import all_skills, skills_of
 EXAMPLES = """
 casan lab capability list
 casan lab capability role list
+casan lab capability operator list
 """
 Row = Mapping[str, str | Sequence[str]]
 
@@ -23,7 +24,7 @@ _SINGLE = {"role": "roles", "skill": "skills", "operator": "operators"}
 def parser() -> Parser:
     parser = Parser("casan lab capability", __doc__, EXAMPLES)
     parser.with_json().add_argument(
-        "words", metavar="[role|skill|operator] list", nargs="*", type=str.lower, help="by default, all of them"
+        "words", metavar="KIND", nargs="*", type=str.lower, help="role, skill or operator; by default, everything"
     )
     return parser
 

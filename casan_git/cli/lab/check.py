@@ -38,7 +38,13 @@ def parser() -> Parser:
     add("--shard", metavar="I/N", type=_shard, default=(1, 1), help="do only the I-th of N shares of the work")
     add("--scripts-only", action="store_true", help="of a package with no install script, only sign that it has none")
     add("--again", action="store_true", help="run a package even if a trusted record covers it")
-    add("--seconds", type=int, default=Options().seconds, help="the time limit of each guest (%(default)s)")
+    add(
+        "--seconds",
+        metavar="N",
+        type=int,
+        default=Options().seconds,
+        help="each guest's time limit (default: %(default)s)",
+    )
     add("--approved", action="store_true", help="you, a person, approve these runs")
     return parser
 

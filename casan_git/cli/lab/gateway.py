@@ -18,6 +18,7 @@ from casan_git.model.places import home
 EXAMPLES = """
 casan lab gateway write --port litellm=4001
 casan lab gateway start litellm
+casan lab gateway check
 """
 
 
@@ -39,8 +40,10 @@ def parser() -> Parser:
 
 
 def run(args: Namespace) -> int:
-    if bool(args.name) != (args.verb == "start") or (args.port and args.verb != "write"):
-        parser().error("start takes a NAME, and only write takes --port")
+    if bool(args.name) != (args.verb == "start") or ((args.port or args.force) and args.verb != "write"):
+        parser().error("start needs a NAME, and only write takes --port or --force")
+    if args.json and args.verb == "start":
+        parser().error("start prints the server's own output, so it takes no --json")
     if args.verb == "start":
         command, env = start_command(args.dir, chain()[args.name])
         # Both load settings or code from the folder that they start in, which may be an untrusted checkout.

@@ -1,4 +1,9 @@
-"""Build, list and remove guest images. They are kept in CASAN_HOME, and building one needs no root."""
+"""Build, list and remove guest images. They are kept in CASAN_HOME, and building one needs no root.
+
+build    make the image for these toolchains, unless it is there
+list     show the images on this machine (the default)
+remove   delete the image for these toolchains
+"""
 
 import sys
 from argparse import Namespace
@@ -15,27 +20,29 @@ from casan_git.lab.resolve import default_backend
 EXAMPLES = """
 casan lab image build                  with node and python
 casan lab image build --toolchain go
+casan lab image list
 casan lab image remove --toolchain go
 """
 
 
 def parser() -> Parser:
     parser, table = lab_parser("image", __doc__, EXAMPLES), toolchain_table()
-    parser.add_argument("action", choices=("build", "list", "remove"), nargs="?", default="list", help="default: list")
-    parser.add_argument("--toolchain", action="append", choices=table.packages, type=str.lower, help="may be repeated")
-    parser.add_argument("--force", action="store_true", help="build it again, with today's packages")
+    add, usual = parser.add_argument, " and ".join(table.default)
+    add("verb", choices=("build", "list", "remove"), nargs="?", default="list", help="default: list")
+    add("--toolchain", action="append", choices=table.packages, type=str.lower, help=f"repeatable; default: {usual}")
+    add("--force", action="store_true", help="build it again, with today's packages")
     return parser
 
 
 def run(args: Namespace) -> int:
     name = args.backend or default_backend(committed_library(None))
     toolchains = set(args.toolchain or toolchain_table().default)
-    if args.action == "build":
+    if args.verb == "build":
         print(
             f"Preparing an image with {', '.join(sorted(toolchains))}; a new one takes a few minutes.", file=sys.stderr
         )
         build_image(name, toolchains, args.force)
-    elif args.action == "remove":
+    elif args.verb == "remove":
         remove_image(name, image_folder(name, toolchains))
     images = cached_images()
     if args.json:

@@ -24,8 +24,10 @@ from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
 from casan_git.policy.document import read_path
 
 EXAMPLES = """
+casan lab learning status
 casan lab learning candidate first-try key-theft skill.yaml
 casan lab learning replay key-theft --approved
+casan lab learning verify key-theft
 casan lab learning promote key-theft
 """
 _OPERANDS = {"status": "", "candidate": "RUN NAME FILE", "replay": "NAME", "verify": "NAME", "promote": "NAME"}

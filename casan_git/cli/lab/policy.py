@@ -24,8 +24,12 @@ from casan_git.lab.policy import DENY, Action, LabPolicy, decide, read_policy
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
 
 EXAMPLES = """
+casan lab policy validate
 casan lab policy explain
+casan lab policy check network
+casan lab policy check-all
 casan lab policy require vm --approved
+casan lab policy audit
 """
 _UNKNOWN = Action(DENY, "an action that the policy does not know", True)
 
@@ -36,7 +40,7 @@ def parser() -> Parser:
         "verb", choices=("validate", "explain", "check", "check-all", "require", "audit"), help="what to ask"
     )
     parser.add_argument("action", metavar="ACTION", nargs="?", type=str.lower, help="one that `explain` lists")
-    parser.add_argument("--approved", action="store_true", help="a person approves; it never lifts a denial")
+    parser.add_argument("--approved", action="store_true", help="you, a person, approve; that never lifts a denial")
     return parser
 
 

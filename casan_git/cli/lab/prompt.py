@@ -32,7 +32,7 @@ def parser() -> Parser:
     parser = lab_parser("prompt", __doc__, EXAMPLES)
     add = parser.add_argument
     add("experiment", metavar="EXPERIMENT", help=EXPERIMENT_HELP)
-    add("--operator", metavar="NAME", default="goose", help="goose by default")
+    add("--operator", metavar="NAME", default="goose", help="the agent that will operate it (default: %(default)s)")
     add("--out", metavar="DIR", help="where its files go; by default, under CASAN_HOME")
     add("--force", action="store_true", help="overwrite files in DIR")
     return parser

@@ -17,6 +17,9 @@ def add_role_option(parser: Parser) -> Parser:
 def take_role_option(arguments: list[str]) -> tuple[Role | None, list[str]]:
     """The role that now holds, for this process and those that it starts, and the other arguments."""
     args, others = add_role_option(Parser("casan lab", add_help=False)).parse_known_args(arguments)
+    if os.name == "posix" and not {"HOME", ROLE_VARIABLE} & set(os.environ):
+        fix = "Run it without `env -i`. A service sets HOME."
+        raise CasanError("The environment has been emptied, so the role that you hold is unknown.", fix)
     if not (args.role or held_role_name()):
         return None, others
     with repo_if_any() as repo:

@@ -19,6 +19,8 @@ from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
 EXAMPLES = """
 casan lab tools list
 casan lab tools versions compute git
+casan lab tools config gateway
+casan lab tools path qemu
 """
 Rows = list[dict[str, str]]
 

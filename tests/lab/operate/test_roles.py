@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from casan_git.cli.commands.lab import SUBCOMMANDS
@@ -68,3 +70,9 @@ def test_the_mcp_server_keeps_to_the_role_that_it_inherits(repo):
 
     refused = talk(over_stdio(Scratch(repo.path, {"CASAN_LAB_ROLE": "verifier"})), conversation)
     assert refused.is_error and "lacks resolve" in refused.content[0].text
+
+
+def test_emptying_the_environment_does_not_shed_a_role(repo):
+    emptied = ("env", "-i", f"PATH={os.environ['PATH']}", "casan", "lab", "resolve", "npm-threat-001")
+    ran = repo.run(*emptied, env={"CASAN_LAB_ROLE": "verifier"})
+    assert (ran.code, "has been emptied" in ran.err) == (2, True)
