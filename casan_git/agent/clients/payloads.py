@@ -28,6 +28,8 @@ class Message(NamedTuple):
     repeated: bool
     """A stop that follows a refused one."""
     aborted: bool
+    premature: bool
+    """Without a terminal, Copilot CLI ends the session at each stop, though its subagents work on."""
     call: ToolCall | None = None
     call_id: str = ""
     outcome: str = ""
@@ -57,6 +59,7 @@ def _message(via: str, event: str, stage: str, fields: Mapping[str, Any]) -> Mes
         prompt=text("prompt"),
         repeated=bool(fields.get("stophookactive") or fields.get("loopcount")),
         aborted=text("status") in ("aborted", "error"),
+        premature=text("reason") == "complete",
     )
     _require_paths(message.cwd, message.transcript)
     if stage == "prompt" and not isinstance(fields.get("prompt"), str):

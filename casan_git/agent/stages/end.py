@@ -9,7 +9,7 @@ from casan_git.model.trace import Step, Turn
 
 def run(visit: Visit) -> Answer:
     with visit.session.lock():
-        if not visit.message.subagent and (turn := visit.current()):
+        if not (visit.message.subagent or visit.message.premature) and (turn := visit.current()):
             interrupt(visit.layout.state, turn.id)
     return Answer()
 

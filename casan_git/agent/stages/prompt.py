@@ -23,7 +23,7 @@ from casan_git.model.trace import SECRET, UNWARNED, Step, Turn
 from casan_git.policy.policy import Policy
 
 _REMEMBERED = 2000
-_NOTIFICATIONS = ("<task-notification>",)
+_NOTIFICATIONS = ("<task-notification>", "<system_notification>")
 """A client sends these as prompts, when work in the background has something to report."""
 _REFUSAL = (
     "casan did not send this prompt: it holds a secret ({}). "

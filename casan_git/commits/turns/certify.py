@@ -108,13 +108,14 @@ def _orchestration(steps: Sequence[Step]) -> Iterator[str]:
     for number, step in enumerate(steps):
         if step.number != number or step.kind == "gap":
             yield f"a step is missing at {number}"
-        if step.kind not in (_KINDS if number else ("start",)) or (interrupted and step.kind in ("call", "stop")):
+        if step.kind not in (_KINDS if number else ("start",)) or (interrupted and step.kind == "stop"):
             yield f"step {number} is out of order"
         if step.call and (step.call >= number or (step.kind == "result" and answers[step.call] > 1)):
             yield f"step {number} answers a call out of order, or twice"
         if step.kind == "stop" and (lost := _unanswered(steps[:number], step)):
             yield f"the edit at step {lost} was made, and its result is missing"
-        interrupted |= step.kind == "interrupt"
+        # A subagent in the background may be making a call as the next prompt arrives.
+        interrupted = step.kind == "interrupt" or (interrupted and step.kind != "call")
 
 
 def _unanswered(steps: Sequence[Step], audit: Step) -> int:
