@@ -1,15 +1,15 @@
 """Set casan up in a repository, or on one more machine for a repository that already has it."""
 
 import os
-import shlex
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from casan_git import __version__
-from casan_git.adopt import backups, client_settings, devkit, installation, runtime, signers
+from casan_git.adopt import backups, client_settings, devkit, runtime, signers
+from casan_git.adopt.additions import put_in
+from casan_git.adopt.advice import commit_steps, next_steps
 from casan_git.adopt.choices import Choices, config_with, with_defaults
-from casan_git.adopt.client_trust import TRUST_STEPS
 from casan_git.adopt.harness import working_config
 from casan_git.adopt.hooks import launcher, routes
 from casan_git.adopt.journal import Journal, read_if_there
@@ -18,15 +18,13 @@ from casan_git.adopt.templates import template
 from casan_git.agent.clients import CLIENTS
 from casan_git.audit.vendored import PIN_PATH
 from casan_git.commits.in_force import ADOPTED, BEFORE_ADOPTION, committed_policy, working_files
-from casan_git.commits.request import NOT_IN_FORCE, is_edited
 from casan_git.evidence.signing import user_name
 from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError, PolicyError, UsageError
 from casan_git.model.places import POLICY_FOLDER
 from casan_git.policy.config import Config
-from casan_git.policy.files import CONFIG, PIN, SIGNERS, TRUST, from_folder
+from casan_git.policy.files import CONFIG, SIGNERS, TRUST, from_folder
 from casan_git.policy.pin import Pin
-from casan_git.policy.policy import Policy
 from casan_git.policy.running import running_digest
 from casan_git.policy.signers import APPROVER, SIGNER, Signer
 
@@ -76,6 +74,11 @@ def refuse_own_source(root: str) -> None:
 
 
 def init(repo: Repo, request: Request) -> Adoption:
+    if sys.platform == "win32":
+        raise CasanError(
+            "casan's hooks do not run on Windows itself, so nothing was set up.",
+            "Run casan, git and your coding client in WSL 2. `casan audit` needs no init.",
+        )
     root = repo.work_tree()
     if os.path.islink(os.path.join(root, POLICY_FOLDER)):
         raise CasanError(f"{POLICY_FOLDER} is a symbolic link.", "Replace it with a real folder.")
@@ -93,6 +96,8 @@ def init(repo: Repo, request: Request) -> Adoption:
         if mends and os.path.exists(journal.inside(PIN_PATH)):
             manifest.own(runtime.BOOTSTRAP_PATH, runtime.bootstrap_of(pin, root))
             _write_clients(manifest, config.clients)
+        elif not mends:
+            _write_uncommitted_clients(repo, journal, config.clients)
         if config.level != "core" and (is_first or request.choices.level):
             steps += devkit.scaffold(repo, manifest, pin)
         if request.source:
@@ -105,13 +110,16 @@ def init(repo: Repo, request: Request) -> Adoption:
             manifest.save()
         backups.ignore(repo, journal)
         _remember(repo, journal, is_committed=committed is not None)
-        steps += _next_steps(repo, request, config, pin)
+        steps += next_steps(repo, request.hooks is not False, config, pin)
     state = journal.name_of(repo.state()) + "/"
     written = sorted({name for name in journal.written if not name.startswith(state)})
     changed = [
         name for name in (*written, *journal.removed) if not os.path.isabs(name) and not name.startswith(".git/")
     ]
-    steps += _commit_step(repo, committed.policy if committed else None, changed)
+    if committed is None:
+        # An earlier run may have written some, or what this one removed.
+        changed = [name for name in (*manifest.files, *manifest.additions, *changed) if name not in journal.removed]
+    steps += commit_steps(repo, committed.policy if committed else None, changed)
     return Adoption(config, pin, written, journal.removed, steps)
 
 
@@ -163,6 +171,13 @@ def _write_clients(manifest: Manifest, chosen: Sequence[str]) -> None:
             manifest.withdraw(client_settings.handlers(client))
 
 
+def _write_uncommitted_clients(repo: Repo, journal: Journal, chosen: Sequence[str]) -> None:
+    """Many projects ignore a client's folder, and then a clone arrives without its hooks."""
+    for client in (CLIENTS[name] for name in chosen):
+        if not repo.names("ls-files", "-z", "--", journal.name_of(journal.inside(client.settings_path))):
+            put_in(journal, client_settings.handlers(client), created=False)
+
+
 def _enrol(repo: Repo, manifest: Manifest, config: Config, is_first: bool, request: Request) -> None:
     journal, before = manifest.journal, working_files(repo)
     ours = [name for name in (SIGNERS, TRUST) if name not in before or manifest.is_unedited(f"{POLICY_FOLDER}/{name}")]
@@ -190,35 +205,3 @@ def _remember(repo: Repo, journal: Journal, is_committed: bool) -> None:
             journal.remove(repo.state(ADOPTED, name), listed=False)
         for name, content in files.items():
             journal.write(repo.state(ADOPTED, name), content)
-
-
-def _next_steps(repo: Repo, request: Request, config: Config, pin: Pin) -> list[str]:
-    steps = []
-    if PIN not in working_files(repo):
-        steps.append("The project pins no runtime. Pin this one: casan init --upgrade")
-    elif pin.sha256 != running_digest():
-        steps.append(f"The project keeps casan {pin.version}. To move it to this {__version__}: casan init --upgrade")
-    if not pin.source:
-        steps.append(f"{installation.NO_SOURCE} {installation.GIVE_SOURCE}")
-    if request.hooks is not False and (stages := routes.unreached(repo)):
-        steps.append(
-            f"git does not reach casan at {', '.join(stages)}. Install your hook manager, then: casan init --hooks"
-        )
-    if config.signing == "keyless":
-        steps.append("Enrol your login, if it is not yet: casan signers add --identity EMAIL --issuer URL")
-    elif signers.own_identity(repo, SIGNER) not in (signer.identity for signer in signers.working_signers(repo)):
-        steps.append("Enrol this machine's key, and commit the result: casan signers add")
-    steps += (TRUST_STEPS[name] for name in config.clients)
-    if config.level == "platform":
-        steps.append("Open the panel: casan panel")
-    return steps
-
-
-def _commit_step(repo: Repo, committed: Policy | None, changed: Sequence[str]) -> list[str]:
-    paths = shlex.join(
-        dict.fromkeys(POLICY_FOLDER if name.startswith(POLICY_FOLDER + "/") else name for name in changed)
-    )
-    if committed is None:
-        return [f'Commit the policy: git add {paths or POLICY_FOLDER} && git commit -m "Adopt casan"']
-    steps = [f"Review and commit the change: git add {paths}"] * bool(paths)
-    return steps + [NOT_IN_FORCE] * is_edited(repo, committed)

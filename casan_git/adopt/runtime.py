@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import tomlkit
 
 from casan_git import __version__, bootstrap
-from casan_git.adopt.journal import Journal
+from casan_git.adopt.journal import Journal, read_if_there
 from casan_git.audit.vendored import INDEX, PIN_PATH
 from casan_git.bootstrap import DRIFT, PLATFORM, THIRD_PARTY, VENDORED
 from casan_git.model.errors import CasanError, TamperedError
@@ -85,6 +85,8 @@ def provide(journal: Journal, pin: Pin) -> None:
     elif problem:
         error = drift_error(pin, problem)
         raise TamperedError(error.cause, f"{error.fix}\nOr move the project to this casan: `casan init --upgrade`.")
+    elif not pin.vendored and _has_lost_packages(folder := folder_of(pin, journal.root)):
+        _lend_packages(folder)
     _link_python()
 
 
@@ -136,21 +138,45 @@ def bootstrap_of(pin: Pin, root: str) -> bytes:
 
 
 def python() -> str:
-    """The real interpreter: a virtual environment's link adds nothing, and a version manager's shim is slow."""
-    return os.path.realpath(sys.executable)
+    """The interpreter behind a virtual environment, and behind our own link.
+
+    Further links stay: Homebrew and uv point them at each new patch release, and delete the old one.
+    """
+    path = sys.executable
+    while os.path.islink(path) and (_is_own_link(path) or _is_in_environment(path)):
+        path = os.path.normpath(os.path.join(os.path.dirname(path), os.readlink(path)))
+    return path
+
+
+def _is_own_link(program: str) -> bool:
+    return os.path.realpath(os.path.dirname(program)) == os.path.realpath(home())
+
+
+def _is_in_environment(program: str) -> bool:
+    return os.path.exists(os.path.join(os.path.dirname(program), os.pardir, "pyvenv.cfg"))
 
 
 def _keep(journal: Journal, pin: Pin, replace: bool) -> None:
     folder = folder_of(pin, journal.root)
     if running_files()["casan_git/__init__.py"].startswith(folder + os.sep):
         return
-    from casan_git.adopt import installation
-
-    libraries = installation.library_folders()
     if replace:
         _copy(journal, running_files(), folder)
-    write_file(folder + ".installation", os.fsencode("\n".join((PLATFORM, python(), *libraries))))
+    _lend_packages(folder)
     write_file(folder + ".lock", pin_text(pin))
+
+
+def _lend_packages(folder: str) -> None:
+    from casan_git.adopt import installation
+
+    lines = (PLATFORM, python(), *installation.library_folders())
+    write_file(folder + ".installation", os.fsencode("\n".join(lines)))
+
+
+def _has_lost_packages(folder: str) -> bool:
+    """The installation that placed a kept release may have been removed since, or remade on another Python."""
+    _, *paths = os.fsdecode(read_if_there(folder + ".installation") or b"").split("\n")
+    return not paths or not all(map(os.path.exists, paths))
 
 
 def _copy(journal: Journal, files: Mapping[str, str], folder: str) -> None:
@@ -166,11 +192,10 @@ def _copy(journal: Journal, files: Mapping[str, str], folder: str) -> None:
 
 
 def _link_python() -> None:
-    """Clients' hooks try this before whatever `python3` is. Windows lets only some users make links."""
-    if os.name != "nt":
-        os.makedirs(home(), exist_ok=True)
-        os.symlink(python(), draft := home(f"python.{os.getpid()}"))
-        os.replace(draft, home("python"))
+    """Clients' hooks try this before whatever `python3` is."""
+    os.makedirs(home(), exist_ok=True)
+    os.symlink(python(), draft := draft_of(home("python")))
+    os.replace(draft, home("python"))
 
 
 def _blob_id(path: str, object_format: str) -> str:

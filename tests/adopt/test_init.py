@@ -1,13 +1,15 @@
 """What init writes, keeps and refuses."""
 
 import json
+import os
+import sys
 import tomllib
 
 import pytest
 
-from casan_git.adopt import installation
+from casan_git.adopt import installation, runtime
 from casan_git.policy.config import CLIENTS
-from tests.support.adoption import adopt, call_hook, init, script, snapshot
+from tests.support.adoption import adopt, call_hook, init, release, runtime_of, script, snapshot
 from tests.support.scratch import Scratch
 from tests.support.terminal import converse
 
@@ -43,6 +45,51 @@ def test_a_fresh_clone_is_set_up_without_a_change_to_any_committed_file(repo, tm
     assert clone.casan("verify-harness").code == 0
 
 
+def test_what_the_project_ignores_still_reaches_a_teammate(repo, tmp_path, make_home):
+    repo.commit({".gitignore": ".claude/\n*.lock\n"})
+    *_, ignored, commit = init(repo)["nextSteps"]
+    assert "git ignores .claude/settings.json" in ignored
+    assert repo.run("sh", "-c", commit.partition(": ")[2]).code == 0
+    clone = repo.clone(tmp_path / "clone", env={"HOME": str(make_home())})
+    assert ".claude/settings.json" in init(clone)["written"]
+    assert (clone.git("status", "--porcelain"), clone.casan("verify-harness").code) == ("", 0)
+
+
+def test_the_advised_commit_holds_what_every_run_before_it_wrote(repo):
+    init(repo)
+    commit = init(repo, "--client", "claude")["nextSteps"][-1]
+    assert repo.run("sh", "-c", commit.partition(": ")[2]).code == 0
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_kept_release_whose_installation_is_gone_gets_the_packages_of_this_one(repo, tmp_path):
+    assert repo.run(*release(tmp_path / "old", "0.0.1"), "init").code == 0
+    record = runtime_of(repo).with_name(runtime_of(repo).name + ".installation")
+    record.write_text(record.read_text().replace("site-packages", "deleted"))
+    assert call_hook(repo).code == 2
+    assert init(repo)["written"] == []
+    assert call_hook(repo).code == 0
+
+
+def test_hooks_keep_the_link_to_python_that_outlasts_a_patch_release(tmp_path, home, monkeypatch):
+    stable, own = tmp_path / "opt/python3.11", tmp_path / "venv/bin/python"
+    Scratch(tmp_path).write({"venv/pyvenv.cfg": "", "venv/bin/activate": "", "opt/README": ""})
+    stable.symlink_to(os.path.realpath(sys.executable))
+    own.with_name("python3").symlink_to(stable)
+    own.symlink_to("python3")
+    (home / ".casan/python").symlink_to(stable)
+    for started_as in (own, home / ".casan/python"):
+        monkeypatch.setattr(sys, "executable", str(started_as))
+        assert runtime.python() == str(stable)
+
+
+def test_windows_is_refused_before_anything_is_written(repo, monkeypatch):
+    before = snapshot(repo)
+    monkeypatch.setattr("casan_git.adopt.init.sys", type("Windows", (), {"platform": "win32"}))
+    ran = repo.casan("init")
+    assert (ran.code, "WSL 2" in ran.err, snapshot(repo)) == (2, True, before)
+
+
 def test_committed_files_name_nothing_of_this_machine(repo, home):
     adopt(repo, "--level", "platform", "--client", "all")
     for place in (repo.path, home, installation.library_folders()[0]):
@@ -73,7 +120,7 @@ def test_a_failure_at_the_last_step_leaves_the_project_as_it_was(repo, monkeypat
     repo.write({".claude/settings.json": '{"model": "x"}'})
     script(repo.path / ".git/hooks/commit-msg", "true")
     before = snapshot(repo)
-    monkeypatch.setattr("casan_git.adopt.init._next_steps", full_disk)
+    monkeypatch.setattr("casan_git.adopt.init.next_steps", full_disk)
     assert (repo.casan("init", "--non-interactive", "--level", "devkit").code, snapshot(repo)) == (2, before)
 
 
