@@ -23,6 +23,7 @@ class Message(NamedTuple):
     """The session that started this one, where a subagent has a session of its own."""
     subagent: bool
     cwd: str
+    """Where the agent works. For a file tool that is where its files are, which may be another worktree."""
     transcript: str
     prompt: str
     repeated: bool
@@ -69,8 +70,9 @@ def _message(via: str, event: str, stage: str, fields: Mapping[str, Any]) -> Mes
     if not text("toolname"):
         raise CasanError(NO_TOOL)
     call = read_call(text("toolname"), fields.get("toolinput", fields.get("toolargs")), message.cwd)
-    _require_paths(call.cwd, *call.paths, *(edit.path for edit in call.edits))
-    message = message._replace(call=call, call_id=text("tooluseid"))
+    paths = [os.path.join(call.cwd, path) for path in (*call.paths, *(edit.path for edit in call.edits))]
+    _require_paths(call.cwd, *paths)
+    message = message._replace(cwd=os.path.commonpath(paths or [call.cwd]), call=call, call_id=text("tooluseid"))
     if stage == "before":
         return message
     if event.endswith("Failure"):

@@ -13,17 +13,18 @@ from casan_git.model.calls import Decision, ToolCall
 from casan_git.model.trace import Step
 
 _GUARD_SETTINGS = "guard.yml"
+_DELEGATING = ("runSubagent", "Task")
 _MAX_PATHS, _MAX_COMMANDS = 500, 100
 
 
 def run(visit: Visit) -> Answer:
-    call, turn = visit.message.call, visit.turn
+    call, turn, root = visit.message.call, visit.turn, visit.layout.root
     assert call
     settings = turn.policy_files.get(_GUARD_SETTINGS, b"")
     holds_credential = os.path.exists(visit.spool.path(HOLDS_CREDENTIAL))
-    started = turn.started if turn.root == visit.layout.root else _entered(visit)
+    started = turn.started if turn.root == root or call.kind in ("read", "other") else _entered(visit)
     decision = judge_call(
-        call, Situation(visit.layout.root, lambda: visit.policy, visit.repo, settings, holds_credential, started)
+        _respelled(call, root), Situation(root, lambda: visit.policy, visit.repo, settings, holds_credential, started)
     )
     if turn.broken and decision.action == "allow" and call.kind in ("shell", "write", "mcp"):
         reason = f"The committed policy is invalid: {turn.broken}"
@@ -36,6 +37,21 @@ def run(visit: Visit) -> Answer:
     if visit.records:
         _record(visit, call, decision._replace(action="deny") if answer.action == "block" else decision)
     return answer if visit.enforces(turn) else Answer()
+
+
+def _respelled(call: ToolCall, root: str) -> ToolCall:
+    """A client may know the root by way of a link, such as /tmp on macOS, or in other letter case."""
+
+    def respell(path: str) -> str:
+        folder = os.path.dirname(path) if os.path.isabs(path) and not path.startswith(root + "/") else "/"
+        while folder != os.path.dirname(folder):
+            if os.path.isdir(folder) and os.path.samefile(folder, root):
+                return root + path[len(folder) :]
+            folder = os.path.dirname(folder)
+        return path
+
+    edits = tuple(edit._replace(path=respell(edit.path)) for edit in call.edits)
+    return call._replace(paths=tuple(map(respell, call.paths)), edits=edits)
 
 
 def _entered(visit: Visit) -> float:
@@ -85,6 +101,10 @@ def _record(visit: Visit, call: ToolCall, decision: Decision) -> None:
             turn.id, step.number, denied, step.time // 1000, commands, facts.commits, facts.reads_credential, before
         )
         visit.session.expect(call, visit.message.call_id, pending)
+    if call.tool in _DELEGATING:
+        from casan_git.agent.delegation import note_delegation
+
+        note_delegation(visit, call)
     if call.kind == "shell" and not denied:
         from casan_git.commits.turns.running import note_running, running_call
 

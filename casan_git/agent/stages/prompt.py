@@ -37,7 +37,7 @@ _WARNING = (
 
 def run(visit: Visit) -> Answer:
     message = visit.message
-    if message.subagent or _is_handed_back(visit):
+    if message.subagent or _is_subagents_task(visit) or _is_handed_back(visit):
         return _within_turn(visit)
     if message.prompt.startswith(_NOTIFICATIONS) and _can_go_on(visit):
         return _within_turn(visit, is_output=True)
@@ -74,6 +74,11 @@ def run(visit: Visit) -> Answer:
 
 def begin_unprompted(visit: Visit, last: OpenTurn | None) -> OpenTurn:
     """With no prompt to say when to, the policy is read afresh whenever HEAD has moved. Hold the session's lock."""
+    from casan_git.agent.delegation import parent_turn
+
+    if not last and (parent := parent_turn(visit)):
+        visit.session.keep(parent)
+        return parent
     turn, in_force, _ = _terms(visit)
     spool = Spool(visit.layout.state, last.id) if last else Spool.create(visit.layout.state)
     if not last:
@@ -88,6 +93,14 @@ def _is_handed_back(visit: Visit) -> bool:
     if HANDED_BACK not in visit.message.prompt or not _can_go_on(visit):
         return False
     return [step.decision for step in visit.spool.read().steps if step.kind == "stop"][-1:] == ["deny"]
+
+
+def _is_subagents_task(visit: Visit) -> bool:
+    if visit.message.client != "vscode-copilot":
+        return False
+    from casan_git.agent.delegation import is_delegated
+
+    return _can_go_on(visit) and is_delegated(visit)
 
 
 def _can_go_on(visit: Visit) -> bool:

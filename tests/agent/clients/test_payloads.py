@@ -63,7 +63,7 @@ def test_cursor_is_known_through_claudes_settings_and_behind_byte_order_marks():
     payload = {"cursor_version": "2", "conversation_id": "c", "workspace_roots": ["/repo"], "tool_name": "Delete"}
     raw = ("\ufeff\ufeff" + json.dumps({**payload, "tool_input": {"path": "a.py"}})).encode()
     message = read_message("claude", "PreToolUse", "before", raw)
-    assert (message.client, message.cwd, message.call.edits) == ("cursor", "/repo", (Edit("a.py", None, None),))
+    assert (message.client, message.call.cwd, message.call.edits) == ("cursor", "/repo", (Edit("a.py", None, None),))
 
 
 def test_vs_code_replaces_in_several_files_at_once():

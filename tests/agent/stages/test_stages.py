@@ -215,3 +215,25 @@ def test_a_worktree_that_the_turn_moves_into_is_audited_from_its_first_call_ther
     side.write({"settings.py": f'key = "{token()}"\n'})
     reason = agent.stop().json["reason"]
     assert f"In {side.path}:\nA2 settings.py:1" in reason and "earlier.py" not in reason
+
+
+@pytest.mark.parametrize("way", ["repo/.worktrees/side", "side", "link"])
+def test_a_file_is_known_in_another_worktree_and_by_way_of_a_link(repo, agent, tmp_path, way):
+    if way == "link":
+        (tmp_path / way).symlink_to(repo.path)
+    else:
+        repo.git("worktree", "add", "-q", str(tmp_path / way))
+    agent.write(tmp_path / way / "README.md", "# Written blind\n")
+    assert "A7 README.md" in agent.stop().json["reason"]
+
+
+def test_a_subagent_may_work_on_after_copilot_has_ended_the_session(repo):
+    agent = Agent(repo)
+    agent.prompt()
+    first = trace(repo)["id"]
+    agent.stop()
+    agent.before("Bash", command="ls")
+    agent.send("SessionEnd", reason="complete")
+    agent.prompt("<system_notification>\nAgent has finished.\n</system_notification>")
+    agent.stop()
+    assert (trace(repo)["id"], failing(trace(repo))) == (first, [])
