@@ -1,4 +1,4 @@
-# casan's merge gate for Gitea Actions, as .gitea/workflows/casan-ci.yml.
+# casan's merge gate for Gitea and Forgejo Actions, as casan-ci.yml beside your other workflows, or in .gitea/workflows/.
 # Require the status `casan / gate (pull_request)`, and list this file under the branch's protected file patterns.
 name: casan
 
@@ -13,6 +13,10 @@ permissions: {}
 env:
   # Used only while the base pins no source. Such as: casan-git @ git+https://HOST/PATH@COMMIT
   CASAN_REQUIREMENT: ""
+  # git gets the token from the steps that name it. casan keeps all of these from declared checks.
+  GIT_CONFIG_COUNT: "1"
+  GIT_CONFIG_KEY_0: credential.${{ github.server_url }}.helper
+  GIT_CONFIG_VALUE_0: '!f() { echo username=casan; echo "password=$GITEA_TOKEN"; }; f'
 
 jobs:
   gate:
@@ -30,15 +34,18 @@ jobs:
           persist-credentials: false
       - name: Install the casan that the base pins
         env:
-          BASE: ${{ github.base_ref && format('refs/remotes/origin/{0}', github.base_ref) || github.event.before }}
+          GITEA_TOKEN: ${{ github.token }}
+          BRANCH: ${{ github.base_ref || github.event.repository.default_branch }}
+          BEFORE: ${{ github.event_name == 'push' && (github.ref_protected || github.ref_name == github.event.repository.default_branch) && github.event.before || '' }}
         run: |
-          pin=
-          case ${BASE:?} in *[!0]*) pin=$(git ls-tree --name-only "$BASE" .casan/version.lock) ;; esac
+          base=refs/remotes/origin/${BRANCH#refs/heads/}
+          case $BEFORE in *[!0]*) base=$BEFORE && { git cat-file -e "$base" || git fetch --quiet origin "$base"; } ;; esac
+          pin=$(git ls-tree --name-only "$base" .casan/version.lock) sha256=
           if [ -n "$pin" ]; then
-            pinned=$(git show "$BASE:$pin" | python3 -I -c \
-              'import sys, tomllib; print(tomllib.loads(sys.stdin.buffer.read().decode("utf-8-sig"))["source"])') ||
-              { echo "Cannot read 'source' from the base's $pin. An administrator must merge its repair." >&2; exit 2; }
-            CASAN_REQUIREMENT=${pinned:-$CASAN_REQUIREMENT}
+            pinned=$(git show "$base:$pin" | python3 -I -c 'import sys, tomllib
+          print("{sha256} {source}".format(**tomllib.loads(sys.stdin.buffer.read().decode("utf-8-sig"))))') ||
+              { echo "Cannot read the base's $pin. An administrator must merge its repair." >&2; exit 2; }
+            [ -z "${pinned#* }" ] || sha256=${pinned%% *} CASAN_REQUIREMENT=${pinned#* }
           fi
           [ -n "$CASAN_REQUIREMENT" ] ||
             { echo "Nothing says where to get casan. Run casan init --source, or set CASAN_REQUIREMENT." >&2; exit 2; }
@@ -46,18 +53,18 @@ jobs:
           cd "$RUNNER_TEMP"
           python3 -I -m venv --clear casan
           casan/bin/python -I -m pip install --quiet -- "$CASAN_REQUIREMENT"
+          found=$(cd casan/lib/python*/site-packages &&
+            find casan_git -type f ! -path '*/__pycache__/*' | LC_ALL=C sort | xargs sha256sum | sha256sum)
+          [ -z "$sha256" ] || [ "$found" = "$sha256  -" ] ||
+            { echo "The pinned source does not give the pinned sha256. An administrator must merge a new pin." >&2; exit 3; }
       - name: Gate the change
-        # git gets the token for the evidence from here. casan keeps these variables from declared checks.
         env:
           GITEA_TOKEN: ${{ github.token }}
-          GIT_CONFIG_COUNT: "1"
-          GIT_CONFIG_KEY_0: credential.${{ github.server_url }}.helper
-          GIT_CONFIG_VALUE_0: '!f() { echo username=casan; echo "password=$GITEA_TOKEN"; }; f'
         run: '"$RUNNER_TEMP/casan/bin/casan" gate'
 
   # This job can sign, so it runs none of the change's code. Its first steps repeat the gate's: Gitea reads no anchors.
   attest:
-    if: github.event_name == 'push' && github.ref_name == github.event.repository.default_branch
+    if: github.event_name == 'push' && (github.ref_protected || github.ref_name == github.event.repository.default_branch)
     needs: gate
     runs-on: ubuntu-latest
     timeout-minutes: 30
@@ -73,15 +80,18 @@ jobs:
           persist-credentials: false
       - name: Install the casan that the base pins
         env:
-          BASE: ${{ github.base_ref && format('refs/remotes/origin/{0}', github.base_ref) || github.event.before }}
+          GITEA_TOKEN: ${{ github.token }}
+          BRANCH: ${{ github.base_ref || github.event.repository.default_branch }}
+          BEFORE: ${{ github.event_name == 'push' && (github.ref_protected || github.ref_name == github.event.repository.default_branch) && github.event.before || '' }}
         run: |
-          pin=
-          case ${BASE:?} in *[!0]*) pin=$(git ls-tree --name-only "$BASE" .casan/version.lock) ;; esac
+          base=refs/remotes/origin/${BRANCH#refs/heads/}
+          case $BEFORE in *[!0]*) base=$BEFORE && { git cat-file -e "$base" || git fetch --quiet origin "$base"; } ;; esac
+          pin=$(git ls-tree --name-only "$base" .casan/version.lock) sha256=
           if [ -n "$pin" ]; then
-            pinned=$(git show "$BASE:$pin" | python3 -I -c \
-              'import sys, tomllib; print(tomllib.loads(sys.stdin.buffer.read().decode("utf-8-sig"))["source"])') ||
-              { echo "Cannot read 'source' from the base's $pin. An administrator must merge its repair." >&2; exit 2; }
-            CASAN_REQUIREMENT=${pinned:-$CASAN_REQUIREMENT}
+            pinned=$(git show "$base:$pin" | python3 -I -c 'import sys, tomllib
+          print("{sha256} {source}".format(**tomllib.loads(sys.stdin.buffer.read().decode("utf-8-sig"))))') ||
+              { echo "Cannot read the base's $pin. An administrator must merge its repair." >&2; exit 2; }
+            [ -z "${pinned#* }" ] || sha256=${pinned%% *} CASAN_REQUIREMENT=${pinned#* }
           fi
           [ -n "$CASAN_REQUIREMENT" ] ||
             { echo "Nothing says where to get casan. Run casan init --source, or set CASAN_REQUIREMENT." >&2; exit 2; }
@@ -89,12 +99,13 @@ jobs:
           cd "$RUNNER_TEMP"
           python3 -I -m venv --clear casan
           casan/bin/python -I -m pip install --quiet -- "$CASAN_REQUIREMENT"
+          found=$(cd casan/lib/python*/site-packages &&
+            find casan_git -type f ! -path '*/__pycache__/*' | LC_ALL=C sort | xargs sha256sum | sha256sum)
+          [ -z "$sha256" ] || [ "$found" = "$sha256  -" ] ||
+            { echo "The pinned source does not give the pinned sha256. An administrator must merge a new pin." >&2; exit 3; }
       - name: Countersign, and attest what landed
         env:
           # An OpenSSH private key. Without this secret, nothing is signed.
           CASAN_SIGNING_KEY: ${{ secrets.CASAN_SIGNING_KEY }}
           GITEA_TOKEN: ${{ github.token }}
-          GIT_CONFIG_COUNT: "1"
-          GIT_CONFIG_KEY_0: credential.${{ github.server_url }}.helper
-          GIT_CONFIG_VALUE_0: '!f() { echo username=casan; echo "password=$GITEA_TOKEN"; }; f'
         run: '"$RUNNER_TEMP/casan/bin/casan" gate --no-checks'

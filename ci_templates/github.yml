@@ -7,9 +7,15 @@ on:
     types: [opened, synchronize, reopened, edited] # `edited` covers a change of base branch
   merge_group:
   push:
-    branches: [main, master] # your default branch
+    branches: [main, master, "release/**"] # your default branch, and the protected ones on which requests land
 
 permissions: {}
+
+env:
+  # git gets the token from the steps that name it. casan keeps all of these from declared checks.
+  GIT_CONFIG_COUNT: "1"
+  GIT_CONFIG_KEY_0: credential.${{ github.server_url }}.helper
+  GIT_CONFIG_VALUE_0: '!f() { echo username=casan; echo "password=$GITHUB_TOKEN"; }; f'
 
 jobs:
   gate:
@@ -18,6 +24,7 @@ jobs:
     timeout-minutes: 60
     permissions:
       contents: read
+      pull-requests: read # to learn which fork holds the records of what landed
     steps:
       - &python
         uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
@@ -31,17 +38,20 @@ jobs:
       - &install
         name: Install the casan that the base pins
         env:
+          GITHUB_TOKEN: ${{ github.token }}
           # Used only while the base pins no source. Such as: casan-git @ git+https://HOST/PATH@COMMIT
           CASAN_REQUIREMENT: ""
-          BASE: ${{ github.base_ref && format('refs/remotes/origin/{0}', github.base_ref) || github.event.merge_group.base_sha || github.event.before }}
+          BRANCH: ${{ github.base_ref || github.event.merge_group.base_ref || github.event.repository.default_branch }}
+          BEFORE: ${{ github.event_name == 'push' && (github.ref_protected || github.ref_name == github.event.repository.default_branch) && github.event.before || '' }}
         run: |
-          pin=
-          case ${BASE:?} in *[!0]*) pin=$(git ls-tree --name-only "$BASE" .casan/version.lock) ;; esac
+          base=refs/remotes/origin/${BRANCH#refs/heads/}
+          case $BEFORE in *[!0]*) base=$BEFORE && { git cat-file -e "$base" || git fetch --quiet origin "$base"; } ;; esac
+          pin=$(git ls-tree --name-only "$base" .casan/version.lock) sha256=
           if [ -n "$pin" ]; then
-            pinned=$(git show "$BASE:$pin" | python3 -I -c \
-              'import sys, tomllib; print(tomllib.loads(sys.stdin.buffer.read().decode("utf-8-sig"))["source"])') ||
-              { echo "Cannot read 'source' from the base's $pin. An administrator must merge its repair." >&2; exit 2; }
-            CASAN_REQUIREMENT=${pinned:-$CASAN_REQUIREMENT}
+            pinned=$(git show "$base:$pin" | python3 -I -c 'import sys, tomllib
+          print("{sha256} {source}".format(**tomllib.loads(sys.stdin.buffer.read().decode("utf-8-sig"))))') ||
+              { echo "Cannot read the base's $pin. An administrator must merge its repair." >&2; exit 2; }
+            [ -z "${pinned#* }" ] || sha256=${pinned%% *} CASAN_REQUIREMENT=${pinned#* }
           fi
           [ -n "$CASAN_REQUIREMENT" ] ||
             { echo "Nothing says where to get casan. Run casan init --source, or set CASAN_REQUIREMENT." >&2; exit 2; }
@@ -49,25 +59,42 @@ jobs:
           cd "$RUNNER_TEMP"
           python3 -I -m venv --clear casan
           casan/bin/python -I -m pip install --quiet -- "$CASAN_REQUIREMENT"
+          found=$(cd casan/lib/python*/site-packages &&
+            find casan_git -type f ! -path '*/__pycache__/*' | LC_ALL=C sort | xargs sha256sum | sha256sum)
+          [ -z "$sha256" ] || [ "$found" = "$sha256  -" ] ||
+            { echo "The pinned source does not give the pinned sha256. An administrator must merge a new pin." >&2; exit 3; }
       - name: Gate the change
-        # git gets the token for the evidence from here. casan keeps these variables from declared checks.
         env:
           GITHUB_TOKEN: ${{ github.token }}
-          GIT_CONFIG_COUNT: "1"
-          GIT_CONFIG_KEY_0: credential.${{ github.server_url }}.helper
-          GIT_CONFIG_VALUE_0: &helper '!f() { echo username=casan; echo "password=$GITHUB_TOKEN"; }; f'
         run: '"$RUNNER_TEMP/casan/bin/casan" gate'
+      - name: Build the evidence site
+        if: ${{ !cancelled() && github.base_ref }}
+        continue-on-error: true
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+          REQUEST: ${{ github.event.pull_request.head.sha }}
+        run: |
+          "$RUNNER_TEMP/casan/bin/casan" panel --base "refs/remotes/origin/$GITHUB_BASE_REF" --head "$REQUEST" \
+            --output "$RUNNER_TEMP/casan-evidence"
+      - if: ${{ !cancelled() && github.base_ref }}
+        continue-on-error: true # a full artifact quota holds up no merge
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: casan-evidence
+          path: ${{ runner.temp }}/casan-evidence
+          retention-days: 14
 
   # This job can sign, so it runs none of the change's code.
   attest:
     name: casan attest
-    if: github.event_name == 'push' && github.ref_name == github.event.repository.default_branch
+    if: github.event_name == 'push' && (github.ref_protected || github.ref_name == github.event.repository.default_branch)
     needs: gate
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:
       contents: write # to push refs/casan/evidence and refs/notes/casan
       id-token: write # to sign as this workflow, if the policy pins a Sigstore instance
+      pull-requests: read # as for the gate
     steps:
       - *python
       - *checkout
@@ -75,7 +102,4 @@ jobs:
       - name: Countersign, and attest what landed
         env:
           GITHUB_TOKEN: ${{ github.token }}
-          GIT_CONFIG_COUNT: "1"
-          GIT_CONFIG_KEY_0: credential.${{ github.server_url }}.helper
-          GIT_CONFIG_VALUE_0: *helper
         run: '"$RUNNER_TEMP/casan/bin/casan" gate --no-checks'

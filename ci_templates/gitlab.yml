@@ -1,10 +1,17 @@
 # casan's merge gate for GitLab CI. Use it as .gitlab-ci.yml, or include it from there.
 # Turn on "Pipelines must succeed", and require a code owner's approval of the CI files.
+
+# A request with a pipeline of its own is held by that one alone. This lets your jobs that have no rules run there too.
+# If you have `workflow:rules`, they take the place of these, and must let merge request pipelines run.
+workflow:
+  rules:
+    - when: always
+
 .casan: &casan
-  stage: test
+  stage: test # or any of your `stages`
   image: python:3.13
   inherit:
-    default: false
+    default: [tags]
   variables:
     # Used only while the base pins no source. Such as: casan-git @ git+https://HOST/PATH@COMMIT
     CASAN_REQUIREMENT: ""
@@ -17,19 +24,18 @@
       export GIT_CONFIG_VALUE_0='!f() { echo username=gitlab-ci-token; echo "password=$CI_JOB_TOKEN"; }; f'
       unset CI_REPOSITORY_URL CI_REGISTRY_PASSWORD CI_DEPENDENCY_PROXY_PASSWORD
       git remote set-url origin "${CI_MERGE_REQUEST_PROJECT_URL:-$CI_PROJECT_URL}.git"
-      BASE=$CI_COMMIT_BEFORE_SHA
-      if [ -n "$CI_MERGE_REQUEST_TARGET_BRANCH_NAME" ]; then
-        BASE=refs/remotes/origin/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME
-        git fetch --quiet origin "+refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME:$BASE"
-      fi
+      branch=${CI_MERGE_REQUEST_TARGET_BRANCH_NAME:-$CI_DEFAULT_BRANCH} base=$CI_COMMIT_BEFORE_SHA
+      case $CI_MERGE_REQUEST_TARGET_BRANCH_NAME:$base in
+        :*[!0]*) git cat-file -e "$base" || git fetch --quiet origin "$base" ;;
+        *) base=refs/remotes/origin/$branch && git fetch --quiet origin "+refs/heads/$branch:$base" ;;
+      esac
     - |
-      pin=
-      case ${BASE:?} in *[!0]*) pin=$(git ls-tree --name-only "$BASE" .casan/version.lock) ;; esac
+      pin=$(git ls-tree --name-only "$base" .casan/version.lock) sha256=
       if [ -n "$pin" ]; then
-        pinned=$(git show "$BASE:$pin" | python3 -I -c \
-          'import sys, tomllib; print(tomllib.loads(sys.stdin.buffer.read().decode("utf-8-sig"))["source"])') ||
-          { echo "Cannot read 'source' from the base's $pin. An administrator must merge its repair." >&2; exit 2; }
-        CASAN_REQUIREMENT=${pinned:-$CASAN_REQUIREMENT}
+        pinned=$(git show "$base:$pin" | python3 -I -c 'import sys, tomllib
+      print("{sha256} {source}".format(**tomllib.loads(sys.stdin.buffer.read().decode("utf-8-sig"))))') ||
+          { echo "Cannot read the base's $pin. An administrator must merge its repair." >&2; exit 2; }
+        [ -z "${pinned#* }" ] || sha256=${pinned%% *} CASAN_REQUIREMENT=${pinned#* }
       fi
       [ -n "$CASAN_REQUIREMENT" ] ||
         { echo "Nothing says where to get casan. Run casan init --source, or set CASAN_REQUIREMENT." >&2; exit 2; }
@@ -38,6 +44,10 @@
       cd "$runtime"
       python3 -I -m venv casan
       casan/bin/python -I -m pip install --quiet -- "$CASAN_REQUIREMENT"
+      found=$(cd casan/lib/python*/site-packages &&
+        find casan_git -type f ! -path '*/__pycache__/*' | LC_ALL=C sort | xargs sha256sum | sha256sum)
+      [ -z "$sha256" ] || [ "$found" = "$sha256  -" ] ||
+        { echo "The pinned source does not give the pinned sha256. An administrator must merge a new pin." >&2; exit 3; }
       cd "$CI_PROJECT_DIR"
 
 casan-gate:
@@ -45,16 +55,26 @@ casan-gate:
   needs: []
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+    - &landed
+      if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH && ($CI_COMMIT_REF_PROTECTED == "true" || $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH)
   script:
-    - '"$runtime/casan/bin/casan" gate'
+    - |
+      code=0
+      "$runtime/casan/bin/casan" gate || code=$?
+      rm -rf casan-evidence
+      "$runtime/casan/bin/casan" panel --base "$base" --output casan-evidence || echo "The evidence site is incomplete."
+      exit "$code"
+  artifacts:
+    when: always
+    paths: [casan-evidence/]
+    expire_in: 14 days
 
 # This job can sign, so it runs none of the change's code.
 casan-attest:
   <<: *casan
   needs: [casan-gate]
   rules:
-    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+    - *landed
   id_tokens:
     SIGSTORE_ID_TOKEN: # used only if the policy pins a Sigstore instance
       aud: sigstore

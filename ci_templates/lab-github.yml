@@ -38,13 +38,17 @@ jobs:
           persist-credentials: false
       - name: Install the casan that this branch pins
         run: |
-          CASAN_REQUIREMENT=$(python3 -I -c \
-            'import sys, tomllib; print(tomllib.loads(sys.stdin.buffer.read().decode("utf-8-sig"))["source"])' \
-            <.casan/version.lock)
+          pinned=$(python3 -I -c 'import sys, tomllib
+          print("{sha256} {source}".format(**tomllib.loads(sys.stdin.buffer.read().decode("utf-8-sig"))))' <.casan/version.lock)
+          sha256=${pinned%% *} CASAN_REQUIREMENT=${pinned#* }
           [ -n "$CASAN_REQUIREMENT" ] || { echo "The pin names no source. Run casan init --source." >&2; exit 2; }
           cd "$RUNNER_TEMP"
           python3 -I -m venv --clear casan
           casan/bin/python -I -m pip install --quiet -- "$CASAN_REQUIREMENT"
+          found=$(cd casan/lib/python*/site-packages &&
+            find casan_git -type f ! -path '*/__pycache__/*' | LC_ALL=C sort | xargs sha256sum | sha256sum)
+          [ "$found" = "$sha256  -" ] ||
+            { echo "The pinned source does not give the pinned sha256. An administrator must merge a new pin." >&2; exit 3; }
       - name: Build the guest's image
         run: |
           sudo apt-get update

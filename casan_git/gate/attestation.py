@@ -8,13 +8,14 @@ from casan_git.evidence.lookup import Evidence, evidence_for
 from casan_git.evidence.records import VERDICT
 from casan_git.evidence.store import Store
 from casan_git.gate.backing import backing
+from casan_git.gate.enrolment import enrols_its_signer
 from casan_git.gate.result import ATTESTED, INTACT, GatedCommit
 from casan_git.git import changes
-from casan_git.git.changes import Listed
+from casan_git.git.changes import Listed, Range
 from casan_git.git.repo import Repo
 from casan_git.git.trees import TrialMerge, trial_merge
 from casan_git.model.change import MESSAGE_PATH, Commit
-from casan_git.model.finding import Finding
+from casan_git.model.finding import Finding, Severity
 from casan_git.model.trace import Turn
 from casan_git.policy.policy import TURN_TRAILER, Policy
 
@@ -35,6 +36,7 @@ def standing(repo: Repo, commit: Commit, stores: Sequence[Store], policy: Policy
     turns, fault = backing(repo, commit, evidence, stores, policy)
     certified = not fault
     agents = policy.agents_of(commit) or ["agent"] * bool(commit.trailers(TURN_TRAILER))
+    clients = list(dict.fromkeys(turn.steps[0].client for turn in turns if turn.steps[0].client))
     if evidence.problems:
         state, detail = "tampered", evidence.problems[0]
     elif trusted:
@@ -46,28 +48,45 @@ def standing(repo: Repo, commit: Commit, stores: Sequence[Store], policy: Policy
     exempt = set(agents) <= set(policy.config.unattested_agents) and not commit.trailers(TURN_TRAILER)
     lacks = ""
     if agents and not exempt and not certified and policy.files:
-        lacks = f"a certified verdict from a trusted signer, since {' and '.join(agents)} made it"
+        lacks = f"a certified verdict from a trusted signer, since {' and '.join(clients or agents)} made it"
     elif not agents and not trusted and policy.config.require_verdict == "all":
         lacks = "a verdict from a trusted signer"
+        lacks = "" if enrols_its_signer(repo, commit, evidence, policy) else lacks
     lacks = "" if lacks and _is_clean_merge(repo, commit) else lacks
-    return Standing(GatedCommit(commit, ", ".join(agents), state, detail), evidence, lacks, turns, fault)
+    return Standing(GatedCommit(commit, ", ".join(clients or agents), state, detail), evidence, lacks, turns, fault)
 
 
-def record_findings(repo: Repo, standings: Sequence[Standing], policy: Policy) -> Iterator[Finding]:
+def record_findings(repo: Repo, standings: Sequence[Standing], policy: Policy, span: Range) -> Iterator[Finding]:
     for row, evidence, *_ in standings:
         for problem in evidence.problems:
             yield INTACT.finding(MESSAGE_PATH, f"Tampered evidence: {problem}", row.commit.id + problem, row.commit.id)
     lacking = [item for item in standings if item.lacks]
     listings = changes.listings(repo, [Listed(item.row.commit.id, item.row.commit.parents) for item in lacking])
-    for (row, _, lacks, _, uncertified), listing in zip(lacking, listings, strict=True):
+    for item, listing in zip(lacking, listings, strict=True):
+        row, _, lacks, _, uncertified = item
         has = (
             f"Its verdict, from {row.detail}, is not certified: {uncertified}"
             if row.evidence == "attested"
             else row.detail or "It has none"
         )
         # Keyed on the change, so that an approver's acceptance outlives a rewording or a rebase over other files.
-        key, severity = sha256(listing).hexdigest(), "FAIL" if policy.config.enforcing else "WARN"
-        yield ATTESTED.finding(MESSAGE_PATH, f"The commit needs {lacks}. {has}.", key, row.commit.id, severity)  # type: ignore[arg-type]
+        key = sha256(listing).hexdigest()
+        severity: Severity = "FAIL" if policy.config.enforcing else "WARN"
+        finding = ATTESTED.finding(MESSAGE_PATH, f"The commit needs {lacks}. {has}.", key, row.commit.id, severity)
+        yield finding._replace(fix=_next_step(item, policy, span))
+
+
+def _next_step(item: Standing, policy: Policy, span: Range) -> str:
+    commits, row = f"{span.base[:10]}..{span.head[:10]}" if span.base else span.head[:10], item.row
+    approver = "an approver" if policy.has_approver else "land an approver (`casan signers add --role approver`), who"
+    accept = f'{approver} runs `casan waive --range {commits} --reason "…" && casan push`'
+    if row.agent and not row.commit.trailers(TURN_TRAILER):
+        first = "No hook traced the agent. If it runs where none can, list it under gate.unattested_agents on the base"
+    elif row.evidence == "unattested" and row.detail.endswith(" not enrolled"):
+        first = "Its signer runs `casan signers add`, and lands that commit by itself"
+    else:
+        first = f"An enrolled signer, best its author, runs `casan fetch && casan attest {commits} && casan push`"
+    return f"{first}; or {accept}. Then run the gate again."
 
 
 def _is_clean_merge(repo: Repo, commit: Commit) -> bool:

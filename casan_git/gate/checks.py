@@ -35,8 +35,6 @@ def refuse_beside_identity(policy: Policy) -> None:
 
 
 def run_checks(repo: Repo, result: GateResult) -> list[CheckRun]:
-    if not result.policy.config.checks:
-        return []
     with checked_out(repo, result.target.span.head) as folder:
         return [_run(check, folder, result.policy) for check in result.policy.config.checks]
 

@@ -7,8 +7,9 @@ from casan_git.commits import attest
 from casan_git.evidence import sync
 from casan_git.evidence.bundles import Record, SigningIdentity
 from casan_git.evidence.records import GATE, Statement
-from casan_git.evidence.store import record_path
+from casan_git.evidence.store import Store, record_path
 from casan_git.evidence.trust import check_file
+from casan_git.evidence.writing import add_records
 from casan_git.gate.result import GateResult
 from casan_git.git import changes
 from casan_git.git.changes import Listed
@@ -22,6 +23,8 @@ def countersign(repo: Repo, result: GateResult, signer: SigningIdentity, remote:
         # A landed commit's verdict depends on the waivers, and a fresh clone has none.
         if remote:
             sync.fetch(repo, remote, result.policy)
+        if result.exit_code == 0:
+            _keep_grounds(repo, result)
         statements = [*(_landed(repo, result) if result.exit_code == 0 else ()), _summary(repo, result)]
         records = attest.sign_and_store(repo, statements, signer)
         result = result._replace(records=[record.id for record in records]).with_notes(*_advice(records[-1], result))
@@ -30,6 +33,12 @@ def countersign(repo: Repo, result: GateResult, signer: SigningIdentity, remote:
     except RemoteError as error:
         return result.with_notes(f"The gate's own records were not published. {' '.join(error.cause.split())}")
     return result
+
+
+def _keep_grounds(repo: Repo, result: GateResult) -> None:
+    """A fork may be deleted, and later gates and readers need its records too."""
+    store, by_path = Store(repo), {record_path(one.statement.kind, one.id): one for one in result.grounds}
+    add_records(repo, [record for path, record in by_path.items() if store.bundle(path) is None])
 
 
 def _advice(record: Record, result: GateResult) -> Iterator[str]:

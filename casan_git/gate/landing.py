@@ -9,55 +9,87 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from casan_git.git import changes, remotes
-from casan_git.git.changes import Range
+from casan_git.git.changes import Listed, Range
 from casan_git.git.repo import Repo
-from casan_git.git.trees import trial_merge
+from casan_git.git.trees import differences, trial_merge
 from casan_git.model.change import Commit
 
 _REQUESTS = ("refs/pull/*/head", "refs/merge-requests/*/head")
 _NEWEST = 50
 
 
+class PullRequest(NamedTuple):
+    number: int
+    head: str
+    paths: frozenset[bytes]
+    """What those of its commits touch that the range lacks."""
+
+
 class Landed(NamedTuple):
-    commits: Sequence[Commit]
+    commits: frozenset[str]
     originals: Sequence[Commit]
+    request: PullRequest
 
 
-def find_landings(repo: Repo, remote: str, span: Range, commits: Sequence[Commit]) -> Iterator[Landed]:
-    line, start = _first_parent_line(span, commits), span.base
-    own = {commit.id: commit for commit in commits}
-    heads = [head for head in _request_heads(repo, remote, commits) if head not in own] if line and start else []
-    while line and start and heads:
-        ends = {commit.tree: number for number, commit in reversed(list(enumerate(line)))}
-        end = 0
-        for head in heads:
-            originals = [commit.id for commit in changes.list_commits(repo, Range(start, head).revisions)]
-            if originals and (tree := trial_merge(repo, start, head).tree) in ends:
-                end = ends[tree]
-                # A forge may rebase and then merge, which puts the new commits behind a second parent.
-                landed = changes.list_commits(repo, Range(start, line[end].id).revisions)
-                yield Landed([own[commit.id] for commit in landed], changes.read_commits(repo, originals))
-                break
-        start, line = line[end].id, line[end + 1 :]
-
-
-def _first_parent_line(span: Range, commits: Sequence[Commit]) -> list[Commit]:
-    """From the base to the head, oldest first; empty if the head does not descend from the base that way."""
-    by_id, line, current = {commit.id: commit for commit in commits}, [], span.head
-    while (commit := by_id.get(current)) and commit.parents:
-        line.append(commit)
-        current = commit.parents[0]
-    return line[::-1] if current == span.base else []
-
-
-def _request_heads(repo: Repo, remote: str, commits: Sequence[Commit]) -> list[str]:
-    """The heads of the requests that the messages mention, then of the newest ones."""
+def fetch_requests(repo: Repo, remote: str, span: Range, commits: Sequence[Commit]) -> list[PullRequest]:
+    """Those that the messages mention, then the newest ones."""
     listed = remotes.list_remote(repo, remote, *_REQUESTS)
     refs = {int(number): ref for ref in listed if (number := ref.split("/")[2]).isdecimal()}
-    mentioned = [int(number) for commit in commits for number in re.findall(r"[#!](\d{1,9})\b", commit.message)]
-    chosen = [
-        refs[number] for number in dict.fromkeys([*mentioned, *sorted(refs, reverse=True)[:_NEWEST]]) if number in refs
-    ]
+    wanted = [*(number for commit in commits for number in _mentioned(commit)), *sorted(refs, reverse=True)[:_NEWEST]]
+    chosen = {number: refs[number] for number in wanted if number in refs}
     if chosen:
-        remotes.fetch_commits(repo, remote, chosen)
-    return list(dict.fromkeys(listed[ref] for ref in chosen if repo.resolve(listed[ref])))
+        remotes.fetch_commits(repo, remote, list(chosen.values()))
+
+    def request(number: int, head: str) -> PullRequest:
+        own = list(changes.list_commits(repo, Range(span.head, head).revisions))
+        return PullRequest(number, head, frozenset().union(*_paths(repo, own)))
+
+    return [request(number, listed[ref]) for number, ref in chosen.items() if repo.resolve(listed[ref])]
+
+
+def find_landings(repo: Repo, commits: Sequence[Commit], requests: Sequence[PullRequest]) -> list[Landed]:
+    """Among the commits, and among the originals in their turn: a stacked request lands on another."""
+    outside = [request for request in requests if request.paths]
+    landings, traced = list(_among(repo, commits, outside)), set[int]()
+    for landed in landings:
+        if landed.request.number not in traced:
+            traced.add(landed.request.number)
+            landings += _among(repo, landed.originals, [one for one in outside if one.number not in traced])
+    return landings
+
+
+def _among(repo: Repo, commits: Sequence[Commit], requests: Sequence[PullRequest]) -> Iterator[Landed]:
+    oldest_first = [commit for commit in reversed(commits) if commit.parents and requests]
+    touched = _paths(repo, [Listed(commit.id, commit.parents) for commit in oldest_first])
+    covered: set[tuple[int, str]] = set()
+    for first, paths in zip(oldest_first, touched, strict=True):
+        mentioned = _mentioned(first)
+        for request in requests:
+            is_likely = request.number in mentioned or paths <= request.paths
+            if not is_likely or (request.number, first.id) in covered:
+                continue
+            if landed := _landing(repo, first, oldest_first, request):
+                covered.update((request.number, commit) for commit in landed.commits)
+                yield landed
+
+
+def _landing(repo: Repo, first: Commit, commits: Sequence[Commit], request: PullRequest) -> Landed | None:
+    def added(head: str) -> list[str]:
+        return [commit.id for commit in changes.list_commits(repo, Range(first.parents[0], head).revisions)]
+
+    if not (originals := added(request.head)) or first.id in originals:
+        return None
+    tree = trial_merge(repo, first.parents[0], request.head).tree
+    # A request that landed earlier changes nothing, and so would answer for any commit and its revert.
+    if not any(differences(repo, first.parents[0], tree)):
+        return None
+    last = next((one for one in commits if one.tree == tree and repo.is_ancestor(first.id, one.id)), None)
+    return last and Landed(frozenset(added(last.id)), changes.read_commits(repo, originals), request)
+
+
+def _paths(repo: Repo, commits: Sequence[Listed]) -> list[set[bytes]]:
+    return [set(listing.split(b"\0")[1::2]) for listing in changes.listings(repo, commits)]
+
+
+def _mentioned(commit: Commit) -> list[int]:
+    return [int(number) for number in re.findall(r"[#!](\d{1,9})\b", commit.message)]

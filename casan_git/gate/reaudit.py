@@ -2,33 +2,44 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from typing import NamedTuple
 
 from casan_git.audit.engine import Engine, Options, Outcome
 from casan_git.audit.history import Traced, audited_batches
 from casan_git.audit.tally import Tally
 from casan_git.commits.in_force import InForce, policy_gaps, with_gaps
 from casan_git.commits.pushing import LEAK_RULES
+from casan_git.gate.forge import Target
 from casan_git.git.blobs import Blobs
-from casan_git.git.changes import Listed, Range, net_change, tree_change
+from casan_git.git.changes import Listed, net_change, tree_change
 from casan_git.git.repo import Repo
-from casan_git.git.trees import trial_merge
+from casan_git.git.trees import TrialMerge, trial_merge
 from casan_git.model.change import Change
 from casan_git.model.finding import Finding
 from casan_git.model.places import POLICY_FOLDER
 from casan_git.model.verdict import Verdict
 from casan_git.policy.policy import POLICY_RULE, Policy
 
-_ONCE_MERGED = ", once merged"
+_ONCE_MERGED, _FORCED = ", once merged", ", by a forced push"
 _IN_HISTORY = "Removing it in a later commit is not enough: rotate it, and rewrite this commit."
 
 
+class Commits(NamedTuple):
+    listed: Sequence[Listed]
+    """The range's."""
+    originals: Sequence[Listed]
+    copies: frozenset[str]
+    """Those that a forge made from the originals."""
+
+
+def rules_about_makers(policy: Policy) -> set[str]:
+    """The rules whose result depends on who made a commit, or on its trace."""
+    rules = policy.rules.values()
+    return {rule.id for rule in rules if rule.severity != rule.agent_severity or {"trace", "task"} & set(rule.needs)}
+
+
 def reaudit(
-    repo: Repo,
-    in_force: InForce,
-    span: Range,
-    listed: Sequence[Listed],
-    traced: Traced,
-    progress: Callable[[int], None],
+    repo: Repo, in_force: InForce, target: Target, commits: Commits, traced: Traced, progress: Callable[[int], None]
 ) -> Verdict:
     """The verdict before waivers."""
     policy = _guarded(in_force.policy)
@@ -36,17 +47,22 @@ def reaudit(
     tally, done = Tally(engine), 0
     seen: list[Finding] = []
     listed_gaps: set[tuple[str, str]] = set()
-    for batch in audited_batches(repo, engine, listed, traced):
-        for _, _, outcome in batch:
-            seen += outcome.findings
+    # A squash mixes people's work with agents', so its originals say who did what.
+    about_makers, originals = rules_about_makers(policy), {commit.id for commit in commits.originals}
+    for batch in audited_batches(repo, engine, [*commits.listed, *commits.originals], traced):
+        for commit, _, outcome in batch:
+            found = [one for one in outcome.findings if commit not in commits.copies or one.rule not in about_makers]
+            if commit in originals:
+                found, outcome = [one for one in found if one.rule in about_makers], outcome._replace(unread=())
+            seen += found
             # Only the net effect on the policy ever governs, so that alone needs approval.
-            kept = [_with_history(finding) for finding in outcome.findings if finding.rule != POLICY_RULE]
-            tally.add(outcome._replace(findings=kept), 0, 1)
+            kept = [_with_history(finding) for finding in found if finding.rule != POLICY_RULE]
+            tally.add(outcome._replace(findings=kept), 0, commit not in originals)
             listed_gaps.update((gap.path, gap.reason) for gap in outcome.unread)
         done += len(batch)
         progress(done)
-    net = net_change(Blobs(repo, policy.max_file_bytes), span)
-    whole = _judge_whole(repo, in_force._replace(policy=policy), span, net)
+    net = net_change(Blobs(repo, policy.max_file_bytes), target.span)
+    whole = _judge_whole(repo, in_force._replace(policy=policy), target, net)
     shown = {(finding.fingerprint, _weight(finding, policy)) for finding in seen}
     fresh = [
         finding
@@ -60,32 +76,43 @@ def reaudit(
     return tally.verdict(net.files)
 
 
-def _judge_whole(repo: Repo, in_force: InForce, span: Range, net: Change) -> Outcome:
-    """The net diff; and if the base has moved on, whatever else the merge would do to it.
+def _judge_whole(repo: Repo, in_force: InForce, target: Target, net: Change) -> Outcome:
+    """The net diff; and if the base has moved on, whatever else the merge or the forced push would do to it.
 
     An edit that was harmless where the branch left the base may not be so now.
     """
-    policy = in_force.policy
+    policy, (base, head) = in_force.policy, target.span
     # A trace belongs to a commit, so its absence has been reported there.
     engine, by_agent = Engine(policy, Options(silent=True)), any(map(policy.by_agent, net.commits))
     outcome = engine.judge(net._replace(commits=(), by_agent=by_agent))
-    gaps = policy_gaps(repo, in_force, net.files, span.head)
-    if not span.base or repo.is_ancestor(span.base, span.head):
+    gaps = policy_gaps(repo, in_force, net.files, head)
+    if not base or repo.is_ancestor(base, head):
         return outcome._replace(unread=with_gaps(outcome.unread, gaps))
-    tree, conflicted = trial_merge(repo, span.base, span.head)
-    merge = tree_change(Blobs(repo, policy.max_file_bytes), span.base, tree)
+    tree, conflicted = TrialMerge(head, frozenset()) if target.forced else trial_merge(repo, base, head)
+    effect, how = (
+        tree_change(Blobs(repo, policy.max_file_bytes), base, tree),
+        _FORCED if target.forced else _ONCE_MERGED,
+    )
     # A conflict is resolved in a new commit, which is gated in its turn.
-    files = [file for file in merge.files if file.path not in conflicted]
-    known = {(finding.rule, finding.path, finding.message) for finding in outcome.findings}
+    files = [file for file in effect.files if file.path not in conflicted]
+    unsettled = any(path.startswith(POLICY_FOLDER + "/") for path in conflicted)
+    after = engine.judge(effect._replace(files=files, by_agent=by_agent)).findings
+    # A loosening is taken as it will land, so that its approval still holds then.
+    kept = [one for one in outcome.findings if one.rule != POLICY_RULE or unsettled or one.path in conflicted]
+    known, listed = set(map(_essence, outcome.findings)), set(map(_essence, kept))
     added = [
-        finding._replace(message=finding.message.rstrip(".") + _ONCE_MERGED)
-        for finding in engine.judge(merge._replace(files=files, by_agent=by_agent)).findings
-        if (finding.severity == "FAIL" or finding.rule == POLICY_RULE)
-        and (finding.rule, finding.path, finding.message) not in known
+        finding if _essence(finding) in known else finding._replace(message=finding.message.rstrip(".") + how)
+        for finding in after
+        if (finding.rule == POLICY_RULE or (finding.severity == "FAIL" and not target.forced))
+        and _essence(finding) not in listed
     ]
-    if not gaps and not any(path.startswith(POLICY_FOLDER + "/") for path in conflicted):
-        gaps = [gap._replace(reason=gap.reason + _ONCE_MERGED) for gap in policy_gaps(repo, in_force, files, tree)]
-    return Outcome([*outcome.findings, *added], with_gaps(outcome.unread, gaps), outcome.skipped)
+    if not gaps and not unsettled:
+        gaps = [gap._replace(reason=gap.reason + how) for gap in policy_gaps(repo, in_force, files, tree)]
+    return Outcome([*kept, *added], with_gaps(outcome.unread, gaps), outcome.skipped)
+
+
+def _essence(finding: Finding) -> tuple[str, str, str]:
+    return finding.rule, finding.path, finding.message
 
 
 def _weight(finding: Finding, policy: Policy) -> str:
@@ -116,7 +143,9 @@ def _with_history(finding: Finding) -> Finding:
 
 def _as_loosening(finding: Finding, seen: Sequence[Finding], policy: Policy) -> Finding:
     """Charge a loosening in the net diff to the commit that made it. One that no commit shows was hidden in a merge."""
-    made = [one for one in seen if (one.rule, one.path, one.message) == (finding.rule, finding.path, finding.message)]
+    made = [one for one in seen if _essence(one) == _essence(finding)]
+    if finding.message.endswith(_FORCED):
+        return finding._replace(severity="FAIL", fix="Put it back as it was, and change it in a commit of its own.")
     if finding.message.endswith(_ONCE_MERGED):
         return finding._replace(severity="FAIL", fix=f"Merge the base into the branch, and look again. {finding.fix}")
     if not made:

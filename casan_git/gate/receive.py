@@ -12,7 +12,6 @@ from casan_git.gate.result import GateResult
 from casan_git.git.changes import Range, list_commits
 from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError, TamperedError
-from casan_git.policy.compare import loosenings
 from casan_git.policy.policy import Policy
 
 _GATED = "refs/heads/* refs/tags/*"
@@ -28,6 +27,11 @@ def gate_push(repo: Repo, updates: Sequence[Update]) -> Iterator[GateResult]:
     store = Store(repo, _evidence_after(repo, updates, in_force.policy))
     patterns = (repo.config("casan.gatedrefs") or _GATED).split()
     for ref, old, new in updates:
+        if ref == trunk and in_force.committed and not new.strip("0"):
+            raise CasanError(
+                f"Push refused: it deletes {trunk}, whose policy judges every push.",
+                "On the server, first run `git symbolic-ref HEAD refs/heads/BRANCH`.",
+            )
         if not (head := repo.resolve(new)) or not any(fnmatchcase(ref, glob) for glob in patterns):
             continue
         if branches and not default and ref != trunk:
@@ -35,11 +39,10 @@ def gate_push(repo: Repo, updates: Sequence[Update]) -> Iterator[GateResult]:
                 f"Push refused: this server's default branch, {trunk}, does not exist, so there is no policy to apply.",
                 "On the server, run `git symbolic-ref HEAD refs/heads/BRANCH`.",
             )
-        if default and ref == trunk and not repo.is_ancestor(default, head):
-            _refuse_rollback(in_force.policy, base_policy(repo, head).policy)
-        if default and repo.is_ancestor(head, default):
+        forced = default is not None and ref == trunk and not repo.is_ancestor(default, head)
+        if default and not forced and repo.is_ancestor(head, default):
             continue
-        result = decide(repo, Target(Range(default, head), ref), in_force, [store])
+        result = decide(repo, Target(Range(default, head), ref, forced=forced), in_force, [store])
         if ref != trunk:
             accepted = [f"^{tip}"] if (tip := repo.resolve(old)) else ["--not", *(f"--glob={g}" for g in patterns)]
             result = _only_new(result, {commit.id for commit in list_commits(repo, [head, *accepted])})
@@ -61,15 +64,6 @@ def _evidence_after(repo: Repo, updates: Sequence[Update], policy: Policy) -> Ti
             f"Push refused: in it, {damage}.", "Evidence is only ever added to. Publish it with `casan push`."
         )
     return after
-
-
-def _refuse_rollback(current: Policy, pushed: Policy) -> None:
-    """A forced push drops commits, and no diff of those that it brings shows that."""
-    if loosened := [loosening.what for loosening in loosenings(current, pushed)]:
-        raise CasanError(
-            "\n".join(["Push refused: it rewrites the default branch to a looser policy.", *loosened]),
-            "Keep .casan/ as the branch has it now, and change it in a push of its own.",
-        )
 
 
 def _only_new(result: GateResult, new: set[str]) -> GateResult:

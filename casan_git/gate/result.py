@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from casan_git.commits.waivers import Waiver
+from casan_git.evidence.bundles import Record
 from casan_git.gate.forge import Target
 from casan_git.model.change import Commit
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, EXIT_TAMPERED
@@ -28,13 +29,7 @@ class GateRule(NamedTuple):
         return RuleResult(self.id, self.name, "bottom-line", self.summary, status, own, skipped)
 
 
-ATTESTED = GateRule(
-    "M1",
-    "attested-commits",
-    "A commit lacks the record that the base's policy demands.",
-    "Its author, once enrolled on the base branch, runs `casan attest BASE..HEAD` and `casan push`; "
-    'or an approver accepts it: `casan waive --range BASE..HEAD --reason "…"`.',
-)
+ATTESTED = GateRule("M1", "attested-commits", "A commit lacks the record that the base's policy demands.", "")
 INTACT = GateRule(
     "M2",
     "intact-evidence",
@@ -84,6 +79,8 @@ class GateResult(NamedTuple):
     checks: Sequence[CheckRun] = ()
     records: Sequence[str] = ()
     """What the gate itself signed."""
+    grounds: Sequence[Record] = ()
+    """The trusted records on which the result rests, wherever they were read."""
 
     @property
     def exit_code(self) -> int:

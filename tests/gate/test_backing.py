@@ -53,6 +53,10 @@ def test_a_signed_trace_with_a_step_taken_out_is_tampering(repo):
     assert claim(repo, turn, published=turn._replace(steps=turn.steps[::2])).code == 3
 
 
+def test_a_commit_is_listed_by_the_client_that_its_trace_names(repo):
+    assert claim(repo, made_up_turn(TURN, client="codex")).json["commits"][0]["agent"] == "codex"
+
+
 def test_the_gate_applies_the_trace_rules_itself(repo):
     ran = claim(repo, made_up_turn(TURN), {"Makefile": "all:\n"})
     assert (ran.code, ran.fired) == (2, {"A8": "FAIL"})

@@ -1,11 +1,12 @@
 import json
+import re
 from hashlib import sha256
 
 import pytest
 
 from casan_git.evidence.bundles import base64, parse_record
 from casan_git.evidence.store import record_path
-from tests.support.scratch import Scratch, token
+from tests.support.scratch import token
 from tests.support.team import BY_AGENT, add_remote, entry, govern, new_key, overwrite, own_key, sign, waive
 
 APPROVER, OTHER = new_key("lead"), new_key("colleague")
@@ -308,23 +309,13 @@ def test_a_runner_gets_a_summary_and_annotations_in_which_users_text_stays_text(
     assert len(json.loads(gate(repo, "--format", "sarif", env=env).out)["runs"][0]["results"]) == 2
 
 
-def test_a_squash_on_the_base_is_answered_for_by_the_original_commits(repo, tmp_path):
-    before = govern(repo, '[gate]\nrequire_verdict = "all"\n')
-    remote = add_remote(repo)
-    repo.git("switch", "-qc", "topic")
-    for name in ("one.py", "two.py"):
-        repo.commit({name: "x = 1\n"})
-        sign(repo)
-    repo.git("push", "-q", "origin", "topic:refs/pull/7/head")
-    repo.casan("push")
-    ci = remote.clone(tmp_path / "ci")
-
-    def land(files):
-        ci.git("reset", "-q", "--hard", before)
-        event = {"before": before, "after": ci.commit(files, "Add both"), "ref": "refs/heads/main"}
-        Scratch(tmp_path).write({"event.json": json.dumps(event)})
-        return ci.casan("gate", "--json", env={"GITHUB_EVENT_PATH": str(tmp_path / "event.json")})
-
-    ran = land({"one.py": "x = 1\n", "two.py": "x = 1\n"})
-    assert (ran.code, evidence(ran), len(ran.json["commits"][0]["origins"])) == (0, ["landed"], 2)
-    assert land({"one.py": "x = 1\n", "two.py": "x = 2\n"}).fired == {"M1": "FAIL"}
+def test_the_next_step_for_a_missing_record_is_one_that_can_work(repo):
+    branch(repo, '[gate]\nrequire_verdict = "all"\n').commit({"bot.py": "x = 1\n"})
+    repo.commit({"newcomer.py": "x = 1\n"})
+    sign(repo, key=OTHER)
+    repo.commit({"cloud.py": "x = 1\n"}, "Add the app" + BY_AGENT)
+    cloud, newcomer, bot = (finding["fix"] for finding in gate(repo).findings("M1"))
+    assert "unattested_agents" in cloud and "casan attest" not in cloud + newcomer
+    assert "`casan signers add`" in newcomer and "--role approver" in bot
+    assert repo.casan("attest", re.search(r"casan attest (\S+)", bot)[1]).code == 0
+    assert len(gate(repo).findings("M1")) == 1

@@ -51,26 +51,35 @@ def test_a_forks_address_is_noted_unless_the_fork_is_gone(history, find):
     assert find(event).fork == ""
 
 
-def test_a_merge_queue_entry_is_a_landing(history, find):
-    assert find(merge_group(history.tip, history.trial)) == ((history.tip, history.trial), "merge queue", "", True)
+def test_a_merge_queue_entry_is_judged_with_the_entries_ahead_of_it(history, find):
+    assert find(merge_group(history.first, history.trial)) == ((history.tip, history.trial), "merge queue", "", False)
 
 
-def test_a_push_to_the_default_branch_is_a_landing(history, find):
-    expected = ((history.old, history.tip), "push", "", True)
+def test_a_push_to_the_default_branch_is_judged_against_its_old_tip(history, find):
+    expected = ((history.old, history.tip), "push", "", False)
     assert find(gitlab_job(commit_before_sha=history.old, commit_sha=history.tip, commit_branch="main")) == expected
     assert find(push(history.old, history.tip)) == expected
+
+
+def test_so_is_a_push_to_a_protected_branch_unless_it_creates_it(history, find, monkeypatch):
+    job = {"commit_sha": history.head, "commit_branch": "release/1", "commit_ref_protected": "true"}
+    assert find(gitlab_job(commit_before_sha=history.first, **job)).span == (history.first, history.head)
+    assert find(gitlab_job(commit_before_sha=ZEROS, **job)).span == (history.tip, history.head)
+    monkeypatch.setenv("GITHUB_REF_PROTECTED", "true")
+    assert find(push(history.first, history.head, "refs/heads/release/1")).span == (history.first, history.head)
+    assert find(push(history.first, history.head, "refs/tags/v1")).span == (history.tip, history.head)
 
 
 @pytest.mark.parametrize("ref", ["refs/heads/topic", "refs/tags/main"])
 def test_any_other_push_is_judged_against_the_default_branch(history, find, ref):
     target = find(push(history.first, history.head, ref))
-    assert (target.span, target.landing) == ((history.tip, history.head), False)
+    assert (target.span, target.forced) == ((history.tip, history.head), False)
 
 
 @pytest.mark.parametrize("named", [{"commit_branch": "topic"}, {"commit_tag": "main"}])
 def test_so_is_any_other_push_on_gitlab(history, find, named):
     target = find(gitlab_job(commit_before_sha=history.first, commit_sha=history.head, **named))
-    assert (target.span, target.landing) == ((history.tip, history.head), False)
+    assert (target.span, target.forced) == ((history.tip, history.head), False)
 
 
 def test_the_first_push_says_that_only_its_last_commit_is_gated(history, find):
@@ -106,6 +115,11 @@ def test_a_gitlab_merged_result_gates_the_requests_own_commits(history, find):
     assert find(job).span == (history.tip, history.head)
 
 
+def test_a_gitlab_job_that_is_run_again_gets_the_branch_as_it_is_now(history, find):
+    job = {"merge_request_target_branch_name": "main", "merge_request_target_branch_sha": history.old}
+    assert find(gitlab_job(commit_sha=history.head, **job)).span == (history.tip, history.head)
+
+
 def test_where_a_merge_request_forked_never_stands_in_for_its_missing_target(history, find):
     """Its author chooses that commit, and so would choose an old policy."""
     job = gitlab_job(
@@ -137,3 +151,4 @@ def test_a_shallow_checkout_is_an_error_with_the_fix(history, find, tmp_path):
 def test_an_unreadable_event_is_an_error(find, event):
     with pytest.raises(CasanError, match="Cannot read the CI event"):
         find(event)
+    assert find(event, "HEAD~").source == "base HEAD~"

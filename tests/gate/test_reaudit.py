@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.forge_events import actions_job, push
 from tests.support.scratch import token
 from tests.support.team import BY_AGENT, entry, govern, new_key, own_key, waive
 
@@ -102,3 +103,29 @@ def test_an_approver_who_retires_later_still_has_to_approve(repo):
     repo.commit({SIGNERS: entry(own_key()) + approver + entry(new_key("new"), "approver", retired="2999-01-01")})
     [finding] = gate(repo).findings("G3")
     assert (finding["severity"], "is enrolled as approver" in finding["message"]) == ("FAIL", True)
+
+
+def test_an_approval_still_holds_where_the_change_lands_on_a_base_that_had_edited_the_file(repo):
+    govern(repo, FILLER, entry(APPROVER, "approver"))
+    diverge(
+        repo, {CONFIG: f"project = 'a'\nversion = 1\n{FILLER}"}, {CONFIG: f"version = 1\n{FILLER}exclude = ['a/']\n"}
+    )
+    waive(repo, APPROVER, "G3", gate(repo).findings("G3")[0])
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "--squash", "topic")
+    repo.commit()
+    assert repo.casan("gate", "--base", "main~").code == 0
+    # A request that was stacked on this one still holds its commit.
+    assert gate(repo).fired == {}
+
+
+@pytest.mark.parametrize("added", [{}, {"app.py": "x = 1\n"}])
+def test_a_forced_push_that_drops_a_revocation_fails_in_ci(repo, tmp_path, added):
+    govern(repo, signers=entry(APPROVER))
+    before = govern(repo, signers=entry(APPROVER, revoked=True))
+    repo.git("reset", "-q", "--hard", "HEAD~")
+    after = repo.commit(added) if added else repo.head
+    ci = repo.clone(tmp_path / "ci")
+    ran = ci.casan("gate", "--json", env=actions_job(ci, push(before, after)))
+    assert (ran.code, ran.fired, ran.json["base"]) == (2, {"G3": "FAIL"}, before)
+    assert "is trusted again as signer, by a forced push" in ran.findings("G3")[0]["message"]

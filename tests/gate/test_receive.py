@@ -68,6 +68,7 @@ def test_the_policy_holds_where_the_servers_head_names_no_branch(repo):
     server = hooked(repo, "--initial-branch=trunk")
     repo.commit({"app.py": "x = 1\n"})
     assert "M1" in repo.run("git", "push", "origin", "main").err
+    assert "it deletes refs/heads/main" in repo.run("git", "push", "origin", ":main").err
     server.git("branch", "-m", "main", "stable")
     ran = repo.run("git", "push", "origin", "main")
     assert (ran.code, "git symbolic-ref HEAD" in ran.err) == (1, True)

@@ -1,12 +1,15 @@
 """What the CI templates say. The integration tests run them."""
 
 import re
+from textwrap import dedent
 
 import pytest
 
+from casan_git.bootstrap import digest
 from tests.support.scratch import ROOT
 
 TEXTS = {path.name: path.read_text() for path in (ROOT / "ci_templates").iterdir()}
+SHOW = 'printf %s "$CASAN_REQUIREMENT$sha256"'
 PLACES = {
     "github.yml": ".github/workflows/casan-ci.yml",
     "gitea.yml": ".gitea/workflows/casan-ci.yml",
@@ -15,11 +18,11 @@ PLACES = {
 
 
 @pytest.mark.parametrize("name", PLACES)
-@pytest.mark.parametrize(("pinned", "written", "chosen"), [("a", "b", "a"), ("", "b", "b"), ("", "", "")])
+@pytest.mark.parametrize(("pinned", "written", "chosen"), [("a @ b", "b", "a @ bf"), ("", "b", "b"), ("", "", "")])
 def test_a_job_installs_only_from_a_source_that_the_project_named(repo, name, pinned, written, chosen):
-    base = repo.commit({".casan/version.lock": f'source = "{pinned}"\n'})
-    choosing = re.search(r"(?s) pin=\n.*?(?=# Away)", TEXTS[name])[0] + 'printf %s "$CASAN_REQUIREMENT"'
-    ran = repo.run("sh", "-ec", choosing, env={"BASE": base, "CASAN_REQUIREMENT": written})
+    base = repo.commit({".casan/version.lock": f'source = "{pinned}"\nsha256 = "f"\n'})
+    choosing = dedent(re.search(r"(?ms)^ +pin=\$.*?(?=^ +# Away)", TEXTS[name])[0])
+    ran = repo.run("sh", "-ec", choosing + SHOW, env={"base": base, "CASAN_REQUIREMENT": written})
     assert (ran.out, ran.code, "--source" in ran.err) == (chosen, 0 if chosen else 2, not chosen)
     assert 'CASAN_REQUIREMENT: ""' in TEXTS[name]
 
@@ -30,3 +33,15 @@ def test_a_template_trips_no_rule_until_it_installs_the_changes_own_casan(repo, 
     assert repo.audit().fired == {}
     repo.commit({path: TEXTS[name].replace('-- "$CASAN_REQUIREMENT"', "-- .")}, "Change the casan gate in CI")
     assert repo.audit().fired == {"G3": "WARN"}
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_what_was_installed_must_be_what_is_pinned(repo, name):
+    library = "casan/" * (name != "pre-receive") + "lib/python3.13/site-packages"
+    names = ("casan_git/a.py", "casan_git/a/B.py", "casan_git/_data/a-b.yaml")
+    repo.write({f"{library}/{path}": path for path in (*names, "casan_git/__pycache__/a.pyc")})
+    pinned = {"sha256": digest({path: str(repo.path / library / path) for path in names})}
+    [checking] = set(re.findall(r"(?s)found=\$.*?exit 3; }", TEXTS[name]))
+    assert repo.run("sh", "-ec", checking, env=pinned).code == 0
+    repo.write({f"{library}/casan_git/added.py": ""})
+    assert repo.run("sh", "-ec", checking, env=pinned).code == 3

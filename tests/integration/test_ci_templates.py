@@ -57,6 +57,7 @@ def test_github_passes_a_request_with_the_bases_casan_and_nothing_of_the_request
     assert ran.code == 0, ran.text
     for said in ("certified: author", "PASS  check no token", "The pinned runtime changes", "2 commits may merge"):
         assert said in ran.text, ran.text
+    assert "| index.html" in ran.text, ran.text
     assert not (tmp_path / "ran").exists() and "Countersign" not in ran.text
 
 
@@ -74,7 +75,15 @@ def test_github_never_falls_back_from_a_pin_that_it_cannot_read(repo, act, wheel
     remote, head = add_remote(repo), repo.commit({".casan/version.lock": None})
     repo.git("push", "-q", "origin", "HEAD:refs/heads/topic")
     ran = act.run(remote.clone(tmp_path / "ci", "--branch=topic"), "pull_request", pull_request(base, head))
-    assert ran.code == 1 and "| Cannot read 'source' from the base's" in ran.text, ran.text
+    assert ran.code == 1 and "| Cannot read the base's" in ran.text, ran.text
+
+
+def test_github_takes_the_pin_from_the_tip_that_a_forced_push_dropped_and_holds_it(repo, act, wheel, tmp_path):
+    repo.commit({WORKFLOW: template("github.yml"), **pin(requirement(wheel))})
+    before, remote = repo.commit(pin(requirement(wheel), "0" * 64)), add_remote(repo)
+    repo.git("push", "-q", "origin", "+HEAD~:main")
+    ran = act.run(remote.clone(tmp_path / "ci"), "push", push(before, remote.head))
+    assert ran.code == 1 and "| The pinned source does not give the pinned sha256" in ran.text, ran.text
 
 
 def test_github_attests_a_squash_in_the_job_that_has_the_identity(repo, act, wheel, tmp_path):
@@ -98,6 +107,7 @@ def test_github_attests_a_squash_in_the_job_that_has_the_identity(repo, act, whe
 def run_gitlab(clone, name, remote, env, **variables):
     """A job's script as a runner's shell runs it. GitLab itself is not here to read the file."""
     job = yaml.safe_load(template("gitlab.yml"))[name]
+    variables.setdefault("commit_before_sha", "0" * 40)
     project = {"project_url": remote.path.with_suffix("").as_uri(), "project_dir": str(clone.path)}
     given = gitlab_job(
         **project, **variables, server_url="http://127.0.0.1", job_token="made-up", commit_sha=clone.head
@@ -116,6 +126,7 @@ def test_gitlabs_scripts_gate_a_request_and_attest_its_squash(repo, offline_pip,
         clone = remote.clone(tmp_path / "request", "--single-branch", "--branch=topic")
         ran = run_gitlab(clone, "casan-gate", remote, offline_pip, merge_request_target_branch_name="main")
         assert ran.code == 0 and "certified: author" in ran.out and "PASS  check no token" in ran.out, ran.text
+        assert (clone.path / "casan-evidence/index.html").exists()
         squash(remote)
         clone, env = remote.clone(tmp_path / "landed"), offline_pip | sigstore.gitlab_job()
         ran = run_gitlab(clone, "casan-attest", remote, env, commit_branch="main", commit_before_sha=base)

@@ -97,7 +97,13 @@ class Project:
 
     def gate_landing(self):
         clone = self.checkout()
-        job = {**actions_job(clone, push(self.base, clone.head)), "CASAN_SIGNING_KEY": self.key.read_text()}
+        api = {"GITHUB_API_URL": URL + "/api/v1", "GITHUB_REPOSITORY": f"owner/{self.name}"}
+        job = {
+            **api,
+            "GITEA_TOKEN": self.gitea.tokens["owner"],
+            **actions_job(clone, push(self.base, clone.head)),
+            "CASAN_SIGNING_KEY": self.key.read_text(),
+        }
         return clone.casan("gate", "--no-checks", "--json", env=job)
 
 
@@ -129,15 +135,19 @@ def test_a_clean_request_merges_and_what_lands_is_linked_to_it(gitea, repo, whee
     assert reader.casan("verify").code == 0
 
 
-def test_a_forks_evidence_is_read_and_stays_there_until_a_maintainer_takes_it(gitea, repo, wheel):
+def test_a_forks_evidence_is_read_and_is_kept_once_its_request_has_landed(gitea, repo, wheel):
     project = Project(gitea, repo, wheel)
     project.propose({"a.py": "a = 1\n"}, user="guest")
     ran = project.gate()
     assert (ran.code, ran.json["commits"][0]["evidence"]) == (0, "certified"), ran.text
     maintainer = project.checkout()
     assert maintainer.git("ls-remote", "origin", "refs/casan/*", "refs/notes/*") == ""
-    assert maintainer.casan("fetch", project.request["head"]["repo"]["clone_url"]).code == 0
-    assert (maintainer.casan("push").code, project.merge("merge"), project.gate_landing().code) == (0, "", 0)
+    assert project.merge("squash") == ""
+    ran = project.gate_landing()
+    assert (ran.code, ran.json["commits"][0]["evidence"]) == (0, "landed"), ran.text
+    gitea.api("DELETE", f"/repos/guest/{project.name}", None, "guest")
+    later = project.checkout().casan("gate", "--json", "--base", project.base)
+    assert (later.code, later.json["commits"][0]["evidence"]) == (0, "certified"), later.text
 
 
 def test_the_template_reads_and_signs_a_private_repositorys_evidence(gitea, repo, wheel, act):

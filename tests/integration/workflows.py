@@ -3,13 +3,17 @@
 import json
 import re
 
+from casan_git.policy.running import running_digest
 from tests.support.forge_events import actions_job
 from tests.support.scratch import ROOT
 
 TEMPLATES = ROOT / "ci_templates"
 NOWHERE = "casan-git @ file:///nowhere/casan_git-0-py3-none-any.whl"
 
-_NO_ACTION = "name: stand-in\ninputs: {python-version: {}}\nruns: {using: composite, steps: [{run: ':', shell: sh}]}\n"
+_NO_ACTION = """name: stand-in
+inputs: {python-version: {}, name: {}, path: {}, retention-days: {}}
+runs: {using: composite, steps: [{run: 'ls ${{ inputs.path || ''-d .'' }}', shell: sh}]}
+"""
 
 
 def requirement(wheel):
@@ -23,8 +27,9 @@ def template(name, source=NOWHERE):
     return text
 
 
-def pin(source):
-    return {".casan/version.lock": f'version = "0.1.0"\nsource = {json.dumps(source)}\nsha256 = "{"0" * 64}"\n'}
+def pin(source, sha256=None):
+    text = f'version = "0.1.0"\nsource = {json.dumps(source)}\nsha256 = "{sha256 or running_digest()}"\n'
+    return {".casan/version.lock": text}
 
 
 def impostors(marker):
@@ -35,15 +40,17 @@ def impostors(marker):
 
 
 class Act:
-    """act copies the clone in place of actions/checkout, and an empty step stands in for actions/setup-python."""
+    """act copies the clone in place of actions/checkout, and `ls` stands in for the other actions."""
 
     def __init__(self, program, offline_pip, folder):
         (folder / "action.yml").write_text(_NO_ACTION)
-        [action] = re.findall(r"actions/setup-python@\w+", template("github.yml"))
+        actions = re.findall(r"actions/(?!checkout)[\w-]+@\w+", template("github.yml"))
         quiet = {"NO_COLOR": "1", "ACT_DISABLE_VERSION_CHECK": "1", "DOCKER_HOST": f"unix://{folder}/no-docker"}
         self._env = offline_pip | quiet
         self._command = [
-            *(program, "--platform", "ubuntu-latest=-self-hosted", "--local-repository", f"{action}={folder}"),
+            *(program, "--platform", "ubuntu-latest=-self-hosted"),
+            *(f"--local-repository={action}={folder}" for action in actions),
+            *("--env", "GITHUB_API_URL="),
             *("--no-cache-server", "--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"),
         ]
 

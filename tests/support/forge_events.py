@@ -16,7 +16,8 @@ def push(before, after, ref="refs/heads/main"):
 
 
 def merge_group(base, head):
-    return {"merge_group": {"base_sha": base, "head_sha": head}, "repository": {"default_branch": "main"}}
+    group = {"base_ref": "refs/heads/main", "base_sha": base, "head_sha": head}
+    return {"merge_group": group, "repository": {"default_branch": "main"}}
 
 
 def actions_job(repo, event):

@@ -91,6 +91,8 @@ def annotations(result: GateResult) -> Iterator[str]:
         return data(text).replace(":", "%3A").replace(",", "%2C")
 
     names = {rule.id: rule.name for rule in result.verdict.rules}
+    for gap in (gap for gap in result.verdict.unread if gap.fix):
+        yield f"::error file={value(gap.path)},title=casan could not check::{data(f'{gap.reason}. {gap.fix}')}"
     for f in result.verdict.findings:
         place = f"file={value(f.path)},line={f.line},title={value(f'casan {f.rule} {names[f.rule]}')}"
         text = f"{f.message.rstrip('.')}. {f.fix}" + f" (commit {f.commit[:10]})" * bool(f.commit)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 
 from casan_git import __version__
 from casan_git.cli.render.terminal import count, plain
@@ -10,6 +11,8 @@ from casan_git.model.verdict import Verdict
 from casan_git.policy.catalogue import built_in
 
 _ROWS_SHOWN = 500
+_SECTION_BYTES = 140_000
+"""A gate's report has seven sections, and GitHub drops a job summary of more than 1 MiB whole."""
 
 
 def verdict_report(verdict: Verdict) -> str:
@@ -32,8 +35,7 @@ def verdict_report(verdict: Verdict) -> str:
 
 
 def findings_sections(verdict: Verdict) -> Iterator[str]:
-    for note in verdict.notes:
-        yield from ("", f"> {escaped(note)}")
+    yield from _as_many_as_fit([f"\n> {escaped(note)}" for note in verdict.notes])
     findings = (
         (
             f.severity,
@@ -58,11 +60,17 @@ def findings_sections(verdict: Verdict) -> Iterator[str]:
 
 def section(title: str, heads: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
     """A titled table of cells that are already Markdown; nothing if there are no rows."""
-    if table := list(rows):
-        yield from ("", f"## {title}", "")
-        yield from (f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *table[:_ROWS_SHOWN]))
-        if len(table) > _ROWS_SHOWN:
-            yield from ("", f"And {len(table) - _ROWS_SHOWN:,} more; `--json` lists them all.")
+    if table := [f"| {' | '.join(row)} |" for row in rows]:
+        yield from ("", f"## {title}", "", f"| {' | '.join(heads)} |", f"|{' --- |' * len(heads)}")
+        yield from _as_many_as_fit(table)
+
+
+def _as_many_as_fit(lines: Sequence[str]) -> Iterator[str]:
+    sizes = accumulate(len(line.encode()) + 1 for line in lines[:_ROWS_SHOWN])
+    shown = sum(size <= _SECTION_BYTES for size in sizes)
+    yield from lines[:shown]
+    if shown < len(lines):
+        yield from ("", f"And {len(lines) - shown:,} more; `--json` lists them all.")
 
 
 def code(text: str) -> str:

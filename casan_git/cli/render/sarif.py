@@ -3,37 +3,52 @@
 from urllib.parse import quote
 
 from casan_git import __version__
+from casan_git.cli.render.terminal import plain
 from casan_git.model.finding import Finding, Unread
-from casan_git.model.verdict import Verdict
+from casan_git.model.verdict import RuleResult, Verdict, Waived
 from casan_git.review.documents import Document, present
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_ESCAPES = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
+_MOST_RESULTS, _LONGEST_TEXT = 25_000, 1024
+"""GitHub's code scanning refuses a file with more."""
 
 
 def sarif_document(verdict: Verdict) -> Document:
     index = {rule.id: number for number, rule in enumerate(verdict.rules)}
-    results = [_result(finding, index) for finding in verdict.findings]
-    for waived in verdict.waived:
-        accepted = {"kind": "external", "status": "accepted", "justification": f"{waived.approver}: {waived.reason}"}
-        results.append(_result(waived.finding, index) | {"suppressions": [accepted]})
-    rules = [
-        {
-            "id": rule.id,
-            "name": rule.name,
-            "shortDescription": {"text": rule.summary},
-            "properties": {"tags": [rule.rule_class]},
-        }
-        for rule in verdict.rules
-    ]
+    findings = sorted(verdict.findings, key=lambda finding: finding.severity != "FAIL")
+    results = [*(_result(finding, index) for finding in findings), *(_waived(one, index) for one in verdict.waived)]
+    notifications = [_notification(gap) for gap in verdict.unread]
+    if (left := len(results) - _MOST_RESULTS) > 0:
+        notifications.append({"level": "warning", "message": _message(f"{left:,} more results; --json has them all.")})
     invocation = {
         "executionSuccessful": not any(gap.fix for gap in verdict.unread),
-        "toolExecutionNotifications": [_notification(gap) for gap in verdict.unread],
+        "toolExecutionNotifications": notifications,
     }
-    tool = {"driver": {"name": "casan-git", "version": __version__, "rules": rules}}
+    tool = {"driver": {"name": "casan-git", "version": __version__, "rules": list(map(_rule, verdict.rules))}}
     return {
         "$schema": _SCHEMA,
         "version": "2.1.0",
-        "runs": [{"tool": tool, "invocations": [invocation], "results": results}],
+        "runs": [{"tool": tool, "invocations": [invocation], "results": results[:_MOST_RESULTS]}],
+    }
+
+
+def _rule(rule: RuleResult) -> Document:
+    summary = _message((rule.summary or rule.name)[: _LONGEST_TEXT // 2])
+    return {
+        "id": rule.id,
+        "name": rule.name,
+        **dict.fromkeys(("shortDescription", "fullDescription", "help"), summary),
+        "properties": {"tags": [rule.rule_class]},
+    }
+
+
+def _waived(waived: Waived, index: dict[str, int]) -> Document:
+    """GitHub reads no suppression, and fails its own check on any result of level `error`."""
+    terms = plain(f"{waived.approver}: {waived.reason}")
+    return _result(waived.finding._replace(fix=f"Waived by {terms}"), index) | {
+        "level": "note",
+        "suppressions": [{"kind": "external", "status": "accepted", "justification": terms}],
     }
 
 
@@ -60,5 +75,5 @@ def _location(path: str, line: int) -> Document:
 
 
 def _message(text: str) -> Document:
-    """In SARIF text, square brackets make links."""
-    return {"text": text.replace("[", "\\[").replace("]", "\\]")}
+    """In SARIF text, square brackets make links and braces make placeholders."""
+    return {"text": plain(text).translate(_ESCAPES)}

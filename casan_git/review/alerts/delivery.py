@@ -80,7 +80,7 @@ def _exchange(url: str, post: Post) -> tuple[int, str]:
     headers = {"Content-Type": "application/json; charset=utf-8", "User-Agent": f"casan-git/{__version__}"}
     # Without urllib's other handlers no redirect is followed, and every status is an answer.
     opener = request.OpenerDirector()
-    for handler in (request.ProxyHandler(), request.HTTPHandler(), request.HTTPSHandler()):
+    for handler in (request.ProxyHandler(), request.HTTPHandler(), request.HTTPSHandler(), request.UnknownHandler()):
         opener.add_handler(handler)
     with opener.open(request.Request(target, post.body, {**headers, **post.headers}), timeout=DEADLINE) as answer:
         return answer.status, answer.read(_MAX_REPLY).decode(errors="replace")

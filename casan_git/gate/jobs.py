@@ -1,0 +1,71 @@
+"""What a CI job says of the change for which it runs."""
+
+import json
+import os
+from typing import Any, NamedTuple
+
+from casan_git.model.errors import CasanError
+from casan_git.model.files import read_file
+
+
+class Job(NamedTuple):
+    source: str
+    """Its kind, in words."""
+    head: str
+    branch: str = ""
+    """The branch that the change is for. Empty if the push itself has moved it."""
+    base: str = ""
+    """Where that branch stood, if the forge says."""
+    fork: str = ""
+
+
+def current_job() -> Job | None:
+    """Gitea and Forgejo set GitHub's variables."""
+    if path := os.environ.get("GITHUB_EVENT_PATH"):
+        try:
+            return _from_event(json.loads(read_file(path)))
+        except (ValueError, LookupError, TypeError, AttributeError, OSError) as error:
+            raise CasanError(f"Cannot read the CI event in {path}: {error!r}", "Pass --base and --head.") from error
+    return _from_gitlab() if os.environ.get("GITLAB_CI") else None
+
+
+def _from_event(event: Any) -> Job | None:
+    if request := event.get("pull_request"):
+        base, head = request["base"], request["head"]
+        ours, theirs = ((side.get("repo") or {}).get("clone_url", "") for side in (base, head))
+        return Job("pull request", str(head["sha"]), str(base["ref"]), str(base["sha"]), theirs * (theirs != ours))
+    if group := event.get("merge_group"):
+        # Not its `base_sha`: that is the entry ahead, which may have failed and still merge with this one.
+        return Job("merge queue", str(group["head_sha"]), group["base_ref"].removeprefix("refs/heads/"))
+    if "after" not in event:
+        return None
+    ref, default = event["ref"], (event.get("repository") or {}).get("default_branch", "")
+    branch = ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else ""
+    return _push(event["before"], str(event["after"]), branch, default, os.environ.get("GITHUB_REF_PROTECTED", ""))
+
+
+def _from_gitlab() -> Job:
+    def variable(name: str) -> str:
+        return os.environ.get("CI_" + name, "")
+
+    head = variable("COMMIT_SHA") or "HEAD"
+    if not (branch := variable("MERGE_REQUEST_TARGET_BRANCH_NAME")):
+        before, protected = variable("COMMIT_BEFORE_SHA"), variable("COMMIT_REF_PROTECTED")
+        return _push(before, head, variable("COMMIT_BRANCH"), variable("DEFAULT_BRANCH"), protected)
+    ours, theirs = variable("MERGE_REQUEST_PROJECT_URL"), variable("MERGE_REQUEST_SOURCE_PROJECT_URL")
+    return Job(
+        "merge request",
+        variable("MERGE_REQUEST_SOURCE_BRANCH_SHA") or head,
+        branch,
+        # Not the request's DIFF_BASE_SHA: its author chooses that commit, and would be choosing the policy.
+        variable("MERGE_REQUEST_TARGET_BRANCH_SHA"),
+        theirs + ".git" if theirs not in ("", ours) else "",
+    )
+
+
+def _push(before: str, after: str, branch: str, default: str, protected: str) -> Job:
+    before = before if before.strip("0") else ""
+    if not default or branch == default or (branch and before and protected == "true"):
+        return Job("push", after, base=before)
+    # Here what came before this push has not been accepted either, and must not supply the policy.
+    return Job(f"push, against {default}", after, default)

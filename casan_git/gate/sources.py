@@ -1,0 +1,56 @@
+"""What the gate reads beside the commits: this clone's evidence, each remote's, and the pull requests that landed.
+
+A remote that does not answer cannot cause a pass, since no pass rests on a record being absent.
+"""
+
+from collections.abc import Sequence
+
+from casan_git.evidence import sync
+from casan_git.evidence.store import Store
+from casan_git.gate.forks import fork_of
+from casan_git.gate.landing import Landed, fetch_requests, find_landings
+from casan_git.gate.result import GateResult
+from casan_git.git import remotes
+from casan_git.git.remotes import RemoteError
+from casan_git.git.repo import Repo
+
+_TAKE_IT = "If a fork holds them, `casan fetch FORK && casan push` brings them here."
+
+
+class Sources:
+    """The stores stand side by side. Nothing is merged, so a fork's evidence does not become ours."""
+
+    def __init__(self, repo: Repo, fetch: bool) -> None:
+        self._repo, self._fetch, self._read = repo, fetch, set[str]()
+        self.stores = [store for store in [Store(repo)] if any(store.tips)]
+        self.landings: Sequence[Landed] = ()
+        self.notes: list[str] = []
+
+    def read(self, *sources: str) -> None:
+        for source in (source for source in sources if source not in self._read):
+            self._read.add(source)
+            try:
+                if self._fetch:
+                    sync.download(self._repo, source)
+            except RemoteError as error:
+                self._missed(f"The evidence at {remotes.without_credentials(source)} was not fetched", error)
+            tips = sync.tracked_tips(self._repo, source)
+            if any(tips) and all(tips != store.tips for store in self.stores):
+                self.stores.append(Store(self._repo, tips))
+
+    def trace(self, remote: str, result: GateResult) -> bool:
+        """Find the requests behind the range, and read the forks of those with no record. Says if that gave more."""
+        commits, had = [row.commit for row in result.commits], len(self.stores)
+        try:
+            requests = fetch_requests(self._repo, remote, result.target.span, commits)
+            self.landings = find_landings(self._repo, commits, requests)
+            merged = {commit.id for commit in commits} | {landed.request.head for landed in self.landings}
+            for number, head, _ in requests:
+                if head in merged and not any(store.note(head) for store in self.stores):
+                    self.read(*filter(None, [fork_of(number)]))
+        except RemoteError as error:
+            self._missed("The pull requests behind these commits were not all read", error)
+        return bool(self.landings) or len(self.stores) > had
+
+    def _missed(self, what: str, error: RemoteError) -> None:
+        self.notes.append(f"{what}, so records may be missing: {error.cause.splitlines()[0].rstrip('.')}. {_TAKE_IT}")
