@@ -7,7 +7,7 @@ from casan_git.audit.history import Traced
 from casan_git.commits.in_force import InForce, committed_policy
 from casan_git.commits.turns.linking import named_turns, up_to, with_turns
 from casan_git.commits.waiver_states import waiver_states
-from casan_git.commits.waivers import Target as Waived
+from casan_git.commits.waivers import Target as WaiverTarget
 from casan_git.commits.waivers import apply_waivers, read_waivers
 from casan_git.evidence.bundles import Record, parse_record
 from casan_git.evidence.records import WAIVER
@@ -56,7 +56,7 @@ def decide(
         return standing(repo, commit, stores, policy)
 
     def passes(originals: Sequence[Standing]) -> bool:
-        return all(Waived.of(finding) in accepted for finding in record_findings(repo, originals, policy, span))
+        return set(map(WaiverTarget.of, record_findings(repo, originals, policy, span))) <= accepted
 
     standings, originals, copies = inherit(list(map(stand, commits)), landings, stand, passes)
     everyone = [*standings, *originals]
@@ -82,9 +82,9 @@ def decide(
 
 
 def _grounds(standings: Sequence[Standing], verdict: Verdict, stores: Sequence[Store]) -> list[Record]:
-    paths = {record_path(WAIVER, waived.record) for waived in verdict.waived}
-    bundles = [bundle for path in paths for store in stores if (bundle := store.bundle(path))]
-    waivers = [parse_record(bundle) for bundle in bundles if record_path(WAIVER, sha256(bundle).hexdigest()) in paths]
+    used = {waived.record for waived in verdict.waived}
+    copies = (store.bundle(record_path(WAIVER, name)) for name in used for store in stores)
+    waivers = [parse_record(bundle) for bundle in copies if bundle and sha256(bundle).hexdigest() in used]
     return [*waivers, *(one.record for item in standings for one in item.evidence.records if not one.distrust)]
 
 

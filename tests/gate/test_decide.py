@@ -206,8 +206,9 @@ def test_a_broken_base_admits_only_its_repair(repo):
     repo.commit({CONFIG: "version = [\n"})
     repo.git("switch", "-qc", "topic")
     repo.commit({"app.py": "x = 1\n"})
-    ran = gate(repo)
+    ran = gate(repo, env={"GITHUB_ACTIONS": "true"})
     assert (ran.code, ran.json["verdict"], ".casan/config.toml:1" in ran.out) == (2, "ERROR", True)
+    assert ran.err.startswith("::error file=.casan/config.toml,title=casan could not check::")
     repo.commit({CONFIG: "version = 1\n"})
     assert gate(repo).code == 2
     repo.commit({"app.py": None})

@@ -133,6 +133,13 @@ def test_a_dead_or_missing_endpoint_leaves_the_verdict_alone(repo):
             assert (ran.code, ran.json["verdict"]) == (1, "WARN") and said in ran.err
 
 
+def test_a_proxy_that_cannot_be_used_is_reported(leaky):
+    with serving("slack") as server:
+        leaky.env = {"http_proxy": f"socks5://127.0.0.1:{server.server_port}", "no_proxy": ""}
+        ran = alert(leaky, "slack", server.url)
+    assert (ran.code, server.bodies, "unknown url type: socks5" in ran.err) == (2, [], True)
+
+
 def test_a_misplaced_url_is_not_quoted(repo):
     url = f"http://127.0.0.1/{KEY}"
     for arguments in (["--webhook", url], ["--webhook", "slack", url], ["--webhook-url", url]):
