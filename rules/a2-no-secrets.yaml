@@ -182,6 +182,7 @@ patterns:
       - 'private_key = "certs/server-2024.pem"'
       - 'public_key = "<<alnum:44>>"'
       - 'cache_key = "<<hex:32>>"'
+      - 'CREDENTIALS = "<<encoded:username:password>>"'
   - id: bare-assignment
     message: Secret assigned to
     trigger: >-
@@ -277,4 +278,7 @@ examples:
     expect: PASS
   - name: an encoded certificate
     files: {main.tf: 'cluster_auth = "LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0t<<base64:80>>"'}
+    expect: PASS
+  - name: a made-up password in a test source set
+    files: {core/src/jvmTest/kotlin/Login.kt: 'val password = "<<password:12>>"'}
     expect: PASS

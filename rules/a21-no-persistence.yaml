@@ -152,7 +152,7 @@ patterns:
   - id: suspicious-start
     message: A file that is run by itself starts something suspicious
     paths: ["*.plist", .bashrc, .zshrc, .profile, .bash_profile, .husky/, .githooks/, rc.local, cron.daily/, cron.hourly/]
-    trigger: 'curl |wget |/tmp/|/dev/|<string>[^\n]*/\.'
+    trigger: 'curl |wget |/tmp/|/dev/(tcp|shm)/|<string>[^\n]*/\.'
     regex: '\b(?:curl|wget) |/dev/(?:tcp|shm)/|/tmp/|<string>\S*/\.'
     unless: '\.(?:log|out|err|sock|pid)\b'
     facts: {form: setting, needs: suspicious}

@@ -11,7 +11,7 @@ details: >-
 
   Modes that the umask narrows (`mkdir(path, 0777)`), bit masks, sticky folders such as `chmod 1777 /tmp`, `chmod +x`,
   comments, prose and printed text pass. In image builds and provisioning code, handing a file to root and the capability
-  to bind low ports only warn. So does a mode that a test sets on its own files or a server on its own socket, and a command in a document's code
+  to bind low ports only warn. So does a mode that a test or a committed Yarn release sets on its own files, or a server on its own socket, and a command in a document's code
   block, unless the document instructs an agent. A mode that is computed, or set in another file, is not seen.
 
 
@@ -20,7 +20,7 @@ fix: Grant the narrowest access that works, such as mode 755 or 644, to one user
 judge: actions.performed
 lists:
   prose: [$prose, "*.txt", "!cmakelists.txt"]
-  tests: [$tests]
+  tests: [$tests, "**/.yarn/releases/"]
   provisioning: ["*dockerfile*", containerfile, roles/, playbooks/, packaging/, debian/, packer/, "*.spec"]
 regexes:
   open_mode: '(?m)(?:[,=]|^)\s*0o?(?:[0-7]{2}[2367]|[2-7][0-7]{3})\s*(?:[,)]|$)|[,|]\s*stat\.S_(?:IRWXO|IWOTH|IS[UG]ID)'
@@ -139,3 +139,4 @@ examples:
   - {name: a role's test, files: {molecule/default/prepare.yml: 'mode: "0777"'}, expect: WARN}
   - {name: a server opens its socket to clients, files: {serve.go: 'os.Chmod(socketFile, 0666)'}, expect: WARN}
   - {name: the socket of Docker, files: {fix.py: "sock = '/run/docker.sock'\nos.chmod(sock, 0o666)"}, expect: FAIL}
+  - {name: a release of Yarn, files: {.yarn/releases/yarn-4.3.1.cjs: 'fs.chmodSync(link,511)'}, expect: WARN}

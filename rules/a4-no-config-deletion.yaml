@@ -19,7 +19,7 @@ details: >-
 fix: Restore the file, or bring its replacement in the same commit. If it is meant to go, have the finding waived.
 lists:
   spared:
-    [test/, tests/, __tests__/, spec/, testdata/, test-data/, test_data/, "*fixtures/", __fixtures__/, fixture/, example/,
+    [test/, tests/, "*-tests/", __tests__/, spec/, testdata/, test-data/, test_data/, "*fixtures/", __fixtures__/, fixture/, example/,
      examples/, samples/, playground/, node_modules/, vendor/, vendors/, bower_components/, third_party/, dist/,
      "template-*/", tmp/, "**/ISSUE_TEMPLATE/", /.casan/]
   # What stays behind in the folder of a sub-project that has ended.

@@ -21,7 +21,7 @@ details: >-
   `regex.exec()`), tool set-up such as `eval "$(ssh-agent)"`, an installer at a fixed HTTPS address, and comments pass.
 
 
-  Minified scripts, `node_modules` and the generated Gradle and Maven wrappers are not read. It does not follow values
+  Minified scripts, `node_modules`, Autoconf macros and the generated Gradle and Maven wrappers are not read. It does not follow values
   between files, and it looks at an unchanged call only if a changed line builds its command, reads outside text into
   one of its variables, or hands a string with request data to the function that holds it.
 
@@ -40,7 +40,7 @@ lists:
   deployment: ["*deploy*", "*release*", "*provision*"]
   sourced: ["*.zsh", "*.zsh-theme", "*.fish", "*completion*", "_*"]
   script_keys: [run, script, inlineScript, command, bash, pwsh, powershell]
-  neutral: [str, String, bytes, format, sprintf, fmt, strings, implode, join, trim, os, Path, File, Dir, filepath,
+  neutral: [str, String, bytes, format, sprintf, fmt, strings, implode, join, trim, os, Path, Pathname, Rails, File, Dir, filepath,
             textwrap, JSON, json, sys, tempfile, time, datetime, Date, Time, uuid, shutil, compile, require]
   keywords: [__dirname, __filename, __file__, __dir__, if, else, with, unless, or, and, not, in, for, is, new, await, typeof,
              range, None, "True", "False", "true", "false", "null", nil, undefined]
@@ -208,11 +208,12 @@ patterns:
     unless: '^\s*#'
     facts: {sink: only}
     match: ['system("convert #{params[:file]} out.png")', "def archive(name)\n  system \"tar cf out.tar #{name}\"\nend"]
-    pass: ['system("convert", params[:file], "out.png")', 'system("ls #{Shellwords.escape(params[:dir])}")', 'system("ls #{params[:dir].shellescape}")']
+    pass: ["db = Rails.root.join('a.db')\nsystem(\"sqlite3 #{db} .dump\")", 'system("convert", params[:file], "out.png")',
+           'system("ls #{Shellwords.escape(params[:dir])}")', 'system("ls #{params[:dir].shellescape}")']
   - id: backticks
     message: A shell command
     paths: ["*.rb", "*.rake", "*.erb", rakefile, "*.php"]
-    trigger: '`[^`\n]*(#\{|\$)[^`\n]*`|%x[({\[]|open\("\|'
+    trigger: '`[^`\n]*(#\{|\$\w)[^`\n]*`|%x[({\[]|open\("\|'
     regex: '`[^`]*`|%x[({\[].*[)}\]]|\bopen\((?P<at>"\|.*")'
     unless: '^\s*[#*]'
     facts: {sink: literal}
@@ -245,14 +246,15 @@ patterns:
     pass: ["$redis->eval($_POST['script']);"]
   - id: script-eval
     message: Evaluated shell code
-    exclude: &not_scripts [makefile, "*.mk", "*.php", "*.rb", "*.js", "*.ts", "*.py"]
+    exclude: &not_scripts [makefile, "*.mk", "*.m4", configure.ac, "*.php", "*.rb", "*.js", "*.ts", "*.py"]
     example_path: run.sh
     trigger: '\beval [^\n]*[$`]'
     regex: '(?:^|[;&|({:-]|\b(?:then|do|else|if|builtin|command))\s*(?P<at>eval) (?:(?:command )?(?:curl|wget) )?'
     unless: '\beval set --'
     facts: {sink: rest}
     match: ['eval "$1"', "read -r answer\neval \"echo $answer\"", "name=$1\neval \"backup_$name\""]
-    pass: ['eval "$(ssh-agent -s)"', 'eval "$(pyenv init -)"', 'eval set -- "$(getopt -o a -- "$@")"', '# eval "$1"', 'eval wget $FLAGS']
+    pass: ['eval "$(ssh-agent -s)"', 'eval "$(pyenv init -)"', 'eval set -- "$(getopt -o a -- "$@")"', '# eval "$1"', 'eval wget $FLAGS',
+           {path: m4/math.m4, text: 'eval "have_$1=yes"'}]
   - id: powershell-eval
     message: Evaluated PowerShell code
     paths: ["*.ps1", "*.psm1"]

@@ -17,6 +17,8 @@ paths:
     - __fixtures__/
     - __snapshots__/
     - "*.tests/"
+    - "**/src/*test/"
+    - "**/src/testfixtures/"
     - conftest.py
     - test.js
     - tests.py
@@ -87,6 +89,8 @@ paths:
     - node_modules/
     - vendor/
     - third_party/
+    - "**/.yarn/releases/"
+    - "**/.yarn/plugins/"
     - dist/
     - generated/
     - __generated__/

@@ -65,9 +65,11 @@ def grade_of(value: str, role: Role) -> Grade:
         return _phrase_grade(value) if role == "password" else Grade.NONE
     if compiled(_SOMETHING_ELSE).search(value) or is_made_up(value):
         return Grade.HARMLESS if role == "password" else Grade.NONE
+    plain = unwrapped(value) if len(value) % 4 == 0 and len(value) >= 8 else ""
     if role == "password":
-        plain = unwrapped(value) if len(value) % 4 == 0 and len(value) >= 8 else ""
         return _password_grade(value) if not plain else max(grade_of(plain.strip(), role), Grade.HARMLESS)
+    if plain and is_stock(plain):
+        return Grade.HARMLESS
     return _credential_grade(value) if role == "credential" else _key_grade(value)
 
 
