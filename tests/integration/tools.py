@@ -66,6 +66,13 @@ class Tools:
 
         return self.once("wheels-" + sha256(f"{sys.version}{needs}{pins}".encode()).hexdigest()[:12], fill)
 
+    def locked_wheels(self, python):
+        """Every wheel of the lock, for that Python, which must have pip."""
+        lock = ROOT / "requirements-dev.txt"
+        name = "locked-" + sha256(python.encode() + lock.read_bytes()).hexdigest()[:12]
+        command = (python, "-m", "pip", "download", "--quiet", "--require-hashes", "--no-deps", "--requirement", lock)
+        return self.once(name, lambda folder: self.download(*command, "--dest", folder))
+
     def once(self, name, install):
         """The folder that `install(folder)` made, in this run or an earlier one."""
         name = re.sub(r"[^\w.+-]", "-", name)
