@@ -11,16 +11,8 @@ from tests.support.parsers import PARSERS, calls
 from tests.support.scratch import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-OTHER_PROGRAMS_FLAGS = {
-    "--amend",
-    "--context",
-    "--files",
-    "--find-links",
-    "--from-ref",
-    "--hash",
-    "--mirror",
-    "--no-verify",
-}
+OTHER_PROGRAMS_FLAGS = {"--amend", "--context", "--files", "--find-links", "--from-ref", "--hash", "--mirror"}
+OTHER_PROGRAMS_FLAGS |= {"--no-binary", "--no-verify"}
 
 
 def blocks(page, language):
@@ -69,7 +61,7 @@ def test_the_commands_and_flags_on_a_page_exist(page):
     assert [word for call in called for word in unknown_words(*call)] == []
     every_flag = {flag for parser in PARSERS.values() for flag in parser._option_string_actions}
     alone = {found[0] for span in spans if (found := re.match(r"--[a-z][a-z-]*", span))}
-    assert alone - every_flag - OTHER_PROGRAMS_FLAGS == set()
+    assert alone - every_flag - OTHER_PROGRAMS_FLAGS == set(), "Mend the page, or list another program's flag above."
 
 
 def test_the_configuration_pages_examples_are_valid_and_hold():
