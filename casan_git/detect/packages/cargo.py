@@ -29,10 +29,12 @@ def _dependency(key: str, spec: object) -> Dependency:
 
 
 def read_cargo_lock(source: str) -> Lock:
-    entries = []
-    for package in toml_array(source, "package"):
-        if url := text(package, "source"):
-            name, digests = text(package, "name"), digests_of("sha256:" + text(package, "checksum"))
-            place, direct = (f'\nname = "{name}"',), url.startswith("git+")
-            entries.append(Locked(name, text(package, "version"), place, (url,), digests, direct=direct))
-    return Lock(entries)
+    return toml_array(source, "package", _locked)
+
+
+def _locked(package: object) -> Locked | None:
+    if not (url := text(package, "source")):
+        return None
+    name, digests = text(package, "name"), digests_of("sha256:" + text(package, "checksum"))
+    place, direct = (f'\nname = "{name}"',), url.startswith("git+")
+    return Locked(name, text(package, "version"), place, (url,), digests, direct=direct)

@@ -4,6 +4,7 @@ from casan_git.detect.formats import load_json
 from casan_git.detect.packages.addresses import address
 from casan_git.detect.packages.shapes import items, table, text
 from casan_git.detect.packages.values import Dependency, Digest, Lock, Locked, Manifest, Registry
+from casan_git.detect.recall import read_each
 
 
 def read_composer(source: str) -> Manifest:
@@ -19,17 +20,23 @@ def read_composer(source: str) -> Manifest:
 
 
 def read_composer_lock(source: str) -> Lock:
+    root = load_json(source)
+    packages = (
+        (text(package, "name"), package) for key in ("packages", "packages-dev") for package in items(root, key)
+    )
+    return Lock(list(filter(None, read_each(_locked, packages))))
+
+
+def _locked(name: str, package: object) -> Locked | None:
     """A release's commit stands in for its hash."""
-    root, entries = load_json(source), []
-    for package in (*items(root, "packages"), *items(root, "packages-dev")):
-        name, version = text(package, "name"), text(package, "version")
-        if urls := tuple(url for key in ("dist", "source") if address(url := text(package, key, "url")).host):
-            commits = {
-                "archive": text(package, "dist", "url").partition("/zipball/")[2],
-                "source": text(package, "source", "reference"),
-            }
-            digests = [Digest("commit", value, file) for file, value in commits.items() if len(value) == 40]
-            digests += [Digest("sha1", value)] if (value := text(package, "dist", "shasum")) else []
-            branch = version.startswith("dev-") or version.endswith("-dev")
-            entries.append(Locked(name, version, (f'"name": "{name}"',), urls, tuple(digests), direct=branch))
-    return Lock(entries)
+    if not (urls := tuple(url for key in ("dist", "source") if address(url := text(package, key, "url")).host)):
+        return None
+    commits = {
+        "archive": text(package, "dist", "url").partition("/zipball/")[2],
+        "source": text(package, "source", "reference"),
+    }
+    digests = [Digest("commit", value, file) for file, value in commits.items() if len(value) == 40]
+    digests += [Digest("sha1", value)] if (value := text(package, "dist", "shasum")) else []
+    version = text(package, "version")
+    branch = version.startswith("dev-") or version.endswith("-dev")
+    return Locked(name, version, (f'"name": "{name}"',), urls, tuple(digests), direct=branch)

@@ -1,12 +1,15 @@
 """The lock files of npm, Yarn, pnpm and Bun."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
-from casan_git.detect.formats import FormatError, load_json, load_yaml
+from casan_git.detect.formats import FormatError, load_json
 from casan_git.detect.packages.addresses import address
 from casan_git.detect.packages.npm import SECTIONS, dependency, split_name
 from casan_git.detect.packages.shapes import at, items, table, text
 from casan_git.detect.packages.values import Dependency, Digest, Lock, Locked, digests_of
+from casan_git.detect.packages.yaml_parts import documents
+from casan_git.detect.recall import read_each
 from casan_git.detect.regex import compiled
 
 
@@ -38,33 +41,55 @@ def _asked_by(entry: object) -> Iterator[Dependency]:
     return _requests(pair for section in (*SECTIONS, "requires") for pair in table(entry, section).items())
 
 
+def _joined(parts: Sequence[Lock]) -> Lock:
+    return Lock([one for part in parts for one in part.entries], [one for part in parts for one in part.requests])
+
+
 def read_package_lock(source: str) -> Lock:
     """Version 2 holds both layouts, and which one counts depends on the npm that reads it."""
     root = load_json(source)
-    listed = [
-        (key, key.rpartition("node_modules/")[2], entry)
-        for key, entry in table(root, "packages").items()
-        if "node_modules/" in key and not at(entry, "link")
-    ]
-    pending = [root]
+    installed = (pair for pair in table(root, "packages").items() if "node_modules/" in pair[0])
+    nested, pending = list[tuple[str, object]](), [root]
     while pending:
-        for name, entry in table(pending.pop(), "dependencies").items():
-            listed.append((name, name, entry))
-            pending.append(entry)
-    entries, requests = list[Locked](), list[Dependency]()
-    for key, name, entry in listed:
-        release, resolved = dependency(name, text(entry, "version")), text(entry, "resolved")
-        if not release.local and not resolved.startswith("file:"):
-            package, url = text(entry, "name") or release.name, resolved or release.url
-            locked = _entry(name, package, release.wanted, url, text(entry, "integrity"), f'"{key}": {{')
-            entries.append(locked._replace(runs_script=True) if at(entry, "hasInstallScript") else locked)
-            requests += _asked_by(entry)
-    return Lock(entries, requests)
+        members = table(pending.pop(), "dependencies")
+        nested += members.items()
+        pending += members.values()
+    return _joined([*read_each(_installed, installed), *read_each(_nested, nested)])
+
+
+def _installed(key: str, entry: object) -> Lock:
+    return Lock() if at(entry, "link") else _npm_entry(key, key.rpartition("node_modules/")[2], entry)
+
+
+def _nested(name: str, entry: object) -> Lock:
+    return _npm_entry(name, name, entry)
+
+
+def _npm_entry(key: str, name: str, entry: object) -> Lock:
+    release, resolved = dependency(name, text(entry, "version")), text(entry, "resolved")
+    if release.local or resolved.startswith("file:"):
+        return Lock()
+    package, url = text(entry, "name") or release.name, resolved or release.url
+    locked = _entry(name, package, release.wanted, url, text(entry, "integrity"), f'"{key}": {{')
+    return Lock([locked._replace(runs_script=True) if at(entry, "hasInstallScript") else locked], [*_asked_by(entry)])
 
 
 def read_yarn_lock(source: str) -> Lock:
-    entries, requests, cache = list[Locked](), list[Dependency](), ""
-    for header, fields, asked in _yarn_blocks(source):
+    return _joined(read_each(_yarn_paragraph, _yarn_paragraphs(source)))
+
+
+def _yarn_paragraphs(source: str) -> Iterator[tuple[str, str]]:
+    """Each with the cache key that holds where it begins."""
+    cache = ""
+    for paragraph in re.split(r"\n\n(?=[^\s#])", source.replace("\r\n", "\n")):
+        yield paragraph, cache
+        for _, fields, _ in _yarn_blocks(paragraph) if "cacheKey" in paragraph else ():
+            cache = fields.get("cacheKey", cache)
+
+
+def _yarn_paragraph(paragraph: str, cache: str) -> Lock:
+    entries, requests = list[Locked](), list[Dependency]()
+    for header, fields, asked in _yarn_blocks(paragraph):
         cache = fields.get("cacheKey", cache)
         package, reference = split_name(fields.get("resolution", ""))
         url = fields.get("resolved", "") or _berry_url(reference)
@@ -97,13 +122,13 @@ def _berry_url(reference: str) -> str:
 def _yarn_blocks(source: str) -> list[tuple[str, dict[str, str], list[tuple[str, str]]]]:
     """Each header with its fields and its nested pairs. Yarn 1 writes `key value`, and later ones `key: value`."""
     blocks: list[tuple[str, dict[str, str], list[tuple[str, str]]]] = []
-    for number, line in enumerate(source.split("\n"), 1):
+    for line in source.split("\n"):
         if not (body := line.strip()) or body.startswith("#"):
             continue
         if not line.startswith(" ") and body.endswith(":"):
             blocks.append((body[:-1], {}, []))
         elif not line.startswith(" ") or not blocks:
-            raise FormatError("expected a package's name and a colon", number)
+            raise FormatError("expected a package's name and a colon")
         else:
             key, _, value = body.partition(" ")
             key, value = key.strip('":'), value.strip(' "')
@@ -117,17 +142,21 @@ def _yarn_blocks(source: str) -> list[tuple[str, dict[str, str], list[tuple[str,
 def read_pnpm_lock(source: str) -> Lock:
     entries = list[Locked]()
     # `snapshots` is half of the file, and only links the packages listed above it.
-    for root in load_yaml(compiled(r"(?m)^snapshots:\r?\n(?:(?: [^\n]*|\r)?\n)*").sub("", source)):
-        for key, entry in table(root, "packages").items():
-            name, version = _pnpm_release(str(key))
-            resolution = table(entry, "resolution")
-            url = text(resolution, "tarball") or text(resolution, "repo")
-            if "directory" not in resolution and not url.startswith("file:"):
-                name, version = text(entry, "name") or name, text(entry, "version") or version
-                entries.append(_entry(name, name, version, url, text(resolution, "integrity"), str(key)))
-        for importer in (root, *table(root, "importers").values()):
-            entries += _pnpm_aliases(importer)
+    for root in documents(source, unneeded="snapshots"):
+        entries += filter(None, read_each(_pnpm_entry, table(root, "packages").items()))
+        for aliases in read_each(_pnpm_aliases, (("", root), *table(root, "importers").items())):
+            entries += aliases
     return Lock(entries, hides_requests=True)
+
+
+def _pnpm_entry(key: object, entry: object) -> Locked | None:
+    name, version = _pnpm_release(str(key))
+    resolution = table(entry, "resolution")
+    url = text(resolution, "tarball") or text(resolution, "repo")
+    if "directory" in resolution or url.startswith("file:"):
+        return None
+    name, version = text(entry, "name") or name, text(entry, "version") or version
+    return _entry(name, name, version, url, text(resolution, "integrity"), str(key))
 
 
 def _pnpm_release(key: str) -> tuple[str, str]:
@@ -136,26 +165,30 @@ def _pnpm_release(key: str) -> tuple[str, str]:
     return (match[1], match[2]) if match else (key, "")
 
 
-def _pnpm_aliases(importer: object) -> Iterator[Locked]:
+def _pnpm_aliases(_: str, importer: object) -> list[Locked]:
+    found = []
     for section in SECTIONS:
         for name, entry in table(importer, section).items():
             reference = text(entry) or text(entry, "version")
             if compiled(r"^(?:/|(?:@[^/]+/|[A-Za-z])[\w.-]*@\d)").match(reference):
                 package, version = _pnpm_release(reference)
                 if package != name:
-                    yield Locked(str(name), version, (reference,), other=package, direct=True)
+                    found.append(Locked(str(name), version, (reference,), other=package, direct=True))
+    return found
 
 
 def read_bun_lock(source: str) -> Lock:
-    entries, requests = list[Locked](), list[Dependency]()
-    for key, row in table(load_json(source, comments=True), "packages").items():
-        first, *rest = items(row) or [""]
-        package, spec = split_name(text(first))
-        release = dependency(package, spec)
-        if package and not release.local and not spec.startswith("root:"):
-            steps = key.split("/")
-            name = "/".join(steps[-2:]) if len(steps) > 1 and steps[-2].startswith("@") else steps[-1]
-            url, integrity = (release.url, "") if release.url or not rest else (text(rest[0]), text(rest[-1]))
-            entries.append(_entry(name, package, release.wanted, url, integrity, f'"{key}": ['))
-            requests += (request for part in rest for request in _asked_by(part))
-    return Lock(entries, requests)
+    return _joined(read_each(_bun_entry, table(load_json(source, comments=True), "packages").items()))
+
+
+def _bun_entry(key: str, row: object) -> Lock:
+    first, *rest = items(row) or [""]
+    package, spec = split_name(text(first))
+    release = dependency(package, spec)
+    if not package or release.local or spec.startswith("root:"):
+        return Lock()
+    steps = key.split("/")
+    name = "/".join(steps[-2:]) if len(steps) > 1 and steps[-2].startswith("@") else steps[-1]
+    url, integrity = (release.url, "") if release.url or not rest else (text(rest[0]), text(rest[-1]))
+    entry = _entry(name, package, release.wanted, url, integrity, f'"{key}": [')
+    return Lock([entry], [request for part in rest for request in _asked_by(part)])

@@ -36,32 +36,38 @@ def _remote(urls: Iterable[str]) -> tuple[str, ...]:
 
 
 def read_uv_lock(source: str) -> Lock:
-    entries = []
-    for package in toml_array(source, "package"):
-        direct = text(package, "source", "git") or text(package, "source", "url")
-        files = [*items(package, "sdist"), *items(package, "wheels")]
-        entries.append(_entry(package, direct or text(package, "source", "registry"), bool(direct), files))
-    return Lock([entry for entry in entries if entry.urls])
+    return toml_array(source, "package", _uv_entry)
+
+
+def _uv_entry(package: object) -> Locked | None:
+    direct = text(package, "source", "git") or text(package, "source", "url")
+    files = [*items(package, "sdist"), *items(package, "wheels")]
+    entry = _entry(package, direct or text(package, "source", "registry"), bool(direct), files)
+    return entry if entry.urls else None
 
 
 def read_pylock(source: str) -> Lock:
-    entries = []
-    for package in toml_array(source, "packages"):
-        direct = text(package, "vcs", "url") or text(package, "archive", "url")
-        files = [file for key in ("sdist", "wheels", "archive") for file in items(package, key)]
-        entries.append(_entry(package, direct or text(package, "index"), bool(direct), files))
-    return Lock([entry for entry in entries if entry.urls])
+    return toml_array(source, "packages", _pylock_entry)
+
+
+def _pylock_entry(package: object) -> Locked | None:
+    direct = text(package, "vcs", "url") or text(package, "archive", "url")
+    files = [file for key in ("sdist", "wheels", "archive") for file in items(package, key)]
+    entry = _entry(package, direct or text(package, "index"), bool(direct), files)
+    return entry if entry.urls else None
 
 
 def read_poetry_lock(source: str) -> Lock:
     """PDM's has the same layout, with a repository or an archive named in the package itself."""
-    entries = []
-    for package in toml_array(source, "package"):
-        kind, direct = text(package, "source", "type"), text(package, "git") or text(package, "url")
-        if kind not in ("directory", "file") and not text(package, "path"):
-            url = direct or text(package, "source", "url")
-            entries.append(_entry(package, url, bool(direct) or kind in ("git", "url"), items(package, "files")))
-    return Lock(entries)
+    return toml_array(source, "package", _poetry_entry)
+
+
+def _poetry_entry(package: object) -> Locked | None:
+    kind, direct = text(package, "source", "type"), text(package, "git") or text(package, "url")
+    if kind in ("directory", "file") or text(package, "path"):
+        return None
+    url = direct or text(package, "source", "url")
+    return _entry(package, url, bool(direct) or kind in ("git", "url"), items(package, "files"))
 
 
 def read_pipfile_lock(source: str) -> Lock:

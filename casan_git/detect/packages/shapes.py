@@ -1,10 +1,13 @@
 """Take what is expected from a parsed document. A value of any other shape counts as empty."""
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache
+from itertools import repeat
 from typing import Any
 
 from casan_git.detect.formats import load_toml
+from casan_git.detect.packages.values import Lock, Locked
+from casan_git.detect.recall import read_each
 
 
 def at(value: object, *keys: str) -> object:
@@ -33,14 +36,15 @@ def texts(value: object, *keys: str) -> list[str]:
     return [item for item in items(value, *keys) if isinstance(item, str)]
 
 
-def toml_array(source: str, name: str) -> Iterator[object]:
-    """The tables of `[[name]]`. Each is parsed by itself and remembered, since few differ between two versions."""
+def toml_array(source: str, name: str, read: Callable[[object], Locked | None]) -> Lock:
+    """The entries of `[[name]]`. Each is parsed by itself, since few differ between two versions."""
     header = f"[[{name}]]\n"
     start, *blocks = source.replace("\r\n", "\n").split("\n" + header)
     # A header inside a multi-line string is no header.
     parts = [source] if '"""' in source or "'''" in source else [start, *(header + block for block in blocks)]
-    for part in parts:
-        yield from items(_remembered(part) if len(part) < 32_000 else load_toml(part), name)
+    return Lock([entry for entries in read_each(_reader(name, read), zip(parts, repeat(None))) for entry in entries])
 
 
-_remembered = lru_cache(maxsize=1500)(load_toml)
+@cache
+def _reader(name: str, read: Callable[[object], Locked | None]) -> Callable[[str, None], list[Locked]]:
+    return lambda part, _: list(filter(None, map(read, items(load_toml(part), name))))
