@@ -13,12 +13,11 @@ from casan_git.model.places import POLICY_FOLDER, bundled
 from casan_git.policy.pin import Pin
 
 _GITLAB_MAIN, _GITLAB_INCLUDED = ".gitlab-ci.yml", ".gitlab/casan-ci.yml"
-_WORKFLOWS = {
-    "github": ".github/workflows/casan-ci.yml",
-    "gitea": ".gitea/workflows/casan-ci.yml",
-    "gitlab": _GITLAB_MAIN,
-}
-CI_FILES = (*_WORKFLOWS.values(), _GITLAB_INCLUDED)
+_WORKFLOW = "/workflows/casan-ci.yml"
+_GITEA_FOLDERS = (".forgejo", ".gitea", ".github")
+"""Gitea and Forgejo run the workflows of the first that has any, so a new folder would turn the others off."""
+
+CI_FILES = (*(folder + _WORKFLOW for folder in _GITEA_FOLDERS), _GITLAB_MAIN, _GITLAB_INCLUDED)
 _HOSTS = {"github": "github", "gitlab": "gitlab", "gitea": "gitea", "forgejo": "gitea", "codeberg": "gitea"}
 _SIGNS = {".gitea": "gitea", ".forgejo": "gitea", _GITLAB_MAIN: "gitlab", ".github/workflows": "github"}
 
@@ -39,12 +38,17 @@ def scaffold(repo: Repo, manifest: Manifest, pin: Pin) -> list[str]:
     if any(name in manifest.files and os.path.exists(os.path.join(repo.work_tree(), name)) for name in CI_FILES):
         return []
     forge = forge_of(repo)
-    name = _WORKFLOWS[forge]
-    if name == _GITLAB_MAIN and os.path.lexists(os.path.join(repo.work_tree(), name)):
-        name = _GITLAB_INCLUDED
+    name = _place_for(forge, repo.work_tree())
     manifest.offer(name, _with_source(bundled("ci_templates", forge + ".yml"), pin))
     include = f", include it from {_GITLAB_MAIN}" * (name == _GITLAB_INCLUDED)
     return [f"Review {name}{include}, and make its gate a required check."]
+
+
+def _place_for(forge: str, root: str) -> str:
+    if forge == "gitlab":
+        return _GITLAB_INCLUDED if os.path.lexists(os.path.join(root, _GITLAB_MAIN)) else _GITLAB_MAIN
+    used = (folder for folder in _GITEA_FOLDERS if os.path.isdir(os.path.join(root, folder, "workflows")))
+    return (".github" if forge == "github" else next(used, ".gitea")) + _WORKFLOW
 
 
 def name_source(manifest: Manifest, pin: Pin) -> None:

@@ -191,6 +191,8 @@ def test_the_source_names_no_path_and_no_credential(tmp_path, monkeypatch, origi
         ("git@github.com:team/shop.git", {}, ".github/workflows/casan-ci.yml"),
         ("https://gitlab.example.com/team/github", {}, ".gitlab-ci.yml"),
         ("https://code.example.com/shop", {".gitlab-ci.yml": "stages: [test]\n"}, ".gitlab/casan-ci.yml"),
+        ("https://gitea.example.com/shop", {".github/workflows/t.yml": "on: push\n"}, ".github/workflows/casan-ci.yml"),
+        ("https://codeberg.org/a/b", {".forgejo/workflows/t.yml": "on: push\n"}, ".forgejo/workflows/casan-ci.yml"),
         ("https://code.example.com/shop", {".casan/workflow.yml": "nodes: []\n"}, ".gitea/workflows/casan-ci.yml"),
     ],
 )
