@@ -48,7 +48,7 @@ lists:
     - .cursor/hooks.json
     - .gemini/settings.json
     - .github/hooks/
-  workflow_keys: ["on", defaults, workflow]
+  workflow_keys: ["on", defaults, env, workflow]
   deciding_keys: [repo, matcher, skip, only, disableAllHooks]
 regexes:
   call: '\bcasan["'']? (?:gate|hook|audit|verify)|\bcasan-(?:audit|commit-msg|attest|push|hook\.py)\b|casan/(?:launch/hook|lefthook\.yml)\b|"\$casan" '
@@ -65,6 +65,12 @@ examples:
     agent: true
     files:
       .casan/config.toml: {old: "version = 1\n", new: "version = 1\n[rules.A2]\nseverity = \"WARN\"\n"}
+  - name: the gate's workflow gets another environment
+    expect: WARN
+    files:
+      .gitea/workflows/casan-ci.yml:
+        old: "on: [push]\njobs:\n  gate:\n    steps:\n      - run: casan gate\n"
+        new: "on: [push]\nenv:\n  BASH_ENV: ./setup.sh\njobs:\n  gate:\n    steps:\n      - run: casan gate\n"
   - name: a first policy that hides a folder
     expect: WARN
     says: No rule reads src/
