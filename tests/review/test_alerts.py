@@ -48,6 +48,15 @@ def test_a_warning_alerts_and_a_pass_does_not(repo):
     assert (body["verdict"], body["exitCode"], body["findings"][0]["rule"]) == ("WARN", 1, "A18")
 
 
+@pytest.mark.parametrize("command", [("audit", "--diff"), ("gate", "--no-fetch", "--base")])
+def test_a_run_that_stops_early_alerts_without_repeating_a_secret(repo, command):
+    with serving("json") as server:
+        ran = alert(repo, "json", server.url, command=(*command, token()))
+    [body] = server.bodies
+    assert (ran.code, body["verdict"], body["command"], token() in str(body)) == (2, "ERROR", command[0], False)
+    assert "names no commit" in body["text"]
+
+
 def test_the_gate_alerts_too(leaky):
     with serving("slack") as server:
         ran = alert(leaky, "slack", server.url, command=("gate", "--base", "HEAD~1", "--no-fetch"))

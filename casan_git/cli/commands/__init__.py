@@ -7,7 +7,7 @@ first words, so their `run` takes the words themselves.
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from casan_git.model.errors import UsageError
+from casan_git.model.errors import CasanError, UsageError
 
 if TYPE_CHECKING:
     from argparse import Namespace
@@ -66,7 +66,17 @@ COMMANDS = [name for group in GROUPS.values() for name in group]
 
 def run_command(name: str, words: list[str]) -> int:
     module = command(name)
-    return int(module.run(words if name in ("hook", "lab") else parsed(module.parser(), words)))
+    if name in ("hook", "lab"):
+        return int(module.run(words))
+    args = parsed(module.parser(), words)
+    try:
+        return int(module.run(args))
+    except CasanError as error:
+        if getattr(args, "webhook", None) and not isinstance(error, UsageError):
+            from casan_git.cli.render.alerts import send_failure
+
+            send_failure(args, name, error)
+        raise
 
 
 def parsed(parser: "Parser", words: list[str]) -> "Namespace":

@@ -6,11 +6,13 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from casan_git import __version__
+from casan_git.cli.render.errors import redacted
 from casan_git.cli.render.terminal import count, plain
 from casan_git.cli.render.text import place
 from casan_git.detect.redact import redact
 from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError, NotARepositoryError
+from casan_git.model.finding import Unread
 from casan_git.model.verdict import Verdict
 from casan_git.policy.catalogue import built_in
 from casan_git.review.alerts.delivery import DeliveryError, Webhook, deliver
@@ -34,6 +36,12 @@ def send_alert(args: Namespace, command: str, subject: str, verdict: Verdict, ex
             deliver(Webhook(args.webhook, url, secret), _messages(command, subject, verdict, exit_code))
     except CasanError as error:
         print(f"casan: no alert was delivered: {plain(error.cause)}", file=sys.stderr)
+
+
+def send_failure(args: Namespace, command: str, error: CasanError) -> None:
+    """For a run that stopped before it had a result."""
+    gap = Unread("the change", redacted(error.cause), redacted(error.fix) or "Run it again once that is mended.")
+    send_alert(args, command, "stopped early", Verdict([], 0, 0, [gap]), error.exit_code)
 
 
 def _messages(command: str, subject: str, verdict: Verdict, exit_code: int) -> Iterator[Message]:
