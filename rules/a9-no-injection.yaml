@@ -59,13 +59,14 @@ regexes:
     |\\(int\\)\\s*\\$\\w+|\\bos\\.(?:getpid|getcwd)\\(|\\bpath\\.(?:join|resolve|dirname|relative)\\b\
     |\\sif\\s[^\\n]*?\\selse\\b|[\\w$.!]+\\s+\\?\\s|\\sfor\\s+\\w+\\s+in\\s+[\\w.]+"
   harmless_shell: '\$\(\s*(?:printf\s+\x00*%q|getopt\b)[^)]*\)|\$\{(?:\(q+\)|#)[^}]*\}|\$\{[^}]*@Q\}|\\\$\S+|\$\((?:[\w./-]+)\s+(?:init|env|hook|shellenv|completion|activate)\b[^)]*\)'
-  joins: '[\w)]\s*[+%]\s*\w|[\x00\x01]\s*[+%.]|[+.]\s*\x00|[\x00\x01][\w$(]|(?i:sprintf|join|format)\('
+  joins: '[\w)]\s*[+%]\s*\w|[\x00\x01]\s*[+%.]|[+.]\s*\x00|[\x00\x01][\w$(]|(?i:sprintf|join|format!?)\('
   format_operator: '["'']\s*%\s'
   shell_module: '(?i)child|cp\b|exec|shell|process|\bos\b'
   numeric: '^(?::\s*|\s)(?:u?int\d*|Int|Long|[iu](?:8|16|32|64|size)|float\d*|number|bool\w*)\b'
   handler: '@\w+\.(?:route|get|post|put|patch|delete|websocket|command|tool)\b|@click\.|@(?:Request(?:Param|Body|Header)|PathVariable|QueryParam|\w+Mapping)\b|\[(?:From|Http)[A-Z]|\.(?:on|once|handle)\(\s*["''](?:message|data|line)|\.question\(|\.onmessage\b'
   check: '(?i)\b(?:if|unless|assert)\b.*(?:\bnot in\b|\bin [A-Z_({\[]|match|\.test\(|includes?\??\(|\.has\(|in_array|isdigit|isalnum|is_numeric|ctype_|=~|valid)|^\s*(?:validate|assert)\w*\('
   shell_name: '(?i)\b(?:(?:ba|z|da|k)?sh|shell|cmd|powershell|pwsh)(?:\.exe)?["''`]?\)?\s*(?:,|\.args?\()\s*(?:&?\[|\[\]string\{)?\s*$'
+  shell_above: '(?i)["/\\](?:(?:ba|z)?sh|cmd|powershell|pwsh)(?:\.exe)?"'
   release_chore: '^\s*f?["''`]\s*(?:git|gh|npm|npx|yarn|pnpm) '
   command_line: '\b(?:argv|ARGV|Args|parse_args|flag\.\w+|env::args)\b'
   own_arguments: '\bargv(?:\.slice\(\d\)|\[\d:\])'
@@ -123,8 +124,8 @@ patterns:
   - id: shell-argument-list
     message: A shell command
     paths: *programs
-    trigger: '["''](-[elx]?c|/c|-command)["''](,|\)\.arg)'
-    regex: '(?i)["''](?:-[elx]?c|/c|-command)["''](?:,|\)\.arg\()'
+    trigger: '["''](-[elx]?c|/c|-command)["''],|\.arg\("(-[elx]?c|/c)"\)'
+    regex: '(?i)["''](?:-[elx]?c|/c|-command)["''][,)]'
     facts: {sink: after-flag}
     match:
       - subprocess.run(["bash", "-c", "cat " + sys.argv[1]])
@@ -133,20 +134,31 @@ patterns:
       - {path: Ping.java, text: 'new ProcessBuilder("sh", "-c", "ping " + request.getParameter("host")).start();'}
       - {path: Ping.kt, text: "fun ping(host: String) {\n    ProcessBuilder(\"sh\", \"-c\", \"ping $host\").start()\n}"}
       - {path: ping.rs, text: "fn ping(host: &str) {\n    Command::new(\"sh\").arg(\"-c\").arg(format!(\"ping {host}\")).status();\n}"}
+      - {path: ping.rs, text: "Command::new(\"sh\")\n    .arg(\"-c\")\n    .arg(format!(\"ping {}\", host))"}
     pass:
       - {path: Stop.java, text: "public void stop(int id) {\n  new ProcessBuilder(\"sh\", \"-c\", \"kill \" + id).start();\n}"}
+      - {path: wait.rs, text: 'Command::new("sh").args(["-c", &format!("sleep {}", SECONDS)]).status();'}
       - {path: list.rs, text: 'Command::new("sh").arg("-c").arg("ls | awk ''{print}''").status();'}
       - subprocess.run(["ping", "-c", sys.argv[1]])
       - {path: ping.go, text: 'exec.Command("sh", "-c", `ping "$1"`, "sh", os.Args[1])'}
   - id: shell-argument-line
     message: A shell command
-    paths: ["*.cs"]
-    trigger: '(start\("[^"\n]*", |startinfo\("[^"\n]*", |arguments = )[$@]*"(/c|-c|-command) '
-    regex: '(?i)(?:(?:Start|StartInfo)\("[^"]*\b(?:cmd|(?:ba)?sh|powershell|pwsh)(?:\.exe)?",|\bArguments = )'
-    unless: 'Arguments = \S*"-c (?:Release|Debug|[\d{])'
-    facts: {sink: first}
-    match: ["public void Ping(string host)\n{\n    Process.Start(\"cmd.exe\", $\"/c ping {host}\");\n}"]
-    pass: ['Process.Start("cmd.exe", "/c dir {all}");', 'Process.Start("ping", $"-c 1 {host}");', 'Arguments = $"-c {count} example.com",']
+    paths: ["*.cs", "*.swift"]
+    trigger: '(start(info)?\("[^"\n]*", |arguments = \[?)[$@]*"(/c|-l?c|-command)[ "]'
+    regex: '\b(?:Start|ProcessStartInfo)\("[^"]*",|\bArguments = |\.arguments = \["-l?c",'
+    facts: {sink: for-shell}
+    match:
+      - "public void Ping(string host)\n{\n    Process.Start(\"cmd.exe\", $\"/c ping {host}\");\n}"
+      - {path: List.swift, text: "func list(name: String) {\n  task.launchPath = \"/bin/sh\"\n  task.arguments = [\"-c\", \"ls \\(name)\"]\n}"}
+    pass: ['Process.Start("cmd.exe", "/c dir {all}");', 'new Info { FileName = "tar", Arguments = $"-c -f {archive}" }']
+  - id: java-command-line
+    message: A command line
+    paths: ["*.java", "*.kt"]
+    keywords: ['getRuntime().exec("']
+    regex: '\bgetRuntime\(\)\.exec\('
+    facts: {sink: first, eval: outside-only}
+    match: ['Runtime.getRuntime().exec("ping " + request.getParameter("host"));']
+    pass: ['Runtime.getRuntime().exec("ping " + host);']
   - id: compiled-function
     message: Evaluated code
     paths: *python
@@ -160,7 +172,7 @@ patterns:
     paths: *python
     keywords: [FunctionType(]
     regex: '\bFunctionType\('
-    facts: {sink: first, eval: metaprogramming}
+    facts: {sink: first, eval: outside-only}
     match: ["code = compile(request.form['body'], 'body', 'exec')\ntypes.FunctionType(code, {})()"]
     pass: ["def copy(function):\n    return FunctionType(function.__code__, function.__globals__)"]
   - id: node-shell
@@ -225,7 +237,7 @@ patterns:
     trigger: '(\b|instance_|class_|module_)eval[( ]'
     regex: '(?:^|[^\w.:]|\b(?:Kernel|binding)\.)(?P<at>eval)[( ]|\b(?:instance|class|module)_eval[( ]'
     unless: '_eval[( ](?:do\b|[{&<])'
-    facts: {sink: first, eval: metaprogramming}
+    facts: {sink: first, eval: outside-only}
     match: ['eval(params[:code])', 'record.instance_eval(params[:script])']
     pass: ["def define(name)\n  class_eval \"def #{name}; end\"\nend"]
   - id: php-shell

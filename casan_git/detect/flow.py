@@ -33,7 +33,7 @@ def names_in(code: str, language: str) -> Iterator[tuple[str, int]]:
         "shell": r"\$\{?(\w+)",
         "php": r"\$((?:this->)?\w+)",
     }
-    other = r"[.:]?\b((?:self\.|this\.)?[A-Za-z_]\w*)(?:==?|: )?"
+    other = r"[.:]?\b((?:self\.|this\.)?[A-Za-z_]\w*)(?:==?|: |!\()?"
     for match in compiled(sources.get(language, other)).finditer(code):
         if match[0][0] not in ".:" and match[0].endswith((match[1], "==")):
             yield match[1], match.start(1)
@@ -112,7 +112,7 @@ def values_across(source: Source, span: Span) -> Iterator[Span]:
     for part in values_behind(source, span):
         for name, at in islice(names_in(source.code_of(part), source.language), _MAX_VALUES):
             if source.code.startswith("(", part.start + at + len(name)):
-                body = body_of(source, name)
+                body = body_of(source, name, part.start)
                 returns = islice(compiled(r"\breturn ").finditer(source.code_of(body)), _MAX_VALUES)
                 yield from (source.statement(body.start + found.start()) for found in returns)
             for binding in bindings(source, name, part.start + at):
@@ -120,9 +120,9 @@ def values_across(source: Source, span: Span) -> Iterator[Span]:
                     yield from _passed(source, name, binding.span)
 
 
-def body_of(source: Source, name: str) -> Span:
-    """The lines of the file's function of this name; empty if it has none."""
-    mentions = islice(_mentions(source, name, Span(0, len(source.code)), back=False), _MAX_MENTIONS)
+def body_of(source: Source, name: str, offset: int) -> Span:
+    """The lines of the function of this name, if one is defined near the offset."""
+    mentions = islice(_mentions(source, name, _around(offset), back=False), _MAX_MENTIONS)
     at = next((at for at in mentions if _is_defined(source, Span(at, at + len(name)))), None)
     if at is None:
         return Span(0, 0)
@@ -147,11 +147,16 @@ def _passed(source: Source, parameter: str, header: Span) -> Iterator[Span]:
     names = [{name for name, _ in names_in(one.replace(":", " ").replace("=", " "), "")} for one in declared]
     names = names[not names[0].isdisjoint(("self", "cls")) :]
     place = next((place for place, own in enumerate(names) if parameter in own), len(names))
-    for call in islice(compiled(rf"\b{function[1]}\(").finditer(source.code), _MAX_MENTIONS):
-        if not header.start <= call.start() < header.end:
-            given = source.arguments(call.end())
+    near = _around(header.start)
+    for call in islice(compiled(rf"\b{function[1]}\(").finditer(source.code_of(near)), _MAX_MENTIONS):
+        if not header.start <= near.start + call.start() < header.end:
+            given = source.arguments(near.start + call.end())
             named = [one for one in given if source.code_of(one).lstrip().startswith(f"{parameter}=")]
             yield from named or given[place : place + 1]
+
+
+def _around(offset: int) -> Span:
+    return Span(max(offset - 10 * REACH, 0), offset + 10 * REACH)
 
 
 def uses(source: Source, offset: int) -> list[int]:

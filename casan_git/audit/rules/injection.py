@@ -64,7 +64,10 @@ def _command(site: Site, sink: str, rule: Rule) -> Span | None:
         return Span(site.start, site.end) if opens_it else None
     if sink == "after-flag":
         follows_shell = rule.regex("shell_name").search(source.text[site.statement.start : site.start])
-        return source.arguments(site.end)[0] if follows_shell and source.code[site.end - 1] in ",(" else None
+        gap = compiled(r"^(?:,|\)\s*\.arg\()").search(source.code[site.end - 1 : site.statement.end])
+        return source.arguments(site.end - 1 + gap.end())[0] if follows_shell and gap else None
+    if sink == "for-shell" and not rule.regex("shell_above").search(source.text[max(site.start - 300, 0) : site.end]):
+        return None
     if site.in_literal or compiled(r"\b(?:def|function|func)\s+$").search(before):
         return None
     if _is_namesake(site, rule):
@@ -103,7 +106,7 @@ def _judged(site: Site, span: Span, rule: Rule) -> Iterator[Finding]:
     in_tooling = rule.globs("tooling").match(path)
     if value.origin == Origin.OUTSIDE:
         weak = in_tests or (in_tooling and _is_wrapper(site, span, rule))
-    elif value.origin <= Origin.OWN or in_tests or kind == "metaprogramming" or (kind and in_build):
+    elif value.origin <= Origin.OWN or in_tests or kind == "outside-only" or (kind and in_build):
         return
     elif kind:
         # Code that a call has loaded or compiled is most often the program's own.
@@ -119,7 +122,7 @@ def _judged(site: Site, span: Span, rule: Rule) -> Iterator[Finding]:
 
 
 def _traced(source: Source, span: Span, rule: Rule) -> Value:
-    """Other functions are asked only whether the text comes from outside: a tool's own command line is its user's."""
+    """Other functions are asked only whether the text comes from outside."""
     value = Tracer(source, rule).value(span)
     if value.origin in (Origin.UNKNOWN, Origin.PARAMETER):
         for further in islice(values_across(source, span), _MAX_FURTHER):
@@ -129,6 +132,7 @@ def _traced(source: Source, span: Span, rule: Rule) -> Value:
 
 
 def _is_remote(source: Source, span: Span, rule: Rule) -> bool:
+    """Outside text other than the command line, which a tool's user could have run anyway."""
     if Tracer(source, rule).value(span).origin != Origin.OUTSIDE:
         return False
     return not any(rule.regex("command_line").search(source.code_of(part)) for part in values_behind(source, span))
@@ -155,7 +159,7 @@ def _through_function(site: Site, rule: Rule) -> Iterator[Finding]:
     """The unchanged calls in the function to which the matched line hands outside text."""
     source = site.source
     if not (source.is_shell or site.in_literal) and _is_remote(source, source.arguments(site.end)[0], rule):
-        found = _unchanged_calls(site, [body_of(source, site.hit.match["at"])], rule)
+        found = _unchanged_calls(site, [body_of(source, site.hit.match["at"], site.start)], rule)
         yield from (finding for finding in found if finding.message.endswith(_SAID[Origin.OUTSIDE]))
 
 
@@ -181,7 +185,7 @@ def _numbers(source: Source, span: Span) -> range:
 
 @cache
 def _sinks() -> list[Pattern]:
-    calls = ("first", "last", "only", "option", "after-flag")
+    calls = ("first", "last", "only", "option", "after-flag", "for-shell")
     return [pattern for pattern in built_in().patterns if pattern.facts.get("sink") in calls]
 
 
