@@ -27,7 +27,8 @@ _NAMES: Mapping[Kind, str] = {
     "vscode_askquestions reportfindings task_complete complete_task agent task workflow invoke_agent runsubagent "
     "search_subagent execution_subagent spawn_agent wait_agent close_agent read_agent write_agent list_agents "
     "listagents sendmessage send_input schedulewakeup taskoutput taskstop read_bash stop_bash list_bash "
-    "read_background_output list_background_processes get_terminal_output kill_terminal",
+    "read_background_output list_background_processes get_terminal_output kill_terminal send_message followup_task "
+    "interrupt_agent clocksleep structuredoutput",
 }
 """A tool of any other name is judged as an MCP tool is, by the words in its name and the keys of its arguments."""
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
@@ -50,7 +51,9 @@ def read_call(tool: str, given: object, cwd: str) -> ToolCall:
     """Raises `CasanError` if a tool that runs or writes something does not say what."""
     given = decoded(given)
     arguments: Mapping[str, Any] = given if isinstance(given, dict) else {"input": given}
-    kind = "fetch" if tool == "Monitor" and "command" not in arguments else _KINDS.get(tool.lower(), "mcp")
+    # Codex puts a tool's namespace before its name, with nothing between.
+    kind = _KINDS.get(tool.lower().removeprefix("collaboration"), "mcp")
+    kind = "fetch" if tool == "Monitor" and "command" not in arguments else kind
     if kind == "shell":
         folder = os.path.join(cwd, _first(arguments, _FOLDER) or "")
         return ToolCall(kind, tool, folder.rstrip("/") or "/", _line(arguments))

@@ -109,7 +109,9 @@ def call_of(tool, **arguments):
 
 
 def test_only_a_tool_that_is_known_to_be_harmless_goes_unjudged():
-    kinds = [call_of(tool).kind for tool in ("TodoWrite", "sql", "Artifact", "run_vscode_command", "Monitor")]
+    kinds = [
+        call_of(tool).kind for tool in ("sql", "collaborationsend_message", "Artifact", "run_vscode_command", "Monitor")
+    ]
     assert kinds == ["other", "other", "mcp", "mcp", "fetch"]
 
 
