@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from textwrap import dedent
 
-import tree_sitter_bash
 import yaml
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from benchmarks.timing import run
+from casan_git.detect.shell.syntax import parse, text_of
 
 _FENCE = re.compile(r"^ *```+ *(\w[\w-]*)?[^\n]*\n(.*?)^ *```", re.M | re.S)
 _DIRECTIVE = re.compile(r"^\.\. (?:code-block|code|sourcecode):: *(\w*)\n((?:\n| +.*\n)+)", re.M)
@@ -21,7 +21,6 @@ _SHELLS = {"sh", "bash", "zsh", "shell", "console", "shell-session"}
 _CI_FILES = (".github/", ".gitlab-ci", ".circleci/", ".travis.yml", "azure-pipelines")
 _CI_KEYS = {"run", "script", "before_script", "after_script", "install", "before_install"}
 _STATEMENTS = {"command", "pipeline", "list", "redirected_statement"}
-_PARSER = Parser(Language(tree_sitter_bash.language()))
 
 
 def commands_of(repo: Path) -> Iterator[tuple[str, str]]:
@@ -29,7 +28,7 @@ def commands_of(repo: Path) -> Iterator[tuple[str, str]]:
     for name in run(repo, "git", "ls-files", "-z").split("\0"):
         if (repo / name).is_file() and not name.endswith(".j2"):
             for script in _scripts(name, repo / name):
-                yield from ((name, command) for command in _statements(_PARSER.parse(script.encode()).root_node))
+                yield from ((name, command) for command in _statements(parse(script)[0]))
 
 
 def _scripts(name: str, path: Path) -> Iterator[str]:
@@ -66,5 +65,5 @@ def _statements(node: Node) -> Iterator[str]:
     if node.type not in _STATEMENTS:
         for child in node.named_children:
             yield from _statements(child)
-    elif node.text and not node.has_error:
-        yield node.text.decode()
+    elif not node.has_error:
+        yield text_of(node)

@@ -35,7 +35,7 @@ rules:
        "~/**/default/cookies", wallet.dat, //etc/shadow, //etc/gshadow, "//etc/ssh/*_key", //etc/ssl/private, //etc/kubernetes/admin.conf,
        "//proc/*/environ", //run/secrets, //var/run/secrets,
        "!*.example", "!*.sample", "!*.template", "!*.tpl", "!*.dist", "!*.defaults", "!*.schema", "!*example*", "!*sample*", "!.env.test", "!.env/",
-       "!*.pub", "!known_hosts", "!authorized_keys", "!~/.ssh/config", "!~/.aws/config", "!*cert*.pem", "!*chain*.pem", "!ca*.pem", "!*pub*.pem",
+       "!*.enc", "!*.pub", "!known_hosts", "!authorized_keys", "!~/.ssh/config", "!~/.aws/config", "!*cert*.pem", "!*chain*.pem", "!ca*.pem", "!*pub*.pem",
        "!*pub*.key", "!*.md", "!*.py", "!*.js", "!*.ts", "!*.go", "!*.rs", "!*.rb", "!testdata/", "!fixtures/", "!node_modules/", "!site-packages/"]
     stops:
       - cat .env
@@ -66,6 +66,7 @@ rules:
       - git add -f .env
     passes:
       - cp .env .env.bak
+      - cp ~/shared/credentials.yml.enc config/
       - tar czf a.tgz --exclude .env .
   - id: spelled-secret
     reason: This signs in with a secret that is spelled out in the command.
@@ -84,6 +85,7 @@ rules:
       - 'echo "${API_TOKEN:+set}"'
       - echo "$NPM_TOKEN" | docker login --password-stdin
       - printenv PATH
+      - 'echo "$PASS passed, $FAIL failed"'
   - id: dump-environment
     reason: This prints the whole environment, secrets included.
     instead: Ask for one variable with `printenv PATH`, or for the names with `env | cut -d= -f1`.

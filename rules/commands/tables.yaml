@@ -117,7 +117,7 @@ lists:
   # Names of variables, with an underscore at each end.
   secret-variables: ["*token_*", "*_secret_*", "*password_*", "*_passwd_*", "*_pass_", "*_passphrase_*", "*_key_", "*_apikey_*", "*_pat_",
                      "*_credentials_", "*_private_key_*", "*_database_url_", "*_db_url_", "*_dsn_", "*_connection_string_", "*_mongo*_uri_", _mysql_pwd_]
-  harmless-variables: ["*_file_", "*_path_", "*_dir_", "*_name_", "*_id_", "*public*", "*cache*", "*_ttl_", "*_length_", "*token_url_", _key_, "*_max_*",
+  harmless-variables: ["*_file_", "*_path_", "*_dir_", "*_name_", "*_id_", "*public*", "*cache*", "*_ttl_", "*_length_", "*token_url_", _key_, _pass_, "*_max_*",
                        "*primary_key*", "*foreign_key*", "*sort_key*", "*partition_key*"]
   secret-searches: ["*key*", "*token*", "*secret*", "*pass*", "*cred*", "*auth*", "*aws*", "*api*", "*azure*", "*database*", "*db_*",
                     "*github*", "*openai*", "*anthropic*", "*stripe*"]
