@@ -62,4 +62,4 @@ def commit_steps(repo: Repo, committed: Policy | None, changed: Sequence[str]) -
         add = " && ".join(adds) or f"git add {POLICY_FOLDER}"
         return [*steps, f'Commit the policy: {add} && git commit -m "Adopt casan"']
     steps += [f"Review and commit the change: {' && '.join(adds)}"] * bool(adds)
-    return steps + [NOT_IN_FORCE] * is_edited(repo, committed)
+    return steps + [NOT_IN_FORCE] * (not adds and is_edited(repo, committed))

@@ -28,7 +28,8 @@ def test_a_person_working_alone_gets_from_a_false_block_to_a_commit_by_following
     command = shlex.split(re.search(r"casan waive .*", blocked.err)[0].replace("…", "a made-up key"))
     refused = repo.run(*command, stdin=f"y\n{PHRASE}\n{PHRASE}\n")
     assert (refused.code, "in a terminal" in refused.err) == (2, True)
-    assert converse(repo, command, [("as approver", ""), *CHOOSE]).code == 0
+    waived = converse(repo, command, [("as approver", ""), *CHOOSE])
+    assert waived.code == 0 and f"Your enrolment is now the last commit, {repo.head[:10]}" in waived.out
     ran = repo.run("sh", "-c", blocked.err.rpartition("is kept:")[2])
     assert (ran.code, "WAIVED" in ran.err) == (0, True)
     assert repo.git("log", "-2", "--format=", "--name-only").split() == ["app.py", ".casan/signers.toml"]

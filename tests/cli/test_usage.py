@@ -8,6 +8,7 @@ from tests.support.scratch import Scratch
     [
         ("audit --stagd", "casan: audit: unrecognized arguments: --stagd\n       Did you mean `--staged`?"),
         ("lab run x --aproved", "Did you mean `--approved`?"),
+        ("audit main..HEAD", "Did you mean `--diff main..HEAD`?"),
         ("rules shw A2", "Did you mean `show`?"),
         ("adit", "Did you mean `casan audit`?"),
         ("log -n x", "'x' is not a whole number from 1"),

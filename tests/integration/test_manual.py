@@ -109,6 +109,7 @@ def test_the_readmes_installation_and_then_getting_started(user):
     assert "evidence certified" in teammate.follow(review, "project")
 
     user.run("""echo '__version__ = "99.0"' >> .local/pipx/venvs/casan-git/lib/*/site-packages/casan_git/__init__.py""")
-    assert "managed, casan 99.0" in user.follow(upgrade, "project")
-    user.follow(leave, "project")
+    upgraded = user.follow(upgrade, "project")
+    assert "managed, casan 99.0" in upgraded and "not yet in force" not in upgraded
+    assert "commit this" in user.follow(leave, "project")
     assert not (user.home / "project/.git/hooks/commit-msg").exists()

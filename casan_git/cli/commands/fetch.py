@@ -18,7 +18,7 @@ casan fetch upstream    from another remote
 def parser() -> Parser:
     parser = Parser("casan fetch", __doc__, EXAMPLES).with_json()
     parser.add_argument(
-        "remote", metavar="REMOTE", nargs="?", help="a name or URL, such as a fork's; by default the policy's"
+        "remote", metavar="REMOTE", nargs="?", help="a name or URL, such as a fork's (default: the policy's)"
     )
     return parser
 

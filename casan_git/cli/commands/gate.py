@@ -26,7 +26,7 @@ def parser() -> Parser:
     parser = Parser("casan gate", __doc__, EXAMPLES).with_format().with_webhook()
     add = parser.add_argument
     add("--base", metavar="REF", help="what the range would merge into")
-    add("--head", metavar="REF", help="what would be merged; by default HEAD")
+    add("--head", metavar="REF", help="what would be merged (default: HEAD)")
     add("--fork", metavar="URL", action="append", default=[], help="also read this remote's evidence")
     add("--no-fetch", action="store_true", help="use only the evidence that this clone has")
     add("--no-checks", action="store_true", help="run none of the checks that the policy declares")

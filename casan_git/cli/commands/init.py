@@ -19,20 +19,40 @@ from casan_git.policy.config import CLIENTS, LEVELS, RUNTIMES
 EXAMPLES = """
 casan init
 casan init --non-interactive --level devkit --client claude,gemini
-casan init --upgrade
-casan init --pin 0.1.0
+casan init --upgrade        move the project to the casan that you have installed
+casan init --pin 0.1.0      go back to an earlier one
 """
 
 
 def parser() -> Parser:
     parser = Parser("casan init", __doc__, EXAMPLES).with_json()
     add = parser.add_argument
-    add("--level", choices=(*LEVELS, "enterprise"), type=str.lower, help="default: core")
-    add("--runtime", choices=RUNTIMES, type=str.lower, help="default: managed. Naming one pins this installation")
-    add("--mode", choices=("enforce", "observe"), type=str.lower, help="default: enforce")
-    add("--client", action="append", help=f"any of {', '.join(CLIENTS)}; or all, or none. Default: claude,codex")
-    add("--signing", choices=("key", "keyless"), type=str.lower, help="default: key")
-    add("--project", metavar="ID", help="default: the folder's name")
+    add(
+        "--level",
+        choices=(*LEVELS, "enterprise"),
+        type=str.lower,
+        help="devkit adds the CI job and a domain pack (default: core)",
+    )
+    add(
+        "--runtime",
+        choices=RUNTIMES,
+        type=str.lower,
+        help="where the pinned casan is kept; naming one pins this installation (default: managed)",
+    )
+    add(
+        "--mode",
+        choices=("enforce", "observe"),
+        type=str.lower,
+        help="observe reports, and never blocks (default: enforce)",
+    )
+    add("--client", action="append", help=f"any of {', '.join(CLIENTS)}; or all, or none (default: claude,codex)")
+    add(
+        "--signing",
+        choices=("key", "keyless"),
+        type=str.lower,
+        help="with a key on each machine, or through Sigstore (default: key)",
+    )
+    add("--project", metavar="ID", help="what to call the project (default: the folder's name)")
     release = parser.add_mutually_exclusive_group()
     release.add_argument("--upgrade", action="store_true", help="pin the casan that is running, newer or older")
     release.add_argument("--pin", metavar="VERSION", help="pin a release that this machine keeps")

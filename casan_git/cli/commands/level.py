@@ -18,7 +18,7 @@ casan level show
 
 def parser() -> Parser:
     parser = Parser("casan level", __doc__, EXAMPLES).with_json()
-    parser.add_argument("action", choices=("show",), nargs="?", help="the default")
+    parser.add_argument("action", choices=("show",), nargs="?", help="it may be left out")
     return parser
 
 

@@ -22,7 +22,7 @@ def parser() -> Parser:
 
 def run(args: Namespace) -> int:
     if not find_spec("mcp"):
-        fix = "Add it: pipx inject casan-git 'mcp>=2.4,<3', or install casan again with its extra, [mcp]."
+        fix = "Add it: `pipx inject casan-git 'mcp>=2.4,<3'`. Or install casan again with its extra, [mcp]."
         raise CasanError("The MCP server needs the `mcp` extra.", fix)
     from casan_git.review.mcp.server import build_server
 

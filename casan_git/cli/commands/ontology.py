@@ -22,7 +22,7 @@ constraints.yml, and its agents' steps in .casan/workflow.yml. `casan init --lev
 
 def parser() -> Parser:
     parser = Parser("casan ontology", __doc__, EXAMPLES).with_json()
-    parser.add_argument("action", choices=("view",), nargs="?", help="the default")
+    parser.add_argument("action", choices=("view",), nargs="?", help="it may be left out")
     return parser
 
 

@@ -22,7 +22,7 @@ casan panel --base origin/main --output site
 def parser() -> Parser:
     parser = Parser("casan panel", __doc__, EXAMPLES).with_json()
     add, place = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
-    place("--port", type=int, default=0, help="by default, a free one")
+    place("--port", type=int, default=0, help="the port to listen on (default: a free one)")
     place("--output", metavar="DIR", help="write a static site there, and serve nothing")
     add("--head", metavar="REF", help="whose history to show (default: HEAD)")
     add("--base", metavar="REF", help="show only what is added to REF, and trust only REF's signers")

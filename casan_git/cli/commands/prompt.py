@@ -24,7 +24,9 @@ casan prompt verify
 
 def parser() -> Parser:
     parser = Parser("casan prompt", __doc__, EXAMPLES).with_json()
-    parser.add_argument("action", choices=("trace", "verify"), nargs="?", default="trace", help="default: trace")
+    parser.add_argument(
+        "action", choices=("trace", "verify"), nargs="?", default="trace", help="what to do (default: trace)"
+    )
     parser.add_argument("id", metavar="ID", nargs="?", help="a turn, or a commit that names one (default: the newest)")
     return parser
 

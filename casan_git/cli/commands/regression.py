@@ -33,7 +33,7 @@ def parser() -> Parser:
     add("folder", metavar="DIR", nargs="?", help="a folder of cases, or one file")
     add("--save", metavar="NAME", help="save a change as a case, with made-up secrets in place of its own")
     source = parser.add_mutually_exclusive_group().add_argument
-    source("--diff", metavar="RANGE", help="the commit or range to save; by default the last commit")
+    source("--diff", metavar="RANGE", help="the commit or range to save (default: the last commit)")
     source("--staged", action="store_true", help="save the index")
     add("--task", default="", help="what the saved change was meant to do")
     add("--force", action="store_true", help="replace a saved case of the same name")

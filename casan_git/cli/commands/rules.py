@@ -26,7 +26,9 @@ casan rules test          every rule's examples, your own under .casan/rules/ in
 
 def parser() -> Parser:
     parser = Parser("casan rules", __doc__, EXAMPLES).with_json()
-    parser.add_argument("action", choices=("list", "show", "test"), nargs="?", default="list", help="default: list")
+    parser.add_argument(
+        "action", choices=("list", "show", "test"), nargs="?", default="list", help="what to do (default: list)"
+    )
     parser.add_argument("rules", metavar="RULE", nargs="*", default=[], help="an id or a name")
     parser.add_argument("--guard", action="store_true", help="list the guard's rules")
     return parser

@@ -24,7 +24,9 @@ _LINES, _PROMPT = 10, 70
 
 def parser() -> Parser:
     parser = Parser("casan show", __doc__, EXAMPLES).with_json()
-    parser.add_argument("commit", metavar="COMMIT", nargs="?", default="HEAD", help="default: HEAD")
+    parser.add_argument(
+        "commit", metavar="COMMIT", nargs="?", default="HEAD", help="the commit to show (default: HEAD)"
+    )
     return parser
 
 

@@ -31,9 +31,15 @@ casan signers remove dev@example.com
 def parser() -> Parser:
     parser = Parser("casan signers", __doc__, EXAMPLES).with_json()
     add = parser.add_argument
-    add("action", choices=("add", "list", "remove", "rotate", "trust"), nargs="?", default="list", help="default: list")
+    add(
+        "action",
+        choices=("add", "list", "remove", "rotate", "trust"),
+        nargs="?",
+        default="list",
+        help="what to do (default: list)",
+    )
     add("what", metavar="WHO|FILE", nargs="?", help="add: a name; remove: a name or fingerprint; trust: a file")
-    add("--name", help="what to call the signer; by default, git's user.email")
+    add("--name", help="what to call the signer (default: git's user.email)")
     add("--role", choices=(SIGNER, APPROVER), type=str.lower, help="an approver may waive findings (default: signer)")
     add("--key", metavar="FILE", help="an OpenSSH public key, or a file that holds one")
     add("--identity", help="a Sigstore certificate's identity, exactly")

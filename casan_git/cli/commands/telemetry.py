@@ -22,7 +22,11 @@ def parser() -> Parser:
     parser = Parser("casan telemetry", __doc__, EXAMPLES).with_json()
     add = parser.add_argument
     add("action", choices=("export",), help="send them")
-    add("--endpoint", metavar="URL", help="by default $OTEL_EXPORTER_OTLP_ENDPOINT, or http://localhost:4318")
+    add(
+        "--endpoint",
+        metavar="URL",
+        help="the collector (default: $OTEL_EXPORTER_OTLP_ENDPOINT, or http://localhost:4318)",
+    )
     add("--days", metavar="N", type=positive, default=7, help="how far back to go (default: 7)")
     add("--turn", metavar="ID", action="append", default=[], help="only this turn, or the last turn of this commit")
     add("--run", metavar="RUN", action="append", default=[], help="only this lab run")
@@ -35,7 +39,7 @@ def run(args: Namespace) -> int:
         from casan_git.review.telemetry.otlp import send, traces_url
     except ModuleNotFoundError as error:
         packages = "opentelemetry-sdk opentelemetry-exporter-otlp-proto-http"
-        fix = f"Add it: pipx inject casan-git {packages}, or install casan again with its extra, [telemetry]."
+        fix = f"Add it: `pipx inject casan-git {packages}`. Or install casan again with its extra, [telemetry]."
         raise CasanError("Sending telemetry needs the `telemetry` extra.", fix) from error
     try:
         endpoint = None if args.endpoint is None else traces_url(args.endpoint)

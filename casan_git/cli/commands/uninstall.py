@@ -6,6 +6,7 @@ Backups stay, and so do this machine's keys and runtimes, which other projects m
 from argparse import Namespace
 
 from casan_git.adopt.uninstall import uninstall
+from casan_git.audit.vendored import PIN_PATH
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.adoption import print_lists
 from casan_git.cli.render.terminal import print_json
@@ -15,6 +16,7 @@ EXAMPLES = """
 casan uninstall    keep the evidence
 casan uninstall --purge
 """
+_COMMIT = "To remove it for the team too, commit this. A gate that is still required will want waivers for that."
 
 
 def parser() -> Parser:
@@ -31,4 +33,5 @@ def run(args: Namespace) -> int:
         return 0
     print("casan is removed. Restart any coding client that is open." if removed or restored else "Nothing to remove.")
     print_lists({"Removed": removed, "Restored": restored, "Kept": [f"{path} ({reason})" for path, reason in kept]})
+    print_lists({"Next": [_COMMIT] * (PIN_PATH in removed)})
     return 0

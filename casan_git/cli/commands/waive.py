@@ -39,7 +39,7 @@ def parser() -> Parser:
         "--days",
         type=int,
         default=DEFAULT_DAYS,
-        help=f"how long it lasts: {DEFAULT_DAYS} by default, {MAX_DAYS} at most",
+        help=f"how long it lasts, up to {MAX_DAYS} (default: {DEFAULT_DAYS})",
     )
     add("--range", metavar="A..B", help="where to look; with no fingerprint, accept its commits that lack a record")
     add("--request", action="store_true", help="sign nothing; print the finding and the command for an approver")
