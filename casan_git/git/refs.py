@@ -62,9 +62,8 @@ def settled_refs(repo: Repo, *names: str) -> dict[str, str]:
 @contextmanager
 def exchanging(repo: Repo, names: Iterable[str]) -> Iterator[None]:
     """For one process at a time to fetch into these refs. A slow fetch would set them back behind another's push."""
-    os.makedirs(repo.state(), exist_ok=True)
+    unlock_refs(repo, names)
     with locked(repo.state(_EXCHANGE)) as under_way:
-        _outwait_locks(repo, [*names, *[_REFTABLE] * os.fstat(under_way).st_size])
         os.ftruncate(under_way, 1)
         try:
             yield
@@ -74,9 +73,8 @@ def exchanging(repo: Repo, names: Iterable[str]) -> Iterator[None]:
 
 def unlock_refs(repo: Repo, names: Iterable[str]) -> None:
     """For refs of casan's that another git command is about to move."""
-    if held := [name for name in names if os.path.exists(_lock_of(repo, name))]:
-        with _at_rest(repo):
-            _outwait_locks(repo, held)
+    with _at_rest(repo):
+        _outwait_locks(repo, names)
 
 
 @contextmanager
@@ -84,12 +82,25 @@ def _at_rest(repo: Repo) -> Iterator[int]:
     """The empty journal, for one process at a time. A move that was cut off halfway is finished first."""
     os.makedirs(repo.state(), exist_ok=True)
     with locked(repo.state(_JOURNAL)) as journal:
+        if _exchange_died(repo):
+            _outwait_locks(repo, [_REFTABLE])
         if begun := _begun(repo):
             # The dead writer's git may have outlived it.
             _outwait_locks(repo, [*begun, _REFTABLE])
             _finish(repo, begun)
         os.ftruncate(journal, 0)
         yield journal
+
+
+def _exchange_died(repo: Repo) -> bool:
+    import fcntl
+
+    with suppress(FileNotFoundError, BlockingIOError), open(repo.state(_EXCHANGE), "r+b") as under_way:
+        fcntl.flock(under_way, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        was_under_way = bool(under_way.read())
+        under_way.truncate(0)
+        return was_under_way
+    return False
 
 
 def _finish(repo: Repo, begun: Moves) -> None:

@@ -16,8 +16,8 @@ from tests.support.faults import (
     assert_sound,
     copy_of,
     die_with_refs_locked,
+    kill_at,
     prepare,
-    was_killed,
 )
 from tests.support.team import note, sign, stored
 
@@ -32,11 +32,11 @@ def strand(repo, *names):
         os.utime(path, (time.time() - STALE_SECONDS,) * 2)
 
 
-@pytest.mark.parametrize("name", WRITERS)
+@pytest.mark.parametrize("name", CHANGES)
 def test_a_killed_writer_loses_nothing_and_can_be_run_again(repo, tmp_path_factory, name):
     prepare(repo, WRITERS[name])
     copy = copy_of(repo, tmp_path_factory.mktemp("copy"))
-    assert was_killed(copy, WRITERS[name], random.Random(name).randrange(CHANGES[name]))
+    assert kill_at(copy, WRITERS[name], random.Random(name).randrange(CHANGES[name]))[0]
     assert_recovers(copy, repo, WRITERS[name])
 
 

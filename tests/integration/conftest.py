@@ -61,3 +61,16 @@ def openssh(tools):
 @pytest.fixture(scope="session")
 def act(tools, offline_pip, tmp_path_factory):
     return Act(tools.conda("act=0.2.87") / "act", offline_pip, tmp_path_factory.mktemp("act"))
+
+
+@pytest.fixture(scope="session")
+def newer_git(tools):
+    return tools.conda("git=2.56.0")
+
+
+@pytest.fixture
+def reftable(newer_git, home, monkeypatch):
+    """Every repository that the test makes, clones too, keeps its refs in a reftable."""
+    monkeypatch.setenv("PATH", f"{newer_git}{os.pathsep}{os.environ['PATH']}")
+    with open(home / ".gitconfig", "a") as config:
+        config.write("[init]\ndefaultRefFormat = reftable\n")

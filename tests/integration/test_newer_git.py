@@ -1,6 +1,5 @@
 """The store, the exchange and the gate on repository formats that need a recent git."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,16 +10,8 @@ from tests.support.team import add_remote, note, stored
 pytestmark = [pytest.mark.integration, pytest.mark.usefixtures("loopback")]
 
 
-@pytest.fixture(scope="session")
-def newer_git(tools):
-    return tools.conda("git=2.56.0")
-
-
 @pytest.fixture(params=["sha1", "sha256"])
-def project(request, newer_git, tmp_path, monkeypatch):
-    """Every repository that the test makes, clones too, keeps its refs in a reftable."""
-    monkeypatch.setenv("PATH", f"{newer_git}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", "reftable")
+def project(request, reftable, tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_DEFAULT_HASH", request.param)
     repo = Scratch.create(tmp_path / "project")
     assert repo.git("rev-parse", "--show-ref-format", "--show-object-format").split() == ["reftable", request.param]

@@ -1,23 +1,27 @@
 """Writers, each with the project that it starts from and what must hold after it was cut short."""
 
+import io
+import json
 import os
 import shutil
 import signal
 import sys
+import tempfile
+import time
 import traceback
 from collections.abc import Callable
-from itertools import count
+from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
-from tests.support import adoption
+from tests.support import adoption, killing
 from tests.support.agent import Agent
 from tests.support.scratch import Scratch
-from tests.support.team import add_remote, govern, note, stored
+from tests.support.team import add_remote, govern, new_key, note, sign, stored
 
 OWN_HOOK = "#!/bin/sh\n: the project's own hook\n"
 OWN_FILES = {"staged.txt": "staged, then edited\n", "untracked.txt": "never added\n"}
 _HOOK_ON = "hook.reference-transaction.enabled=true"
-_CHANGES = {"os.rename", "os.remove", "os.link", "os.mkdir", "os.rmdir", "os.chmod", "subprocess.Popen"}
 
 
 class Writer(NamedTuple):
@@ -41,6 +45,47 @@ def _attested(repo):
     assert repo.casan("attest").code == 0
 
 
+def _diverged(repo):
+    _attested(repo)
+    sign(Scratch(repo.path.parent / "origin.git"), "HEAD~", new_key("teammate"))
+
+
+def _pre_push(repo):
+    line = f"refs/heads/main {repo.head} refs/heads/main {repo.git('rev-parse', 'origin/main')}\n"
+    with patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(line.encode()))):
+        return repo.casan("hook", "pre-push", "origin", "../origin.git")
+
+
+def _edited_by_an_agent(repo):
+    _governed(repo)
+    agent = Agent(repo)
+    agent.prompt()
+    agent.write("greeting.py", "print(2)\n")
+    repo.git("add", "greeting.py")
+    repo.write({".git/COMMIT_EDITMSG": "Add the greeting\n"})
+
+
+def _commit_msg(repo):
+    return repo.casan("hook", "commit-msg", ".git/COMMIT_EDITMSG", env={"GIT_EDITOR": ":"})
+
+
+def _is_stamped(repo):
+    subject, _, trailer = (repo.path / ".git/COMMIT_EDITMSG").read_text().splitlines()
+    assert (subject, trailer.split()[0]) == ("Add the greeting", "Casan-Turn:")
+
+
+def _lab_run(repo):
+    return repo.casan("lab", "run", "pip-install-001", "--approved", "--backend", "lima")
+
+
+def _has_run(repo):
+    assert repo.casan("lab", "verify").code == 0
+    deadline = time.monotonic() + 30
+    while len(list(Path(repo.env["CASAN_HOME"]).glob("lima/*.vm"))) > 1:
+        assert time.monotonic() < deadline, "a guest is left"
+        time.sleep(0.05)
+
+
 def _is_attested(repo):
     assert [line.split()[:2] for line in note(repo)] == [["verdict", "PASS"]]
 
@@ -51,17 +96,21 @@ def _is_pushed(repo):
 
 
 def _with_own_setup(repo):
+    """And a CASAN_HOME that is copied with the project, so that each init has a runtime and a key to put there."""
+    (home := repo.path.parent / "home").mkdir()
+    (home / "cache").symlink_to(Path.home() / ".casan/cache")
+    repo.env["CASAN_HOME"] = str(home)
     repo.commit({".claude/settings.json": '{"model": "ours"}\n'})
     adoption.script(repo.path / ".git/hooks/commit-msg", OWN_HOOK.split("\n")[1])
 
 
-def _init(repo):
-    return repo.casan("init", "--non-interactive", "--client", "claude")
+def _init(repo, *options):
+    return repo.casan("init", "--non-interactive", "--client", "claude", *options)
 
 
-def _adopted(repo):
+def _adopted(repo, *options):
     _with_own_setup(repo)
-    assert _init(repo).code == 0
+    assert _init(repo, *options).code == 0
 
 
 def _is_adopted(repo):
@@ -75,7 +124,7 @@ def _is_uninstalled(repo):
     assert (repo.path / ".git/hooks/commit-msg").read_text() == OWN_HOOK
     assert os.access(repo.path / ".git/hooks/commit-msg", os.X_OK)
     assert (repo.path / ".claude/settings.json").read_text() == '{"model": "ours"}\n'
-    assert not list(repo.path.glob(".c*/**/*.tmp"))
+    assert not list(repo.path.glob(".c*/**/*.tmp")) and not (repo.path / ".casan/runtime").exists()
 
 
 def _turn(repo):
@@ -107,14 +156,41 @@ def _is_reverted(repo):
 
 
 WRITERS = {
+    "commit-msg": Writer(_edited_by_an_agent, _commit_msg, _is_stamped),
+    "pre-push": Writer(_governed, _pre_push, _is_pushed),
     "post-commit": Writer(_governed, lambda repo: repo.casan("hook", "post-commit"), _is_attested),
     "attest": Writer(_governed, lambda repo: repo.casan("attest"), _is_attested),
-    "push": Writer(_attested, lambda repo: repo.casan("push"), _is_pushed),
+    "push": Writer(_diverged, lambda repo: repo.casan("push"), _is_pushed),
     "agent": Writer(_governed, _turn, _has_snapshots),
     "init": Writer(_with_own_setup, _init, _is_adopted),
     "uninstall": Writer(_adopted, lambda repo: repo.casan("uninstall"), _is_uninstalled),
     "revert": Writer(_wrecked, _revert, _is_reverted),
+    "lab": Writer(_governed, _lab_run, _has_run),
 }
+
+
+class _Pinned(Scratch):
+    """Runs the casan that the project vendors, as a real process."""
+
+    def casan(self, *args, env=None, cwd=""):
+        given = sys.stdin.read() if isinstance(getattr(sys.stdin, "buffer", None), io.BytesIO) else ""
+        command = (os.path.realpath(sys.executable), "-IS", killing.__file__, ".casan/casan-hook.py")
+        ran = self.run(*command, *args, env=env, stdin=given)
+        if ran.code == -signal.SIGKILL and killing.PLAN in os.environ:
+            killing.die()
+        return ran
+
+
+def vendored(name):
+    writer, option = WRITERS[name], ("--runtime", "vendored")
+    if name == "init":
+        return writer._replace(act=lambda repo: _init(repo, *option))
+    if name == "uninstall":
+        return writer._replace(prepare=lambda repo: _adopted(repo, *option))
+    return writer._replace(
+        prepare=lambda repo: (adoption.adopt(repo, *option, "--no-hooks"), writer.prepare(repo)),
+        act=lambda repo: writer.act(_Pinned(repo.path, repo.env)),
+    )
 
 
 def prepare(repo, writer):
@@ -127,9 +203,17 @@ def prepare(repo, writer):
 
 
 def copy_of(repo, folder):
+    """Objects and a runtime's files are never written in place, so links to them serve."""
+
+    def copy(source, target):
+        is_fixed = "/objects/" in source or "/.casan/runtime/" in source
+        can_link = is_fixed and os.stat(source).st_dev == os.stat(folder).st_dev
+        (os.link if can_link else shutil.copy2)(source, target)
+
     shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(repo.path.parent, folder, symlinks=True)
-    return Scratch(folder / repo.path.name)
+    shutil.copytree(repo.path.parent, folder, symlinks=True, copy_function=copy)
+    env = {name: value.replace(str(repo.path.parent), str(folder)) for name, value in repo.env.items()}
+    return Scratch(folder / repo.path.name, env)
 
 
 def assert_sound(repo):
@@ -163,17 +247,24 @@ def in_child(work):
         os._exit(99)
 
 
-def was_killed(repo, writer, point):
-    """SIGKILL the writer, and every git of its, as it is about to make its change number `point`."""
-    changes = count()
+def kill_at(repo, writer, point, delay=0):
+    """SIGKILL the writer, and every git of its, as it is about to make its change number `point`, or `delay` later.
 
-    def watch(event, _):
-        if event in _CHANGES and next(changes) == point:
-            os.killpg(0, signal.SIGKILL)
+    Gives whether it died, and a byte for each change that it began.
+    """
+    with tempfile.NamedTemporaryFile() as tally:
 
-    code = in_child(lambda: sys.addaudithook(watch) or writer.act(repo).code)
-    assert code in (0, -signal.SIGKILL)
-    return code != 0
+        def work():
+            os.environ[killing.PLAN] = json.dumps([tally.name, point, delay])
+            killing.arm()
+            # A server does not die with its client.
+            apart = {"GIT_CONFIG_KEY_0": "remote.origin.receivepack", "GIT_CONFIG_VALUE_0": "setsid git receive-pack"}
+            os.environ.update({**apart, "GIT_CONFIG_COUNT": "1"} if delay else {})
+            return writer.act(repo).code
+
+        code = in_child(work)
+        assert code in (0, -signal.SIGKILL)
+        return code != 0, tally.read()
 
 
 def die_with_refs_locked(repo, writer, command, first=""):
