@@ -1,7 +1,8 @@
 """Exchange evidence with a remote: fetch into tracking refs, merge as a union, push, and retry."""
 
 import os
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -96,10 +97,16 @@ def damage_between(repo: Repo, old: str, new: str | None, policy: Policy) -> str
     return f"{lost:,} of its records were removed or altered" if lost else ""
 
 
-def _exchanging(repo: Repo, remote: str) -> AbstractContextManager[None]:
+@contextmanager
+def _exchanging(repo: Repo, remote: str) -> Iterator[None]:
     if remotes.url_of(repo, remote) is None:
         raise CasanError(f"There is no remote {remote!r}.", "Add it, or name another: `git config casan.remote NAME`.")
-    return exchanging(repo, _tracking(remote).values())
+    try:
+        with exchanging(repo, _tracking(remote).values()):
+            yield
+    except OSError as error:
+        # A gate or a reader goes on with what it has, as when git itself cannot write.
+        raise RemoteError(str(error), "Try again once this clone can be written to.") from error
 
 
 def _take(repo: Repo, remote: str, place: str, policy: Policy) -> Exchange:

@@ -82,8 +82,7 @@ def _at_rest(repo: Repo) -> Iterator[int]:
     """The empty journal, for one process at a time. A move that was cut off halfway is finished first."""
     os.makedirs(repo.state(), exist_ok=True)
     with locked(repo.state(_JOURNAL)) as journal:
-        if _exchange_died(repo):
-            _outwait_locks(repo, [_REFTABLE])
+        _clear_dead_exchange(repo)
         if begun := _begun(repo):
             # The dead writer's git may have outlived it.
             _outwait_locks(repo, [*begun, _REFTABLE])
@@ -92,15 +91,14 @@ def _at_rest(repo: Repo) -> Iterator[int]:
         yield journal
 
 
-def _exchange_died(repo: Repo) -> bool:
+def _clear_dead_exchange(repo: Repo) -> None:
     import fcntl
 
     with suppress(FileNotFoundError, BlockingIOError), open(repo.state(_EXCHANGE), "r+b") as under_way:
         fcntl.flock(under_way, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        was_under_way = bool(under_way.read())
-        under_way.truncate(0)
-        return was_under_way
-    return False
+        if under_way.read():
+            _outwait_locks(repo, [_REFTABLE])
+            under_way.truncate(0)
 
 
 def _finish(repo: Repo, begun: Moves) -> None:

@@ -1,4 +1,4 @@
-"""Seeded damage to input that was valid. `CASAN_FUZZ=N` makes a run N times as long."""
+"""Seeded damage to input that was valid. `CASAN_FUZZ=N` makes a run N times as long. `-s` shows the counts."""
 
 import copy
 import random
@@ -30,6 +30,7 @@ def fuzz(attempt, rounds):
             place = traceback.extract_tb(error.__traceback__)[-1]
             cause = re.search(r"Internal error: .*?:\d+", str(error))
             failures.setdefault(cause[0] if cause else place[:2], f"seed {seed}, {place[:2]}: {ascii(error)[-500:]}")
+    print(f"\nfuzzed inputs: {rounds * _SCALE} ({attempt.__qualname__.partition('.')[0]})")
     assert not failures, "\n\n".join(failures.values())
 
 
