@@ -34,7 +34,16 @@ class Exchange(NamedTuple):
 
 def evidence_remote(repo: Repo, policy: Policy) -> str:
     """The one remote that evidence goes to. A clone that calls it something else says so in `casan.remote`."""
-    return repo.config("casan.remote") or policy.config.evidence_remote
+    if chosen := repo.config("casan.remote"):
+        return chosen
+    remote = policy.config.evidence_remote
+    # A checkout can bring a bare repository along, whose hooks a push would run.
+    if remotes.is_path(repo, remote):
+        raise CasanError(
+            f"The policy's evidence.remote is a path on this machine, {remote!r}.",
+            "Name a remote or a server's URL there. Or, if you trust that path: `git config casan.remote PATH`.",
+        )
+    return remote
 
 
 def tracked_tips(repo: Repo, remote: str) -> Tips:

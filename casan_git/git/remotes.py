@@ -22,6 +22,12 @@ def url_of(repo: Repo, remote: str) -> str | None:
     return repo.config(f"remote.{remote}.url") or (remote if re.search(r"[:/\\]", remote) else None)
 
 
+def is_path(repo: Repo, remote: str) -> bool:
+    """Whether git would take `remote` itself for a place on this machine, or hand it to a helper program."""
+    is_server = re.match(r"(?!file:)[^/\\:]{2,}:(?!:)", remote)
+    return url_of(repo, remote) == remote and not is_server
+
+
 def fetch_url(repo: Repo, remote: str) -> str:
     """Where git would fetch from: the first URL, after `insteadOf`."""
     return repo.text("ls-remote", "--get-url", "--", remote)

@@ -185,3 +185,13 @@ def test_the_checkouts_hooks_are_not_run_for_casans_refs(repo, remote):
         script(repo.path / "hooks" / name, f"touch {repo.path}/ran")
     assert [repo.casan(*line.split()).code for line in ("gate --base HEAD", "attest HEAD~1", "push")] == [0] * 3
     assert not (repo.path / "ran").exists()
+
+
+@pytest.mark.parametrize("name", ["./inner.git", "file://{}/inner.git"])
+def test_a_checkouts_policy_cannot_send_the_evidence_to_a_repository_that_it_brought(repo, name):
+    repo.git("init", "-q", "--bare", "inner.git")
+    script(repo.path / "inner.git/hooks/pre-receive", f"touch {repo.path}/ran")
+    govern(repo, f"[evidence]\nremote = '{name.format(repo.path)}'\n")
+    sign(repo)
+    ran = repo.casan("push")
+    assert (ran.code, "casan.remote" in ran.err, (repo.path / "ran").exists()) == (2, True, False)
