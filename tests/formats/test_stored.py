@@ -36,3 +36,11 @@ def test_a_newer_format_is_neither_a_pass_nor_tampering_and_is_kept(repo, monkey
     ran = repo.casan("verify", "--repair")
     assert (ran.code, "waiver v2" in ran.out, "Upgrade casan" in ran.out) == (2, True, True)
     assert record.bundle in stored(repo).values()
+
+
+def test_keyless_records_verify_offline_long_after_their_certificates_expired(tmp_path):
+    repo = unbundled(tmp_path / "repo", "v1-keyless")
+    report = repo.casan("verify", "--json").json
+    assert (report["exitCode"], report["records"], report["untrusted"]) == (0, {"verdict": 1, "gate": 1}, {})
+    assert repo.casan("gate", "--base", "topic~", "--json").json["commits"][0]["evidence"] == "attested"
+    assert all(parse_record(bundle).keyless for bundle in stored(repo).values())

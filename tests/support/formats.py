@@ -20,9 +20,9 @@ def faults(name, document, definition=""):
     return [f"{error.json_path}: {error.message[:200]}" for error in Draft202012Validator(chosen).iter_errors(document)]
 
 
-def unbundled(folder):
-    """The repository that format 1 was first written to. It was made once, and is never made again."""
+def unbundled(folder, name="v1"):
+    """A repository that format 1 was first written to. It was made once, and is never made again."""
     repo = Scratch.create(folder)
-    repo.git("fetch", "-q", "--update-head-ok", ROOT / "tests/formats/v1.bundle", "refs/*:refs/*")
+    repo.git("fetch", "-q", "--update-head-ok", ROOT / f"tests/formats/{name}.bundle", "refs/*:refs/*")
     repo.git("checkout", "-qf", "topic")
     return repo
