@@ -16,6 +16,9 @@ if [ -x "$previous" ]; then
     post-*) ;;
     *) [ $status -eq 0 ] || exit $status ;;
     esac
+elif [ $stage = pre-push ] && command -v git-lfs >/dev/null && [ -d "$(git rev-parse --git-common-dir)/lfs/objects" ]; then
+    # Git LFS installs its hook only where there is none, and without it a push leaves the large files behind.
+    printf %s "$input" | git lfs pre-push "$@" || exit
 fi
 
 # In an ordinary clone this script's own path names git's folder, which saves starting git to ask.

@@ -2,7 +2,7 @@
 
 import os
 
-from casan_git.git.caller import calling_options, hooks_folder
+from casan_git.git.caller import calling_options, configured_hooks, hooks_folder
 from casan_git.git.repo import Repo
 from casan_git.model.files import read_file
 
@@ -31,7 +31,12 @@ def configured_stages(repo: Repo) -> list[str]:
 def missing_stages(repo: Repo) -> list[str]:
     """Configured stages that git will never run: a plain `pre-commit install` sets up only the first."""
     folder = hooks_folder(repo)
-    return [stage for stage in configured_stages(repo) if not os.access(os.path.join(folder, stage), os.X_OK)]
+    fileless = (stage for stage in configured_stages(repo) if not os.access(os.path.join(folder, stage), os.X_OK))
+    return [stage for stage in fileless if not runs_from_git_config(repo, stage)]
+
+
+def runs_from_git_config(repo: Repo, stage: str) -> bool:
+    return "hook-impl" in configured_hooks(repo, stage)
 
 
 def named_in_push(repo: Repo) -> list[str]:

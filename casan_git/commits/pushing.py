@@ -1,11 +1,14 @@
 """What happens before a push: audit what is leaving, sign what no hook saw, and publish the evidence."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from casan_git.audit.engine import Engine, Options
+from casan_git.audit.tally import audit_change
 from casan_git.commits import attest
 from casan_git.commits.attest import Judged
+from casan_git.commits.audits import with_waivers
 from casan_git.commits.in_force import BEFORE_ADOPTION
 from casan_git.commits.turns.publishing import publish_leaving
 from casan_git.commits.waivers import apply_waivers, read_waivers
@@ -16,6 +19,7 @@ from casan_git.evidence.store import EVIDENCE, NOTES, Store, local_tips
 from casan_git.git import caller, changes, remotes
 from casan_git.git.changes import Listed
 from casan_git.git.repo import Repo
+from casan_git.model.change import Change, Commit
 from casan_git.model.files import read_file
 from casan_git.model.verdict import Verdict
 from casan_git.policy.policy import Policy
@@ -56,6 +60,15 @@ def judge_outgoing(
         (item, apply_waivers(verdict._replace(notes=()), waivers))
         for item, verdict in zip(judged, standing, strict=True)
     ]
+
+
+def judge_tags(repo: Repo, updates: Sequence[Update], policy: Policy) -> Iterator[Verdict]:
+    """The messages of annotated tags, for leaks alone. No hook runs when a tag is made."""
+    for update in updates:
+        if (tag := repo.objects.info(update.new)) and tag.kind == "tag":
+            message = repo.objects.content(tag.id).decode(errors="replace").partition("\n\n")[2]
+            verdict = audit_change(Engine(policy, Options()), Change([], [Commit(tag.id, message=message)]))
+            yield with_waivers(repo, policy, verdict.keeping(lambda finding: finding.rule in LEAK_RULES))
 
 
 def attest_own(repo: Repo, judged: Sequence[Judged], policy: Policy) -> int:

@@ -69,6 +69,12 @@ def hooks_folder(repo: Repo) -> str:
     return repo.text("rev-parse", "--path-format=absolute", "--git-path", "hooks")
 
 
+def configured_hooks(repo: Repo, stage: str) -> str:
+    """The commands that `hook.*` settings run at a stage, one to a line. Before git 2.54 there are none."""
+    names = os.fsdecode(repo.call("hook", "list", "-z", stage).stdout).split("\0")
+    return "\n".join(filter(None, (repo.config(f"hook.{name}.command") for name in names if name)))
+
+
 def stored_lines(repo: Repo, lines: Sequence[str]) -> list[int]:
     """Which lines of the message file git will store. It cleans the message up only after the hook has run."""
     # git sets GIT_EDITOR to `:` when it opens no editor, and comment lines are then part of the message.

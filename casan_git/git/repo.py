@@ -17,7 +17,7 @@ from casan_git.model.files import read_file
 UNSHALLOW = "Fetch the history: `git fetch --unshallow`, `fetch-depth: 0` in actions/checkout, or `GIT_DEPTH: 0`."
 
 # Each of these would let the caller's environment change which objects or lines git shows.
-_DROPPED = ("GIT_DIFF_OPTS", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_NOGLOB_PATHSPECS")
+_DROPPED = ("GIT_DIFF_OPTS", *(f"GIT_{kind}_PATHSPECS" for kind in ("GLOB", "ICASE", "LITERAL", "NOGLOB")))
 _FORCED = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_GRAFT_FILE": os.path.join(os.devnull, "none"), "LC_ALL": "C"}
 # git reads a working file in place of its blob when the index says they match, so that check must be the strict one.
 _SETTINGS = ("-c", "core.fsmonitor=false", "-c", "core.trustctime=true", "-c", "core.checkStat=default")

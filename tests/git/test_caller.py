@@ -72,3 +72,19 @@ def test_the_turns_trailer_leaves_the_message_as_it_was(repo, message, options, 
     agent.write("app.py", "x = 1\n")
     assert repo.try_commit({}, message, *options, env=EDITOR).code == 0
     assert repo.git("log", "-1", "--format=%B") == f"{message}{gap}Casan-Turn: {''.join(trailers(repo))}"
+
+
+def test_a_tags_message_is_read_for_secrets_as_it_is_pushed(repo):
+    remote = add_remote(repo)
+    repo.git("tag", "-m", "wip", "v1")
+    repo.git("tag", "-m", f"Deploy with {token()}", "v2")
+    ran = repo.run("git", "push", "--tags", "origin")
+    assert (ran.code, "A2" in ran.err, repo.run("git", "push", "origin", "v1").code) == (1, True, 0)
+    assert remote.git("tag") == "v1"
+
+
+def test_a_client_that_asks_git_for_literal_paths_hides_nothing_beside_a_huge_file(repo):
+    repo.commit({".casan/config.toml": "max_file_mb = 1\n"})
+    repo.commit({"app.py": f"{token()}\n", "model": bytes(17 << 20)})
+    repo.write({"model": None})
+    assert repo.audit(env={"GIT_LITERAL_PATHSPECS": "1"}).places("A2") == [("app.py", 1)]

@@ -64,7 +64,8 @@ def writer(request, repo, setting, name):
 def test_a_killed_writer_loses_nothing_wherever_it_was(repo, writer, setting, name, tmp_path_factory):
     """Before a change, or a moment after starting git, which then dies in the middle of its work."""
     folder, rng = tmp_path_factory.mktemp("copy"), random.Random(name)
-    changes = kill_at(copy_of(repo, folder), writer, -1)[1]
+    # The first run also fills caches.
+    _, changes = (kill_at(copy_of(repo, folder), writer, -1)[1] for _ in range(2))
     starts = [point for point, kind in enumerate(changes) if kind == killing.STARTS]
     wanted = max(1, POINTS // 4 if setting == "vendored" else POINTS)
     plans = [(point, 0) for point in spread(range(len(changes)), wanted, rng)]

@@ -10,7 +10,7 @@ from casan_git.adopt.journal import Journal, read_if_there
 from casan_git.adopt.manifest import Manifest
 from casan_git.adopt.templates import template
 from casan_git.commits import framework
-from casan_git.git.caller import hooks_folder
+from casan_git.git.caller import configured_hooks, hooks_folder
 from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError
 
@@ -76,12 +76,14 @@ def _in_clone(repo: Repo, journal: Journal, manifest: Manifest | None, folder: s
         manifest.add(lefthook.extension(config))
     for stage in STAGES:
         path = os.path.join(folder, stage)
-        if not _through_lefthook(repo, path) and not _calls_by_hand(path, stage):
+        if not (_through_lefthook(repo, path) or _calls_by_hand(path, stage) or _through_config(repo, stage)):
             chained.install(journal, folder, stage)
 
 
 def _reaches(repo: Repo, folder: str, stage: str) -> bool:
     path = os.path.join(folder, stage)
+    if _through_config(repo, stage):
+        return True
     if not script_text(path):
         return False
     if chained.is_pre_commits(path) and stage in framework.configured_stages(repo):
@@ -91,6 +93,12 @@ def _reaches(repo: Repo, folder: str, stage: str) -> bool:
         return True
     script = os.path.join(scripts.committed_folder(folder), stage)
     return _calls_by_hand(script, stage) or _calls_launcher(script, stage)
+
+
+def _through_config(repo: Repo, stage: str) -> bool:
+    if stage in framework.configured_stages(repo) and framework.runs_from_git_config(repo, stage):
+        return True
+    return bool(re.search(_BY_HAND + stage, configured_hooks(repo, stage)))
 
 
 def _through_lefthook(repo: Repo, hook: str) -> bool:

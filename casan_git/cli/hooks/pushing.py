@@ -31,9 +31,10 @@ def pre_push(destination: list[str]) -> int:
         policy = head_policy(repo)
         with progress("commit") as show:
             judged = pushing.judge_outgoing(repo, pushing.outgoing(repo, updates), policy, show)
+        verdicts = [*(verdict for _, verdict in judged), *pushing.judge_tags(repo, updates, policy)]
         # Their warnings were shown when the commits were made.
         failing = [
-            verdict.keeping(lambda f: f.severity == "FAIL") for _, verdict in judged if verdict.exit_code == EXIT_FAIL
+            verdict.keeping(lambda f: f.severity == "FAIL") for verdict in verdicts if verdict.exit_code == EXIT_FAIL
         ]
         if failing and report(repo, combined(failing), policy, "push"):
             return EXIT_FAIL

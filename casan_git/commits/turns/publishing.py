@@ -34,7 +34,7 @@ def _branches(repo: Repo, remote: str) -> str:
 
 
 def _publish(repo: Repo, revisions: Sequence[str], policy: Policy) -> int:
-    named = repo.text("rev-list", "-i", f"--grep={TURN_TRAILER}:", *revisions, "--").split()
+    named = repo.text("rev-list", "--encoding=UTF-8", "-i", f"--grep={TURN_TRAILER}:", *revisions, "--").split()
     if not named:
         return 0
     store = Store(repo)
