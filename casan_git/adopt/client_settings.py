@@ -1,11 +1,13 @@
 """The handlers in a coding client's settings that call casan."""
 
+import os
 import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from casan_git.adopt.additions import Addition
+from casan_git.adopt.journal import read_if_there
 from casan_git.adopt.json_text import Trail, appended, removed
 from casan_git.adopt.templates import template
 from casan_git.agent.clients import Client
@@ -23,6 +25,11 @@ def command(client: Client, event: str) -> str:
 
 def handlers(client: Client) -> Addition:
     return Addition(client.settings_path, partial(_add, client), partial(_strip, client), allows_bom=client.reads_bom)
+
+
+def calls_casan(root: str, name: str) -> bool:
+    """Whether the file does, by any release's handlers, edited or not."""
+    return b".casan/casan-hook.py" in (read_if_there(os.path.join(root, name)) or b"")
 
 
 def read_settings(client: Client, text: str) -> dict[str, Any]:

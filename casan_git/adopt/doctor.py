@@ -27,6 +27,7 @@ from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, CasanError
 from casan_git.model.places import home
 from casan_git.policy.files import TRUST
 from casan_git.policy.policy import Policy
+from casan_git.policy.running import running_digest
 from casan_git.policy.signers import SIGNER
 
 
@@ -135,10 +136,14 @@ def _hooks(repo: Repo) -> Iterator[Result]:
 def _client(client: Client, repo: Repo) -> Iterator[Result]:
     root = repo.work_tree()
     if not client_settings.handlers(client).is_in(read_if_there(os.path.join(root, client.settings_path))):
-        raise CasanError(
-            f"{client.settings_path} lacks casan's hooks, or they were edited.", "Run `casan init --hooks`."
-        )
-    if obstacles := [*switched_off(client, root), *client_trust.distrust(client, repo)]:
+        pin = runtime.pin_at(os.path.join(root, PIN_PATH))
+        if pin and pin.sha256 != running_digest() and client_settings.calls_casan(root, client.settings_path):
+            message = f"The hooks in {client.settings_path} are not this casan's, and the project pins another."
+            yield Result("WARN", message, f"Let that one check them: python3 {runtime.BOOTSTRAP_PATH} doctor")
+        else:
+            cause = f"{client.settings_path} lacks casan's hooks, or they were edited."
+            yield Result("FAIL", cause, "Run `casan init --hooks`.")
+    elif obstacles := [*switched_off(client, root), *client_trust.distrust(client, repo)]:
         yield from (Result("FAIL", *obstacle) for obstacle in obstacles)
     elif (called := last_called(repo.state(), client.name)) is None:
         message = f"{client.settings_path} is right, but {client.title} has never called casan in this clone."

@@ -95,7 +95,7 @@ def init(repo: Repo, request: Request) -> Adoption:
         mends = is_first or request.is_explicit or launcher.accepted_pin(repo) is not None
         if mends and os.path.exists(journal.inside(PIN_PATH)):
             manifest.own(runtime.BOOTSTRAP_PATH, runtime.bootstrap_of(pin, root))
-            _write_clients(manifest, config.clients)
+            _write_clients(manifest, config.clients, rewrites=bool(request.hooks) or pin.sha256 == running_digest())
         elif not mends:
             _write_uncommitted_clients(repo, journal, config.clients)
         if config.level != "core" and (is_first or request.choices.level):
@@ -163,11 +163,13 @@ def _pin(repo: Repo, manifest: Manifest, request: Request, config: Config, may_s
     return pin
 
 
-def _write_clients(manifest: Manifest, chosen: Sequence[str]) -> None:
+def _write_clients(manifest: Manifest, chosen: Sequence[str], rewrites: bool) -> None:
+    """Handlers that are there suit the pinned release, which may not know the events and commands of this one."""
+    root = manifest.journal.root
     for client in CLIENTS.values():
-        if client.name in chosen:
+        if client.name in chosen and (rewrites or not client_settings.calls_casan(root, client.settings_path)):
             manifest.add(client_settings.handlers(client))
-        elif client.settings_path in manifest.additions:
+        elif client.name not in chosen and client.settings_path in manifest.additions:
             manifest.withdraw(client_settings.handlers(client))
 
 

@@ -84,7 +84,11 @@ def provide(journal: Journal, pin: Pin) -> None:
         _keep(journal, pin, replace=bool(problem))
     elif problem:
         error = drift_error(pin, problem)
-        raise TamperedError(error.cause, f"{error.fix}\nOr move the project to this casan: `casan init --upgrade`.")
+        versions = f"The project pins casan {pin.version} ({pin.sha256[:12]}), and this is {__version__}"
+        raise TamperedError(
+            f"{error.cause}\n{versions} ({running_digest()[:12]}).",
+            f"{error.fix}\nOr move the whole project to this casan, newer or older: `casan init --upgrade`.",
+        )
     elif not pin.vendored and _has_lost_packages(folder := folder_of(pin, journal.root)):
         _lend_packages(folder)
     _link_python()

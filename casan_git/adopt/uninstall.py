@@ -7,8 +7,9 @@ from typing import NamedTuple
 from casan_git import bootstrap
 from casan_git.adopt import backups, client_settings, devkit, runtime
 from casan_git.adopt.additions import Addition
+from casan_git.adopt.client_settings import calls_casan
 from casan_git.adopt.hooks import launcher, routes
-from casan_git.adopt.journal import BACKUP, Journal, read_if_there
+from casan_git.adopt.journal import BACKUP, Journal
 from casan_git.adopt.manifest import MANIFEST, Manifest
 from casan_git.agent.clients import CLIENTS
 from casan_git.commits.blocked import message_path
@@ -36,7 +37,9 @@ class Removal(NamedTuple):
 def uninstall(repo: Repo, purge: bool) -> Removal:
     with Journal(repo.work_tree()) as journal:
         manifest = Manifest(journal)
-        calling = [client.settings_path for client in CLIENTS.values() if _calls(journal.root, client.settings_path)]
+        calling = [
+            client.settings_path for client in CLIENTS.values() if calls_casan(journal.root, client.settings_path)
+        ]
         shared = [
             addition for name in dict.fromkeys([*manifest.additions, *calling]) if (addition := _addition_for(name))
         ]
@@ -67,10 +70,6 @@ def _addition_for(name: str) -> Addition | None:
     return next(clients, None) or routes.addition_for(name)
 
 
-def _calls(root: str, name: str) -> bool:
-    return runtime.BOOTSTRAP_PATH.encode() in (read_if_there(os.path.join(root, name)) or b"")
-
-
 def _may_be_ours(journal: Journal, name: str) -> bool:
     is_plain = os.path.realpath(os.path.join(journal.root, name)) == os.path.join(journal.root, *name.split("/"))
     return is_plain and (name.startswith(POLICY_FOLDER + "/") or name in devkit.CI_FILES)
@@ -91,7 +90,7 @@ def _kept(repo: Repo, owned: Sequence[str], shared: Sequence[Addition]) -> Itera
     for name in sorted({name for name in (*left, *owned) if os.path.lexists(os.path.join(root, name))}):
         yield Kept(name, "a backup" if name.endswith(BACKUP) else "edited" if name in owned else "not written by init")
     for addition in shared:
-        if _calls(root, addition.name):
+        if calls_casan(root, addition.name):
             yield Kept(addition.name, "an edited entry still calls casan, and will fail: remove it")
     for place in (*repo.refs(*_REFS), *[os.path.relpath(repo.state(), root)] * os.path.isdir(repo.state())):
         yield Kept(place, "evidence; --purge removes it")

@@ -9,7 +9,7 @@ import pytest
 
 from casan_git.adopt import installation, runtime
 from casan_git.policy.config import CLIENTS
-from tests.support.adoption import adopt, call_hook, init, release, runtime_of, script, snapshot
+from tests.support.adoption import adopt, call_hook, check, init, release, runtime_of, script, snapshot
 from tests.support.scratch import Scratch
 from tests.support.terminal import converse
 
@@ -69,6 +69,16 @@ def test_a_kept_release_whose_installation_is_gone_gets_the_packages_of_this_one
     assert call_hook(repo).code == 2
     assert init(repo)["written"] == []
     assert call_hook(repo).code == 0
+
+
+def test_another_release_leaves_the_pinned_ones_handlers_until_it_is_pinned(repo, tmp_path):
+    old = release(tmp_path / "old", "0.0.1")
+    clients = tmp_path / "old/casan_git/agent/clients/__init__.py"
+    clients.write_text(clients.read_text().replace('"before": 30', '"before": 31'))
+    assert repo.run(*old, "init").code == 0
+    repo.commit()
+    assert (init(repo)["written"], "pins another" in check(repo, "claude")["message"]) == ([], True)
+    assert ".claude/settings.json" in init(repo, "--upgrade")["written"]
 
 
 def test_hooks_keep_the_link_to_python_that_outlasts_a_patch_release(tmp_path, home, monkeypatch):
