@@ -40,9 +40,10 @@ class Batches:
         self._count = 0
         self.total = 0
         """The number of commits, once the last is in sight."""
+        # Asked first: listing the commits starts threads of its own, which hold no lock that a worker needs.
+        may_fork = hasattr(os, "fork") and threading.active_count() == 1
         self._look(_LARGEST)
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        may_fork = hasattr(os, "fork") and threading.active_count() == 1
         self.workers = max(1, min(cores, 8, self._count // _SMALLEST)) if may_fork else 1
 
     def __iter__(self) -> Iterator[list[Listed]]:

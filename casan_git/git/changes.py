@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from casan_git.git.blobs import Blobs, GitTree
 from casan_git.git.diffs import ENTRIES, HEADERS, PATCHES, DiffStream, Entry, Spool, from_blobs
-from casan_git.git.repo import UNSHALLOW, Repo
+from casan_git.git.repo import LEAN, UNSHALLOW, Repo
 from casan_git.model.change import SUBMODULE, Change, Commit, FileChange, Version
 from casan_git.model.errors import GitError
 from casan_git.model.files import read_file
@@ -117,7 +117,7 @@ def _streamed(
     """git runs away from the checkout: its attributes only add slow diff drivers, and its index may be huge."""
     folder = blobs.repo.git_dir
     away = {"GIT_DIR": folder, "GIT_WORK_TREE": folder, "GIT_INDEX_FILE": ""}
-    command = ("-C", folder, "-c", "core.deltaBaseCacheLimit=32m", *_limited(blobs), "diff-tree", *HEADERS, *options)
+    command = ("-C", folder, *LEAN, *_limited(blobs), "diff-tree", *HEADERS, *options)
     with blobs.repo.stream(*command, stdin=_lines(ids), env={**env, **away, **_IN_BULK}) as output:
         stream, seen = DiffStream(output, blobs), 0
         for commit in stream.commits():

@@ -15,6 +15,8 @@ from casan_git.model.errors import GitError, NotARepositoryError
 from casan_git.model.files import read_file
 
 UNSHALLOW = "Fetch the history: `git fetch --unshallow`, `fetch-depth: 0` in actions/checkout, or `GIT_DEPTH: 0`."
+LEAN = ("-c", "core.deltaBaseCacheLimit=48m", "-c", "core.packedGitLimit=64m", "-c", "core.packedGitWindowSize=16m")
+"""For a git that may read a whole history: by default its memory grows with the packs."""
 
 # Each of these would let the caller's environment change which objects or lines git shows.
 _DROPPED = ("GIT_DIFF_OPTS", *(f"GIT_{kind}_PATHSPECS" for kind in ("GLOB", "ICASE", "LITERAL", "NOGLOB")))
@@ -83,7 +85,7 @@ class Repo:
     @property
     def objects(self) -> Objects:
         if self._objects is None:
-            self._objects = Objects(self.spawn("cat-file", "--batch-command", "-z"))
+            self._objects = Objects(self.spawn(*LEAN, "cat-file", "--batch-command", "-z"))
         return self._objects
 
     def spawn(self, *args: str, env: Mapping[str, str] | None = None) -> subprocess.Popen[bytes]:

@@ -7,6 +7,9 @@ from casan_git.detect.packages.values import Ecosystem, normalised
 from casan_git.detect.regex import compiled, escape
 from casan_git.policy.rule import Rule
 
+_FEW_LINES = 2000
+"""Up to this many characters, looking for each entry in turn is quicker than compiling one expression for all."""
+
 
 class Listed:
     """Entries of the form `[ecosystem:]name[@version]`. A name may end in `*`."""
@@ -33,7 +36,10 @@ class Listed:
 
     def may_be_in(self, lines: str, locked: bool) -> bool:
         """False only if the lines cannot name anything listed."""
-        return bool(self._releases) and bool(compiled(self._needles[locked]).search(lines))
+        if len(lines) < _FEW_LINES and not any(map(lines.casefold().__contains__, self._pieces)):
+            return False
+        needles = self._in_npm_lock if locked and self._ecosystem == "npm" else self._in_manifest
+        return bool(self._releases) and bool(compiled(needles).search(lines))
 
     def may_be_named_in(self, source: str) -> bool:
         """False only if a whole file has no listed name, and no escape that could spell one."""
@@ -44,17 +50,22 @@ class Listed:
         return "(?i)" + "|".join(sorted({_as_word(name) for name, _ in self._releases}))
 
     @cached_property
-    def _needles(self) -> tuple[str, str]:
-        """For manifests, and for lock files. Those of npm hold too many versions to go by the version alone."""
-        loose, tight = set(), set()
+    def _pieces(self) -> set[str]:
+        """Whatever names a listed release holds one of these."""
+        return {(version or max(name.rstrip("*").split("-"), key=len)).casefold() for name, version in self._releases}
+
+    @cached_property
+    def _in_manifest(self) -> str:
+        return "(?i)" + "|".join(sorted({escape(version) or _as_word(name) for name, version in self._releases}))
+
+    @cached_property
+    def _in_npm_lock(self) -> str:
+        """It holds too many versions to go by the version alone."""
+        needles = set()
         for name, version in self._releases:
-            whole = _spellings(name)
-            loose.add(escape(version) or _as_word(name))
-            base = escape(name.rpartition("/")[2])
-            end = "" if name.endswith("*") else '["@/]'
-            tight.add(rf"{base}(?:@npm:|[-@/]){escape(version)}\b" if version else f"[ +\"'/]{whole}{end}")
-        manifests = "(?i)" + "|".join(sorted(loose))
-        return manifests, "|".join(sorted(tight)) if self._ecosystem == "npm" else manifests
+            base, end = escape(name.rpartition("/")[2]), "" if name.endswith("*") else '["@/]'
+            needles.add(rf"{base}(?:@npm:|[-@/]){escape(version)}\b" if version else f"[ +\"'/]{_spellings(name)}{end}")
+        return "|".join(sorted(needles))
 
 
 def _spellings(name: str) -> str:

@@ -1,6 +1,7 @@
 """Tell which popular package a name could be mistaken for."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from casan_git.detect.packages.go import without_major
 from casan_git.detect.packages.values import Ecosystem, normalised
@@ -39,8 +40,14 @@ class Popular:
         self.names = dict.fromkeys(normalised(ecosystem, name) for name in names)
         self._known = {*self.names, *(normalised(ecosystem, name) for name in neighbours)}
         self._owners = {_owner(ecosystem, name) for name in self._known} - {""}
-        self._by_look = {_look(name): name for name in self.names}
-        self._by_words = {tuple(sorted(_words(name))): name for name in self.names}
+
+    @cached_property
+    def _by_look(self) -> dict[str, str]:
+        return {_look(name): name for name in self.names}
+
+    @cached_property
+    def _by_words(self) -> dict[tuple[str, ...], str]:
+        return {tuple(sorted(_words(name))): name for name in self.names}
 
     def knows(self, name: str) -> bool:
         name = normalised(self._ecosystem, name)
@@ -85,10 +92,18 @@ class Popular:
 
 
 def _near(name: str, names: Iterable[str], edits: int = 2) -> list[str]:
+    """Most names are told from all others by their lengths and letters, which spares a slow import."""
+    letters, lengths = set(name), range(len(name) - edits, len(name) + edits + 1)
+    likely = [
+        other
+        for other in names
+        if len(other) in lengths and len(letters.difference(other)) <= edits and len(set(other) - letters) <= edits
+    ]
+    if not likely:
+        return []
     from rapidfuzz.distance import OSA
 
-    shortest, longest = len(name) - edits, len(name) + edits
-    distances = [(OSA.distance(name, one, score_cutoff=edits), one) for one in names if shortest <= len(one) <= longest]
+    distances = ((OSA.distance(name, other, score_cutoff=edits), other) for other in likely)
     return [other for distance, other in sorted(pair for pair in distances if pair[0] <= edits)]
 
 
