@@ -89,10 +89,11 @@ def begin_unprompted(visit: Visit, last: OpenTurn | None) -> OpenTurn:
 
 
 def _is_handed_back(visit: Visit) -> bool:
-    """Gemini CLI and Copilot CLI send the reason of a refused stop as a prompt."""
+    """Gemini CLI and Copilot CLI send the reason of a refused stop as a prompt. Ours holds no secret."""
     if HANDED_BACK not in visit.message.prompt or not _can_go_on(visit):
         return False
-    return [step.decision for step in visit.spool.read().steps if step.kind == "stop"][-1:] == ["deny"]
+    stops = [step.decision for step in visit.spool.read().steps if step.kind == "stop"]
+    return stops[-1:] == ["deny"] and all(one.flag != SECRET for one in visit.screen.look(visit.message.prompt))
 
 
 def _is_subagents_task(visit: Visit) -> bool:

@@ -194,7 +194,10 @@ def test_the_findings_that_come_back_as_a_prompt_begin_no_new_turn(repo):
     assert agent.prompt(reason).text == ""
     assert "still fail" in agent.stop().json["systemMessage"]
     assert (trace(repo)["id"], failing(trace(repo))) == (first, ["H3"])
-    assert agent.prompt(f"{reason} {token()}").json["decision"] == "block"
+    agent.prompt()
+    agent.pretend("./generate")
+    repo.write({"more.py": f'key = "{token(1)}"\n'})
+    assert agent.prompt(f"{agent.stop().json['reason']} {token()}").json["decision"] == "block"
 
 
 def test_news_from_the_background_is_output_within_the_turn(repo, agent):
