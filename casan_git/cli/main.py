@@ -15,6 +15,9 @@ _INTERRUPTED = 130
 
 def run() -> int:
     """The command that this process was started for, with all its output written."""
+    for name in ("stdin", "stdout", "stderr"):
+        # Python has none for a descriptor that the caller closed.
+        setattr(sys, name, getattr(sys, name) or open(os.devnull, "r+"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     code = main(sys.argv[1:])

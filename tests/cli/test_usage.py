@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.scratch import Scratch
+from tests.support.scratch import Scratch, token
 
 
 @pytest.mark.parametrize(
@@ -25,3 +25,10 @@ def test_a_slip_is_answered_with_what_was_meant(tmp_path, line, said):
 
 def test_a_repository_with_no_commit_is_told_so(tmp_path):
     assert "has no commit yet" in Scratch.create(tmp_path).casan("show").err
+
+
+@pytest.mark.parametrize("closed", ["<&-", ">&-", "2>&-", "<&- >&- 2>&-"])
+def test_a_closed_stream_leaves_the_exit_code_as_it_is(repo, closed):
+    repo.commit({"app.py": token()})
+    ran = repo.run("sh", "-c", f"casan version {closed} && casan audit {closed}")
+    assert (ran.code, ran.err) == (2, "")
