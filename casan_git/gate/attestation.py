@@ -44,6 +44,7 @@ def standing(repo: Repo, commit: Commit, stores: Sequence[Store], policy: Policy
     else:
         strangers = [found for found in evidence.records if found.record.statement.kind == VERDICT]
         state, detail = "unattested", "".join(f"{found.signer} is {found.distrust}" for found in strangers[-1:])
+        detail = detail if policy.files or not strangers else "the base has no policy, and so no signers"
     # An exemption is for an agent that runs where our hooks cannot; a traced turn shows that they did.
     exempt = set(agents) <= set(policy.config.unattested_agents) and not commit.trailers(TURN_TRAILER)
     lacks = ""

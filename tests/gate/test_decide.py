@@ -196,6 +196,8 @@ def test_first_adoption_demands_no_records_and_gets_the_default_audit(repo):
     govern(repo, '[gate]\nrequire_verdict = "all"\n', entry(APPROVER, "approver"))
     repo.commit({"app.py": "x = 1\n"}, "Add the app" + BY_AGENT)
     assert (gate(repo).code, gate(repo).rule("G3")["status"]) == (0, "PASS")
+    sign(repo)
+    assert "the base has no policy" in gate(repo).out and "not enrolled" not in gate(repo).out
     repo.commit({CONFIG: 'exclude = ["*"]\n'})
     repo.commit({"keys.py": SECRET})
     assert gate(repo).rule("A2")["status"] == "FAIL"
