@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test test-integration test-lab test-operators bench docs lint format lock
+.PHONY: demo test test-integration test-faults test-fuzz test-lab test-operators bench docs lint format lock
 
 $(READY): requirements-dev.txt pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -18,6 +18,12 @@ test: $(READY)
 
 test-integration: $(READY)
 	$(BIN)/pytest -q -n auto -m integration
+
+test-faults: $(READY)
+	CASAN_FAULTS=$${CASAN_FAULTS:-20} $(BIN)/pytest -q -s -m integration tests/integration/test_faults.py
+
+test-fuzz: $(READY)
+	CASAN_FUZZ=$${CASAN_FUZZ:-20} $(BIN)/pytest -q -s tests/faults/test_fuzzing.py
 
 test-lab: $(READY)
 	$(BIN)/pytest -q -m integration tests/integration/lab/test_guest.py tests/integration/lab/references.py

@@ -44,7 +44,9 @@ class Spool:
 
     @property
     def exists(self) -> bool:
-        return is_turn_id(self.id) and os.path.exists(self.path("steps.jsonl"))
+        """Not until its first step is complete."""
+        is_there = is_turn_id(self.id) and all(os.path.exists(self.path(name)) for name in ("steps.jsonl", "end"))
+        return is_there and os.path.getsize(self.path("end")) > 0
 
     def begun(self) -> float:
         return os.path.getmtime(self.path("salt"))

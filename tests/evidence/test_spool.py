@@ -1,8 +1,10 @@
+from pathlib import Path
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from casan_git.evidence.chain import chain_fault
-from casan_git.evidence.spool import Spool
+from casan_git.evidence.spool import Spool, turn_ids
 from casan_git.model.trace import Step
 
 WORDS = st.lists(st.text(), max_size=3, unique=True).map(tuple)
@@ -29,3 +31,10 @@ def test_a_write_that_was_cut_short_is_dropped(tmp_path):
     assert chain_fault(spool.read()) == ""
     spool.append(Step("stop"))
     assert ([step.kind for step in spool.read().steps], chain_fault(spool.read())) == (["start", "stop"], "")
+
+
+def test_a_turn_whose_first_step_was_cut_short_is_no_turn(tmp_path):
+    spool = Spool.create(str(tmp_path))
+    for name, content in (("end", ""), ("steps.jsonl", '{"step": {"ki')):
+        Path(spool.path(name)).write_text(content)
+    assert turn_ids(str(tmp_path)) == []
