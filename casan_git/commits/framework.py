@@ -39,6 +39,12 @@ def runs_from_git_config(repo: Repo, stage: str) -> bool:
     return "hook-impl" in configured_hooks(repo, stage)
 
 
+def message_file(repo: Repo) -> str:
+    """The one that git has just written. A top-level `files` or `exclude` keeps pre-commit from naming it."""
+    paths = (os.path.join(repo.git_dir, name) for name in ("COMMIT_EDITMSG", "MERGE_MSG"))
+    return max(paths, key=lambda path: os.path.getmtime(path) if os.path.exists(path) else 0)
+
+
 def named_in_push(repo: Repo) -> list[str]:
     """What the command line of the running `git push` sends. pre-commit tells its hooks of the first ref only."""
     words = calling_options("git", "push") or []

@@ -149,3 +149,13 @@ def test_every_branch_of_one_push_is_audited(project, what):
     project.commit(SECRET)
     ran = project.run("git", "push", "origin", *what.split())
     assert (ran.code, "keys.py:1" in ran.text) == (1, True), ran.text
+
+
+def test_a_config_that_filters_every_hooks_files_still_has_its_messages_read(project):
+    project.commit({CONFIG: "files: ^src/\n" + (project.path / CONFIG).read_text()})
+    project.git("branch", "side")
+    ran = project.try_commit({"app.py": "x = 1\n"}, "Add the client")
+    assert ran.code == 0, ran.text
+    project.git("switch", "-q", "side")
+    ran = project.run("git", "merge", "--no-ff", "-m", f"Merge the client with {token()}", "main")
+    assert (ran.code, "COMMIT_MESSAGE:1" in ran.text) == (1, True)

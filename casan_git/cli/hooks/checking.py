@@ -37,13 +37,14 @@ def _is_left_to_commit_msg(repo: Repo) -> bool:
 
 
 def commit_msg(arguments: list[str]) -> int:
-    if len(arguments) != 1:
+    if len(arguments) != 1 and (arguments or not framework.is_calling()):
         raise UsageError("casan hook commit-msg takes the file that holds the message.")
     with Repo(meanwhile=built_in) as repo:
-        pending = caller.pending_commit(repo, arguments[0])
+        message_file = arguments[0] if arguments else framework.message_file(repo)
+        pending = caller.pending_commit(repo, message_file)
         code = EXIT_FAIL
         try:
-            verdict, in_force = committing.judge_pending(repo, pending, arguments[0])
+            verdict, in_force = committing.judge_pending(repo, pending, message_file)
             if framework.is_calling():
                 verdict = _without_repeats(repo, verdict)
                 mention_missing_stages(repo)
