@@ -8,7 +8,7 @@ from casan_git.git.caller import stored_lines
 from casan_git.git.repo import Repo
 from casan_git.model.files import read_file, write_file
 
-_TRAILER = r"[A-Za-z0-9-]+: |\(cherry picked from commit |[ \t]"
+_TRAILER = r"[A-Za-z0-9-]+: |\(cherry picked from commit "
 
 
 def add_trailers(repo: Repo, message_file: str, trailers: Sequence[str]) -> None:
@@ -19,9 +19,8 @@ def add_trailers(repo: Repo, message_file: str, trailers: Sequence[str]) -> None
     stored = stored_lines(repo, lines) if "GIT_INDEX_FILE" in os.environ else range(len(lines))
     _, gap, last = "\n".join(lines[number] for number in stored).strip().rpartition("\n\n")
     if missing := [trailer for trailer in trailers if trailer not in last.split("\n")]:
-        joins = gap and all(re.match(_TRAILER, line) for line in last.split("\n"))
         end = max((number + 1 for number in stored if lines[number]), default=0)
-        added = missing if joins else ["", *missing]
+        added = missing if gap and _holds_trailers(last) else ["", *missing]
         write_file(message_file, os.fsencode("\n".join([*raw[:end], *added, *(raw[end:] or [""])])))
 
 
@@ -54,3 +53,9 @@ def reworded(repo: Repo, commit: str, parents: Sequence[str], message: bytes) ->
     signing = ["-S"] if headers.keys() & {"gpgsig", "gpgsig-sha256"} else []
     options = [*signing, *(word for parent in parents for word in ("-p", parent))]
     return repo.run("commit-tree", *options, headers["tree"], stdin=message, env=env).decode().strip()
+
+
+def _holds_trailers(paragraph: str) -> bool:
+    """git also lets other lines stand beside a sign-off."""
+    lines = re.sub(r"\n[ \t]", " ", paragraph).split("\n")
+    return all(re.match(_TRAILER, line) for line in lines) or any(line.startswith("Signed-off-by: ") for line in lines)

@@ -193,6 +193,21 @@ def test_an_altered_bundle_never_verifies_even_under_its_own_name():
     fuzz(attempt, 1000)
 
 
+def test_an_altered_keyless_bundle_never_says_anything_else(tmp_path):
+    repo = unbundled(tmp_path / "repo", "v1-keyless")
+    policy = Policy({"sigstore.json": (repo.path / ".casan/sigstore.json").read_bytes()})
+    [honest] = (check_file(path, bundle, policy) for path, bundle in stored(repo).items() if path.startswith("gate"))
+
+    def attempt(rng):
+        document = json.dumps(reshaped(json.loads(honest.record.bundle), rng)).encode()
+        bundle = rng.choice((document, damaged(honest.record.bundle, rng)))
+        with suppress(TamperedError, NewerFormatError):
+            found = check_file(record_path("gate", parse_record(bundle).id), bundle, policy)
+            assert (found.record.payload, found.identity) == (honest.record.payload, honest.identity)
+
+    fuzz(attempt, 50)
+
+
 def test_statements_that_are_signed_but_malformed(repo):
     approver = new_key("approver")
     adopt(repo)

@@ -58,7 +58,7 @@ def test_a_dry_run_publishes_nothing_however_it_is_spelt(repo):
 @pytest.mark.parametrize(
     ("message", "options", "gap"),
     [
-        ("#812 Mend the parser of dates", [], "\n\n"),
+        ("Mend the parser of dates\n\n    parse(date)", [], "\n\n"),
         ("Mend the parser of dates\n\nhttps://example.invalid/812", [], "\n\n"),
         ("Mend the parser of dates\n\nReviewed-by: A <a@example.invalid>", ["-ev"], "\n"),
         ("#812 Mend the parser of dates", ["-ev"], "\n\n"),
