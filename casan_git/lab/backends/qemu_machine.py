@@ -27,10 +27,13 @@ _PATIENCE = 60
 
 def hardware(accelerator: str, memory_mb: int) -> list[str]:
     """Paths are relative to the image's folder, which spares them QEMU's rules on commas."""
-    # Under emulation the guest kernel's speculation barriers only slow each traced call.
-    tuning = " mitigations=off" * (accelerator == "tcg")
+    # An emulated processor drops its caches whenever it changes process, as it would twice for each traced call.
+    # So strace gets a second one. They take turns on one thread, which needs no barriers and keeps one clock.
+    emulated = accelerator == "tcg"
+    accelerator, processors = ("tcg,thread=single", "2") if emulated else (accelerator, "1")
+    tuning = " mitigations=off tsc=reliable" * emulated
     return [
-        *("-accel", accelerator, "-M", "q35", "-cpu", _PROCESSOR, "-smp", "1", "-m", str(memory_mb)),
+        *("-accel", accelerator, "-M", "q35", "-cpu", _PROCESSOR, "-smp", processors, "-m", str(memory_mb)),
         *("-nodefaults", "-no-user-config", "-display", "none", "-nic", "none", "-no-reboot"),
         *("-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny"),
         *("-chardev", "ringbuf,id=console,size=4096", "-serial", "chardev:console"),

@@ -35,8 +35,12 @@ class Workload:
     def __init__(self, jail: Jail, output: Journal, sources: Sources, tick: Callable[[], None]) -> None:
         """`tick` is called a few times a second while the workload runs."""
         self._jail, self._output, self._sources, self._tick = jail, output, sources, tick
-        put("/sys/fs/cgroup/cgroup.subtree_control", "+pids +memory +cpu")
+        put("/sys/fs/cgroup/cgroup.subtree_control", "+pids +memory +cpu +cpuset")
         os.mkdir(_GROUP)
+        # Where there are two processors, the workload and its tracer keep to one each.
+        processors = os.sched_getaffinity(0)
+        put(_GROUP + "/cpuset.cpus", str(max(processors)))
+        os.sched_setaffinity(0, {min(processors)})
         put(_GROUP + "/pids.max", str(_MAX_PROCESSES))
         put(_GROUP + "/memory.max", str(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") * 3 // 4))
         put(TRACE_FILE, "")
