@@ -7,10 +7,7 @@ from casan_git.git.refs import MOVING
 from casan_git.git.repo import Repo
 from casan_git.model.errors import GitError
 
-_FETCH = (
-    *("fetch", "--quiet", "--refmap=", "--no-tags"),
-    *("--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance"),
-)
+_FETCH = ("fetch", "--quiet", "--refmap=", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 
 
 class RemoteError(GitError):

@@ -21,8 +21,12 @@ LEAN = ("-c", "core.deltaBaseCacheLimit=48m", "-c", "core.packedGitLimit=64m", "
 # Each of these would let the caller's environment change which objects or lines git shows.
 _DROPPED = ("GIT_DIFF_OPTS", *(f"GIT_{kind}_PATHSPECS" for kind in ("GLOB", "ICASE", "LITERAL", "NOGLOB")))
 _FORCED = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_GRAFT_FILE": os.path.join(os.devnull, "none"), "LC_ALL": "C"}
-# git reads a working file in place of its blob when the index says they match, so that check must be the strict one.
-_SETTINGS = ("-c", "core.fsmonitor=false", "-c", "core.trustctime=true", "-c", "core.checkStat=default")
+_SETTINGS = (
+    # git reads a working file in place of its blob when the index says they match, so that check must be strict.
+    *("-c", "core.fsmonitor=false", "-c", "core.trustctime=true", "-c", "core.checkStat=default"),
+    # In a partial clone any read may fetch, and a fetch would go on to repack and to call hooks.
+    *("-c", "maintenance.auto=false"),
+)
 _FACTS = (
     *("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"),
     *("--show-object-format", "--is-inside-work-tree", "--show-cdup"),
