@@ -73,13 +73,12 @@ class Engine:
             bool(change.commits), bool(change.task), change.trace is not None, by_agent
         )
         results = self._line_findings(change, running)
-        woken = set[str]().union(*[self._woken(side.path) for file in files for side in (file.old, file.new) if side])
+        woken = {name for file in files for side in (file.old, file.new) if side for name in self._woken(side.path)}
         for rule in checks:
             # Only a rule that needs something else, such as a message, has work where no file changes.
-            if rule.id in woken if rule.include else files or rule.needs:
-                own = change._replace(files=[f for f in files if not rule.excludes(f.path)]) if rule.exclude else change
-                if found := _run(rule, rule.check, own):
-                    results += _capped(found, running)
+            has_work = rule.id in woken if rule.include else files or rule.needs
+            if has_work and (found := _run(rule, rule.check, _within(change, rule) if rule.exclude else change)):
+                results += _capped(found, running)
         if files and change.trace is None and (self.options.strict or (by_agent and not self.options.silent)):
             results += self._untraced(change, skipped)
         if not results and not unread:
@@ -160,7 +159,8 @@ class Engine:
     def _judged(
         self, file: FileChange, running: Mapping[str, Rule], removed: bool = False
     ) -> Iterator[Finding | Unread]:
-        hits = list(islice(self._hits(file, running, removed), MAX_HITS + 1))
+        if not (hits := list(islice(self._hits(file, running, removed), MAX_HITS + 1))):
+            return
         if len(hits) > MAX_HITS:
             yield Unread(file.path, f"more than {MAX_HITS:,} matches of the rules' patterns", _TOO_MANY_FIX)
             return
@@ -213,6 +213,11 @@ def warm_up(policy: Policy) -> None:
     for rule in policy.rules.values():
         if rule.check and not rule.include and not rule.needs and policy.turns_on(rule):
             _function(rule.check)
+
+
+def _within(change: Change, rule: Rule) -> Change:
+    files = [file for file in change.files if not rule.excludes(file.path)]
+    return change._replace(files=files) if len(files) < len(change.files) else change
 
 
 def _run(rule: Rule, name: str, subject: Change | Hit) -> list[Finding | Unread]:
