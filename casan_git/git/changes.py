@@ -114,11 +114,10 @@ def _each_merge(blobs: Blobs, ids: Sequence[str], renames: bool = False) -> Iter
 def _streamed(
     blobs: Blobs, ids: Sequence[str], options: Sequence[str], env: Mapping[str, str], read: Callable[[DiffStream], Read]
 ) -> Iterator[tuple[Commit, Read]]:
-    """git runs away from the checkout: its attributes only add slow diff drivers, and its index may be huge."""
-    folder = blobs.repo.git_dir
-    away = {"GIT_DIR": folder, "GIT_WORK_TREE": folder, "GIT_INDEX_FILE": ""}
-    command = ("-C", folder, *LEAN, *_limited(blobs), "diff-tree", *HEADERS, *options)
-    with blobs.repo.stream(*command, stdin=_lines(ids), env={**env, **away, **_IN_BULK}) as output:
+    """git is not shown the checkout: its attributes only add slow diff drivers, and its index may be huge."""
+    command = ("--bare", "-c", "core.bare=true", *LEAN, *_limited(blobs), "diff-tree", *HEADERS, *options)
+    env = {**env, **_IN_BULK, "GIT_DIR": blobs.repo.git_dir, "GIT_INDEX_FILE": ""}
+    with blobs.repo.stream(*command, stdin=_lines(ids), env=env) as output:
         stream, seen = DiffStream(output, blobs), 0
         for commit in stream.commits():
             seen += 1

@@ -222,7 +222,7 @@ class Repo:
 
 
 def failure(args: Sequence[str], stderr: bytes) -> GitError:
-    command = next((word for word in args if not word.startswith(("-", "/")) and "=" not in word), "")
+    command = next((word for word in args if not word.startswith("-") and "=" not in word), "")
     return GitError(f"git {command} failed: {stderr.decode(errors='replace').strip()[-2000:]}")
 
 

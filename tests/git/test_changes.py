@@ -318,6 +318,15 @@ def test_a_history_is_read_whole_however_the_working_tree_is_named(repo, source)
     assert repo.audit("--diff", "HEAD", "--each-commit", env=env, cwd="src").places("A2") == [("src/app.py", 1)]
 
 
+def test_a_partial_clone_fetches_its_history_from_a_relative_remote(repo, tmp_path):
+    repo.commit({"app.py": SECRET})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "--filter=blob:none", "--no-checkout", f"file://{repo.path}", str(tmp_path / "partial"))
+    clone = Scratch(tmp_path / "partial")
+    clone.git("remote", "set-url", "origin", os.path.relpath(repo.path, clone.path))
+    assert clone.audit("--diff", "HEAD", "--each-commit").places("A2") == [("app.py", 1)]
+
+
 def test_a_merge_follows_a_file_that_one_side_renamed(repo):
     lines = [f"setting_{number} = {number}\n" for number in range(20)]
     repo.commit({"old.py": "".join(lines)})
