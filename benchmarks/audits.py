@@ -93,9 +93,12 @@ def huge_change(folder: Path) -> None:
         lines = (f"{number} {line} the quick brown fox jumps over the lazy dog {'z' * 47}\n" for line in range(100_000))
         (repo / f"part-{number}.txt").write_text("".join(lines))
     run(repo, "git", "add", "--all")
-    timing = run_once(Contender("casan", [CASAN, "audit", "--staged"], repo, codes=(0, 1)))
-    report("A staged change of 1 GB in 100 files", {"casan": timing})
-    against("peak memory, MB", timing.peak_mb, 200)
+    staged = run_once(Contender("casan", [CASAN, "audit", "--staged"], repo, codes=(0, 1)))
+    run(repo, "git", "commit", "--message", "Add a hundred large files")
+    run(repo, "git", "repack", "-a", "-d", "--window=0")
+    packed = run_once(Contender("casan", [CASAN, "audit"], repo, codes=(0, 1)))
+    report("A change of 1 GB in 100 files", {"casan, staged": staged, "casan, committed and packed": packed})
+    against("peak memory, MB", max(staged.peak_mb, packed.peak_mb), 200)
 
 
 def _sofagent(name: str, peers: Peers, repo: Path, what: str) -> Contender:

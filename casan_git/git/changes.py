@@ -115,7 +115,7 @@ def _streamed(
     blobs: Blobs, ids: Sequence[str], options: Sequence[str], env: Mapping[str, str], read: Callable[[DiffStream], Read]
 ) -> Iterator[tuple[Commit, Read]]:
     """git is not shown the checkout: its attributes only add slow diff drivers, and its index may be huge."""
-    command = ("--bare", "-c", "core.bare=true", *LEAN, *_limited(blobs), "diff-tree", *HEADERS, *options)
+    command = ("--bare", "-c", "core.bare=true", *_limited(blobs), "diff-tree", *HEADERS, *options)
     env = {**env, **_IN_BULK, "GIT_DIR": blobs.repo.git_dir, "GIT_INDEX_FILE": ""}
     with blobs.repo.stream(*command, stdin=_lines(ids), env=env) as output:
         stream, seen = DiffStream(output, blobs), 0
@@ -252,9 +252,9 @@ def _merged(entries: Sequence[Entry], blobs: Blobs) -> list[FileChange]:
     return [from_blobs(entry, blobs, spool) for entry in entries]
 
 
-def _limited(blobs: Blobs) -> tuple[str, str]:
+def _limited(blobs: Blobs) -> tuple[str, ...]:
     """Past this size git calls a file binary without loading it."""
-    return "-c", f"core.bigFileThreshold={blobs.limit}"
+    return *LEAN, "-c", f"core.bigFileThreshold={blobs.limit}"
 
 
 def _path(entry: Entry) -> str:

@@ -16,7 +16,7 @@ from casan_git.model.files import read_file
 
 UNSHALLOW = "Fetch the history: `git fetch --unshallow`, `fetch-depth: 0` in actions/checkout, or `GIT_DEPTH: 0`."
 LEAN = ("-c", "core.deltaBaseCacheLimit=48m", "-c", "core.packedGitLimit=64m", "-c", "core.packedGitWindowSize=16m")
-"""For a git that may read a whole history: by default its memory grows with the packs."""
+"""For a git that may read a whole history, or a huge change: by default its memory grows with the packs."""
 
 # Each of these would let the caller's environment change which objects or lines git shows.
 _DROPPED = ("GIT_DIFF_OPTS", *(f"GIT_{kind}_PATHSPECS" for kind in ("GLOB", "ICASE", "LITERAL", "NOGLOB")))
