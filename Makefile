@@ -23,7 +23,7 @@ test-faults: $(READY)
 	CASAN_FAULTS=$${CASAN_FAULTS:-20} $(BIN)/pytest -q -s -m integration tests/integration/test_faults.py
 
 test-fuzz: $(READY)
-	CASAN_FUZZ=$${CASAN_FUZZ:-20} $(BIN)/pytest -q -s tests/faults/test_fuzzing.py
+	CASAN_FUZZ=$${CASAN_FUZZ:-100} $(BIN)/pytest -q -s tests/faults/test_fuzzing.py
 
 test-lab: $(READY)
 	$(BIN)/pytest -q -m integration tests/integration/lab/test_guest.py tests/integration/lab/references.py
