@@ -7,7 +7,7 @@ A reftable has one lock for all refs. That one is removed only after a writer of
 import json
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from casan_git.git.repo import Repo, failure
@@ -60,7 +60,7 @@ def settled_refs(repo: Repo, *names: str) -> dict[str, str]:
 
 
 @contextmanager
-def exchanging(repo: Repo, names: Iterable[str]) -> Iterator[None]:
+def exchanging(repo: Repo, names: Collection[str]) -> Iterator[None]:
     """For one process at a time to fetch into these refs. A slow fetch would set them back behind another's push."""
     unlock_refs(repo, names)
     with locked(repo.state(_EXCHANGE)) as under_way:
@@ -71,10 +71,11 @@ def exchanging(repo: Repo, names: Iterable[str]) -> Iterator[None]:
             os.ftruncate(under_way, 0)
 
 
-def unlock_refs(repo: Repo, names: Iterable[str]) -> None:
+def unlock_refs(repo: Repo, names: Collection[str]) -> None:
     """For refs of casan's that another git command is about to move."""
-    with _at_rest(repo):
-        _outwait_locks(repo, names)
+    if names:
+        with _at_rest(repo):
+            _outwait_locks(repo, names)
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from tests.support.faults import (
     kill_at,
     prepare,
 )
+from tests.support.scratch import Scratch
 from tests.support.team import note, sign, stored
 
 CHANGES = {"post-commit": 30, "attest": 30, "push": 15, "agent": 80, "init": 50, "uninstall": 20, "revert": 25}
@@ -98,7 +99,8 @@ def test_stale_locks_among_the_snapshots_stop_nothing(repo):
 @pytest.mark.parametrize("stage", ["pre-receive", "reference-transaction", "post-receive"])
 def test_a_remote_that_drops_in_mid_push_gets_the_evidence_next_time(repo, stage):
     prepare(repo, WRITERS["push"])
-    before, remote = stored(repo), repo.path.parent / "origin.git"
+    remote = repo.path.parent / "origin.git"
+    before = stored(repo) | stored(Scratch(remote))
     script(hook := remote / "hooks" / stage, "kill -TERM $PPID")
     ran = repo.casan("push")
     assert (ran.code, "It is kept here" in ran.err) == ((0, False) if stage == "post-receive" else (2, True))
