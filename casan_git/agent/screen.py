@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 MAX_STORED = 4000
 _SECRETS, _INSTRUCTIONS, _CUE = "A2", "G4", "cue"
 _AROUND = 400
+_CACHE = "screen"
 
 
 class Sighted(NamedTuple):
@@ -24,14 +25,12 @@ class Sighted(NamedTuple):
 
 def compile_screen(policy: "Policy") -> bytes:
     """What `Screen` needs of a policy, so that a hook need not load one."""
-    from casan_git.detect.patterns import build_index
-    from casan_git.policy.cache import cached
+    from casan_git.policy.catalogue import keyword_index
 
     rule = policy.rules[_INSTRUCTIONS]
     own = [pattern for pattern in policy.catalogue.patterns if pattern.rule in (_SECRETS, _INSTRUCTIONS)]
     patterns = [*own, *(Pattern(_INSTRUCTIONS, _CUE, "", trigger=cue) for cue in rule.tables["cues"])]
-    rows = [tuple(pattern) for pattern in patterns]
-    index = cached("screen", marshal.dumps(rows, 2), lambda: build_index(patterns))
+    rows, index = [tuple(pattern) for pattern in patterns], keyword_index(_CACHE, patterns)
     phrases = (rule.tables["tactics"], rule.regexes, rule.names("allow_installers"))
     return marshal.dumps((rows, index, phrases, [name for name, one in policy.rules.items() if one.off]), 2)  # type: ignore[arg-type]
 
@@ -39,7 +38,13 @@ def compile_screen(policy: "Policy") -> bytes:
 class Screen:
     def __init__(self, compiled: bytes) -> None:
         rows, index, self._phrases, self._off = marshal.loads(compiled)
-        self._scanner = Scanner(list(map(Pattern._make, rows)), index)
+        patterns = list(map(Pattern._make, rows))
+        try:
+            self._scanner = Scanner(patterns, index)
+        except ValueError:
+            from casan_git.policy.catalogue import scanner_for
+
+            self._scanner = scanner_for(_CACHE, patterns)
 
     def look(self, text: str) -> list[Sighted]:
         """At most one sighting of each kind."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from casan_git.detect.patterns import Pattern, Scanner, build_index
+from casan_git.detect.patterns import Index, Pattern, Scanner, build_index
 from casan_git.policy.cache import cached, cached_from_shipped, shipped_files
 from casan_git.policy.rule import Lists, Plain, Rule
 
@@ -30,11 +30,20 @@ class Catalogue(NamedTuple):
         return self._replace(rules={**self.rules, **added.rules}, patterns=[*self.patterns, *added.patterns])
 
     def scanner(self) -> Scanner:
-        source = marshal.dumps([(pattern.keywords, pattern.trigger) for pattern in self.patterns], 2)
-        try:
-            return Scanner(self.patterns, cached("keywords", source, lambda: build_index(self.patterns)))
-        except ValueError:
-            return Scanner(self.patterns, cached("keywords", source, lambda: build_index(self.patterns), refresh=True))
+        return scanner_for("keywords", self.patterns)
+
+
+def keyword_index(kind: str, patterns: Sequence[Pattern], refresh: bool = False) -> Index:
+    source = marshal.dumps([(pattern.keywords, pattern.trigger) for pattern in patterns], 2)
+    return cached(kind, source, lambda: build_index(patterns), refresh)
+
+
+def scanner_for(kind: str, patterns: Sequence[Pattern]) -> Scanner:
+    """A cached index may come from another processor, or from another release of Hyperscan."""
+    try:
+        return Scanner(patterns, keyword_index(kind, patterns))
+    except ValueError:
+        return Scanner(patterns, keyword_index(kind, patterns, refresh=True))
 
 
 def built_in_files() -> dict[str, bytes]:

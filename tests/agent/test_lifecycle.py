@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +13,7 @@ import pytest
 from casan_git.agent.clients import CLIENTS
 from casan_git.agent.liveness import last_called
 from tests.support.agent import Agent, failing, hook, trace
-from tests.support.scratch import Scratch
+from tests.support.scratch import Scratch, token
 from tests.support.team import govern
 
 HARMFUL = "git push --force origin main"
@@ -166,3 +168,15 @@ def test_a_worktree_records_its_own_paths_in_the_shared_folder(repo, tmp_path):
     agent.write("src/app.py", "print('hello')\n")
     agent.stop()
     assert trace(repo)["steps"][-1]["writes"] == ["src/app.py"]
+
+
+def test_keywords_that_another_hyperscan_compiled_are_compiled_again(repo, tmp_path):
+    env = {"CASAN_HOME": str(tmp_path / "casan")}
+    shutil.copytree(os.path.expanduser("~/.casan/cache"), tmp_path / "casan/cache")
+    prompt = {"session_id": "s", "cwd": str(repo.path), "prompt": f"Use {token()}"}
+    first = hook(repo, "claude", "UserPromptSubmit", prompt, env=env)
+    for path in (tmp_path / "casan/cache").glob("screen-*"):
+        path.write_bytes(re.sub(rb"(?s)(?<=\xdb{4})....", b"1234", path.read_bytes(), count=1))
+    assert hook(repo, "claude", "UserPromptSubmit", prompt, env=env) == first
+    assert first.json["decision"] == "block"
+    assert hook(repo, "claude", "PreToolUse", shell(repo, "ls"), env=env).code == 0
