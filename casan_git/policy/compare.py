@@ -66,8 +66,7 @@ def _choices(old: Policy, new: Policy) -> Iterator[Loosening]:
     for name, what in ((TRUST, "The Sigstore trust root"), (PIN, "The pinned runtime")):
         if old.document(name).value != new.document(name).value:
             yield Loosening(name, (), f"{what} changes")
-    flows = [next((rule.workflow for rule in policy.rules.values() if rule.workflow), None) for policy in (old, new)]
-    if flows[0] and flows[0] != flows[1]:
+    if old.workflow and old.workflow != new.workflow:
         yield Loosening(WORKFLOW, (), "The workflow that bounds the agents changes")
 
 
@@ -89,7 +88,7 @@ def _standing(known: Signer | None, signer: Signer) -> str:
     if signer.retired and known and known.active and known.role == signer.role:
         return f"is retired as of {signer.retired[:10]}"
     granted = f"is {'trusted again' if known and not known.active else 'enrolled'} as {signer.role}"
-    return granted + f", for records dated up to {signer.retired[:10]}" * bool(signer.retired)
+    return f"{granted}, for records dated up to {signer.retired[:10]}" if signer.retired else granted
 
 
 def _rule(before: Rule, old: Policy, new: Policy) -> Iterator[Loosening]:
@@ -144,13 +143,18 @@ def _stops_less(before: CommandRule, after: CommandRule) -> bool:
 
 def _exclusions(before: tuple[str, ...], after: tuple[str, ...]) -> Iterator[str]:
     """What `after` covers and `before` may not: its new patterns, and the exceptions that it drops."""
-    yield from (glob for glob in after if glob not in before and not glob.startswith("!"))
-    yield from (glob[1:] for glob in before if glob not in after and glob.startswith("!") and after)
+    yield from (glob.lstrip("!") for glob in after if glob not in before and not _is_exception(glob))
+    yield from (glob.lstrip("!") for glob in before if glob not in after and _is_exception(glob) and after)
+
+
+def _is_exception(glob: str) -> bool:
+    """An exception to an exception is none."""
+    return (len(glob) - len(glob.lstrip("!"))) % 2 == 1
 
 
 def _is_looser(name: str, before: Option, after: Option) -> bool:
     """An option's name gives its direction: more is looser for `allow*` and `max_*`, and stricter for the rest."""
     less, more = (before, after) if name.startswith(("allow", "max_")) else (after, before)
     if isinstance(less, tuple) and isinstance(more, tuple):
-        return not set(more) <= set(less)
+        return bool(list(_exclusions(less, more)))
     return cast(float, more) > cast(float, less)

@@ -37,13 +37,13 @@ class Policy:
             from casan_git.policy.commands import command_rules
 
             command_rules(files[GUARD])
+        self.workflow = None
         if name := next((name for name in (WORKFLOW, "workflow.yaml") if name in files), None):
             from casan_git.policy.workflow import read_workflow
 
-            workflow = read_workflow(self.document(name))
-            self.rules |= {
-                key: rule._replace(workflow=workflow) for key, rule in self.rules.items() if "workflow" in rule.needs
-            }
+            self.workflow = read_workflow(self.document(name))
+            bound = (rule for rule in self.rules.values() if "workflow" in rule.needs)
+            self.rules |= {rule.id: rule._replace(workflow=self.workflow) for rule in bound}
         self.rules[POLICY_RULE] = self.rules[POLICY_RULE]._replace(in_force=self)
         self.excluded = globs(self.config.exclude)
         self.max_file_bytes = int(self.config.max_file_mb * (1 << 20))
