@@ -48,6 +48,16 @@ def test_bad_input_writes_nothing(repo, arguments):
     assert not (repo.path / PATH).exists()
 
 
+def test_a_piped_lesson_is_read_as_a_saved_file_is(repo):
+    def add(content):
+        repo.write({"lesson.txt": content})
+        return repo.run("sh", "-c", "casan think --add - < lesson.txt")
+
+    assert add("Caf\xe9\r\n".encode("utf-16")).code == 0
+    refused = add("Caf\xe9 again".encode("latin-1"))
+    assert (refused.code, "not UTF-8" in refused.err, lessons(repo)) == (2, True, [("", "Caf\xe9")])
+
+
 def test_a_link_is_not_followed(repo):
     (repo.path / ".casan").mkdir()
     os.symlink("../README.md", repo.path / PATH)

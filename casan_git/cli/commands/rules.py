@@ -91,7 +91,7 @@ def _test(policy: Policy, rule_ids: list[str], args: Namespace) -> int:
         print_json({"exitCode": code, "examples": len(tried), "failures": [example._asdict() for example in failed]})
         return code
     for example in failed:
-        print(f"{label('FAIL')}  {example.rule}  {plain(example.name)}\n      {plain(example.problem)}")
+        print(f"{label('FAIL')}  {plain(example.rule)}  {plain(example.name)}\n      {plain(example.problem)}")
     print(f"{label('FAIL' if failed else 'PASS')}  {len(tried) - len(failed):,} of {count(len(tried), 'example')} hold")
     return code
 

@@ -7,7 +7,8 @@ from casan_git.cli.arguments import Parser
 from casan_git.cli.render.terminal import plain, print_json
 from casan_git.git.repo import Repo
 from casan_git.model.errors import EXIT_PASS
-from casan_git.review.think import MAX_LESSON, add_lesson, as_markdown, last_lessons
+from casan_git.policy.document import MAX_BYTES, decode
+from casan_git.review.think import add_lesson, as_markdown, last_lessons
 
 EXAMPLES = """
 casan think                 the last lesson
@@ -32,9 +33,13 @@ def run(args: Namespace) -> int:
         if args.add is None:
             lessons = last_lessons(repo, args.limit)
         else:
-            lessons = [add_lesson(repo, sys.stdin.read(MAX_LESSON + 1) if args.add == "-" else args.add, args.task)]
+            lessons = [add_lesson(repo, _piped() if args.add == "-" else args.add, args.task)]
     if args.json:
         print_json({"exitCode": EXIT_PASS, "lessons": [lesson._asdict() for lesson in lessons]})
     else:
         print("\n".join(plain(line.expandtabs()) for line in as_markdown(lessons).split("\n")))
     return EXIT_PASS
+
+
+def _piped() -> str:
+    return decode("standard input", sys.stdin.buffer.read(MAX_BYTES))

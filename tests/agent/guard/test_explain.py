@@ -52,6 +52,12 @@ def test_rules_test_runs_a_projects_examples(project):
     )
 
 
+def test_rules_test_shows_an_id_as_text(project):
+    rule = '{id: "a\\e[2J", reason: Why., instead: Ask., commands: [deploy], stops: [build]}'
+    project.write({".casan/guard.yml": f"rules: [{rule}]"})
+    assert project.casan("rules", "test", "a\x1b[2J").out.startswith("FAIL  a\\x1b[2J")
+
+
 def test_a_loosening_is_reported(project):
     project.commit({".casan/guard.yml": SETTINGS})
     project.commit({".casan/guard.yml": SETTINGS.replace("deny", "ask").replace("kind-*", "*")})
