@@ -39,7 +39,7 @@ def parse_clients(words: Sequence[str]) -> tuple[str, ...]:
 
 def with_defaults(choices: Choices, root: str, config: bytes) -> Choices:
     """For a first adoption: the two choices that have no default in a config that lacks them."""
-    written = {key.lower() for key in Policy({CONFIG: config}).document(CONFIG).members()}
+    written = Policy({CONFIG: config}).document(CONFIG).lowered()
     if choices.clients is None and "clients" not in written:
         choices = choices._replace(clients=DEFAULT_CLIENTS)
     if choices.project is None and "project" not in written:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-from casan_git.detect.regex import compiled
 from casan_git.model.places import POLICY_FOLDER
 from casan_git.policy.commands import TABLES, Allowance, CommandRule
 from casan_git.policy.document import Node, read_document, suggestion
@@ -56,8 +55,8 @@ def _add_rules(listed: Node, rules: dict[str, CommandRule], fixed: bool) -> None
             instead=fields["instead"].text(),
             commands=_patterns(fields["commands"]),
             when=fields["when"].choice(CONDITIONS) if fields["when"].present else "",
-            statements=_regex(fields["statements"]),
-            unless=_regex(fields["unless"]),
+            statements=fields["statements"].regex(""),
+            unless=fields["unless"].regex(""),
             reads=fields["reads"].texts(),
             writes=fields["writes"].texts(),
             removes=fields["removes"].texts(),
@@ -78,15 +77,6 @@ def _patterns(node: Node) -> tuple[str, ...]:
         if not program or "*" in program or "/" in program or program.startswith(("-", "!", "$")):
             item.fail("a pattern starts with a program's name", "Leave out its folder and wildcards: `deploy.sh prod`.")
     return tuple(" ".join(pattern.split()) for pattern in node.texts())
-
-
-def _regex(node: Node) -> str:
-    if source := node.text(""):
-        try:
-            compiled(source)
-        except ValueError as error:
-            node.fail(f"invalid regular expression: {error}")
-    return source
 
 
 def _allowance(node: Node, rules: Mapping[str, CommandRule]) -> Allowance:

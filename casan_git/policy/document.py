@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple, NoReturn, TypeVar
 
 from casan_git.model.errors import PolicyError
+from casan_git.model.times import normalise
 from casan_git.policy.cache import cached
 
 FORMAT = 1
@@ -24,15 +25,24 @@ class Node(NamedTuple):
     def present(self) -> bool:
         return self.value is not None
 
+    def line(self) -> int:
+        from casan_git.policy.locate import line_of
+
+        return line_of(self.name, decode(self.name, self.content), self.trail)
+
     def fail(self, problem: str, fix: str = "") -> NoReturn:
         where = ".".join(str(step) for step in self.trail if isinstance(step, str))
-        raise PolicyError(f"{self.name}:{self._line()}: {where + ': ' if where else ''}{problem}", fix)
+        raise PolicyError(f"{self.name}:{self.line()}: {where + ': ' if where else ''}{problem}", fix)
 
     def members(self) -> "dict[str, Node]":
         """A table whose keys are the user's own."""
         if not isinstance(self.value, dict | None):
             self.fail(f"expected a table of keys and values, found {self._kind()}")
         return {key: self._child(key, value) for key, value in (self.value or {}).items()}
+
+    def lowered(self) -> "dict[str, Node]":
+        """A table that may have any keys, by their lower case."""
+        return {key.lower(): node for key, node in self.members().items()}
 
     def table(self, *keys: str) -> "dict[str, Node]":
         """Each of `keys`, present or not. Keys are matched without regard to case, and any other key is an error."""
@@ -48,13 +58,14 @@ class Node(NamedTuple):
 
     def require_format(self, key: str = "version") -> None:
         """A file may state its format, and one that does not is in format 1."""
-        for name, node in self.members().items():
-            if name.lower() == key and node.number(FORMAT) != FORMAT:
-                node.fail(f"this casan reads format {FORMAT} only", "Upgrade casan.")
+        if (node := self.lowered().get(key)) and node.number(FORMAT) != FORMAT:
+            node.fail(f"this casan reads format {FORMAT} only", "Upgrade casan.")
 
     def items(self) -> "list[Node]":
         """A list. A lone value counts as a list of one."""
-        values = self.value if isinstance(self.value, list) else [self.value] * self.present
+        if self.value is None:
+            return []
+        values = self.value if isinstance(self.value, list) else [self.value]
         return [self._child(number, value) for number, value in enumerate(values)]
 
     def text(self, default: str | None = None) -> str:
@@ -79,6 +90,25 @@ class Node(NamedTuple):
             self.fail(f"expected a number that is not negative, found {self._kind()}")
         return self.value
 
+    def time(self) -> str:
+        """A date or a time in the form of `times.iso`; empty if it is missing."""
+        try:
+            return normalise(self.text()) if self.present else ""
+        except ValueError:
+            self.fail(f"{self.value!r} is not a date", "Write it as 2027-01-31 or 2027-01-31T12:00:00Z.")
+
+    def regex(self, default: str | None = None) -> str:
+        from casan_git.detect.regex import compiled
+
+        source = self.text(default)
+        try:
+            compiled(source)
+        except ValueError as error:
+            self.fail(
+                f"invalid regular expression: {error}", "The syntax is RE2's: no look-around, no back-references."
+            )
+        return source
+
     def choice(self, options: Sequence[Choice], default: Choice | None = None) -> Choice:
         # YAML reads a bare `off` as false.
         given = "off" if self.value is False else self.text(default).strip().lower()
@@ -90,11 +120,6 @@ class Node(NamedTuple):
 
     def _kind(self) -> str:
         return {"dict": "a table", "list": "a list"}.get(type(self.value).__name__) or repr(self.value)
-
-    def _line(self) -> int:
-        from casan_git.policy.locate import line_of
-
-        return line_of(self.name, decode(self.name, self.content), self.trail)
 
 
 def suggestion(word: str, known: Collection[str]) -> str:

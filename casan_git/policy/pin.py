@@ -30,7 +30,7 @@ def read_pin(root: Node) -> Pin | None:
     if not root.content:
         return None
     root.require_format("format")
-    members = {key.lower(): node for key, node in root.members().items()}
+    members = root.lowered()
     if missing := [key for key in ("version", "source", "sha256") if key not in members]:
         root.fail(f"the pin has no {missing[0]}", _FIX)
     platforms = members["vendored"].members() if "vendored" in members else {}

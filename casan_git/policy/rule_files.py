@@ -45,14 +45,14 @@ def _compile(documents: list[Node], lists: Lists, built_in: Mapping[str, Rule]) 
     """Rules first, then the files that extend one; patterns keep the order of their files' names."""
     rules: dict[str, Rule] = {}
     for node in documents:
-        if "extends" not in node.members():
+        if "extends" not in node.lowered():
             rule = _rule(node, lists, project=bool(built_in))
             if rule.id in rules or rule.id in built_in:
-                node.members()["id"].fail(f"there is already a rule {rule.id}", "Choose another id, or use `extends`.")
+                node.lowered()["id"].fail(f"there is already a rule {rule.id}", "Choose another id, or use `extends`.")
             rules[rule.id] = rule
     patterns = []
     for node in documents:
-        members = {key.lower(): value for key, value in node.members().items()}
+        members = node.lowered()
         if "extends" in members:
             owner = node.table("extends", "patterns", "examples")["extends"].choice([*built_in, *rules])
         else:
@@ -95,7 +95,7 @@ def _rule(node: Node, lists: Lists, project: bool) -> Rule:
         exclude=expand(fields["exclude"], lists),
         options={name: _option(value) for name, value in fields["options"].members().items()},
         lists={name: expand(value, lists) for name, value in fields["lists"].members().items()},
-        regexes={name: _regex(value) for name, value in fields["regexes"].members().items()},
+        regexes={name: value.regex() for name, value in fields["regexes"].members().items()},
         tables={name: value.value for name, value in fields["tables"].members().items()},
     )
 
@@ -105,10 +105,10 @@ def _pattern(node: Node, rule: str, number: int, lists: Lists, project: bool) ->
     pattern = Pattern(
         rule=rule,
         id=fields["id"].text(f"pattern-{number}"),
-        regex=_regex(fields["regex"]),
+        regex=fields["regex"].regex(),
         keywords=fields["keywords"].texts(),
         trigger=fields["trigger"].text(""),
-        unless=_regex(fields["unless"]) if fields["unless"].present else "",
+        unless=fields["unless"].regex(""),
         paths=expand(fields["paths"], lists),
         exclude=expand(fields["exclude"], lists),
         message=fields["message"].text("").strip(),
@@ -139,14 +139,6 @@ def expand(node: Node, lists: Lists) -> tuple[str, ...]:
         else:
             texts += ("!" + glob for glob in lists[name]) if text.startswith("!") else lists[name]
     return tuple(texts)
-
-
-def _regex(node: Node) -> str:
-    try:
-        compiled(node.text())
-    except ValueError as error:
-        node.fail(f"invalid regular expression: {error}", "The syntax is RE2's: no look-around, no back-references.")
-    return node.text()
 
 
 def _option(node: Node) -> Option:

@@ -4,7 +4,7 @@ from binascii import a2b_base64, b2a_base64
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from casan_git.model.times import normalise, now
+from casan_git.model.times import now
 from casan_git.policy.document import Node
 
 SIGNER, APPROVER = "signer", "approver"
@@ -60,7 +60,7 @@ def read_signers(root: Node) -> Sequence[Signer]:
             )
         role = fields["role"].choice((SIGNER, APPROVER), SIGNER)
         signers[identity] = Signer(
-            fields["name"].text(), role, identity, _time(fields["retired"]), fields["revoked"].flag()
+            fields["name"].text(), role, identity, fields["retired"].time(), fields["revoked"].flag()
         )
     return list(signers.values())
 
@@ -77,12 +77,3 @@ def public_key(line: str) -> str | None:
         return None
     whole = len(decoded) >= 51 and decoded[4:].startswith(kind.encode())
     return f"{kind} {blob}" if kind in KEY_TYPES and whole else None
-
-
-def _time(node: Node) -> str:
-    if not node.present:
-        return ""
-    try:
-        return normalise(node.text())
-    except ValueError:
-        node.fail("this is not a date", "Write it as 2027-01-31 or 2027-01-31T12:00:00Z.")

@@ -30,9 +30,7 @@ class Step(NamedTuple):
 
     @property
     def line(self) -> int:
-        from casan_git.policy.locate import line_of
-
-        return line_of(self.source.name, self.source.content.decode(errors="replace"), self.source.trail)
+        return self.source.line()
 
 
 class Workflow(NamedTuple):

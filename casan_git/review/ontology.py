@@ -7,7 +7,7 @@ from typing import NamedTuple
 from casan_git.commits.in_force import head_policy, working_files
 from casan_git.git.repo import Repo
 from casan_git.model.places import POLICY_FOLDER
-from casan_git.model.times import normalise, now
+from casan_git.model.times import now
 from casan_git.policy.document import Node, read_path
 from casan_git.policy.policy import Policy
 from casan_git.policy.rule import Rule
@@ -83,7 +83,7 @@ def read_ontology(repo: Repo) -> Ontology:
 
 
 def _nodes(policy: Policy) -> Sequence[Step]:
-    return next((rule.workflow.nodes for rule in policy.rules.values() if rule.workflow), ())
+    return policy.workflow.nodes if policy.workflow else ()
 
 
 def _level(rule: Rule, policy: Policy) -> str:
@@ -114,7 +114,7 @@ def _object(node: Node) -> Object:
         source,
         fields["lifecycle"].choice(("trunk", "branch"), "branch"),
         fields["status"].text("").strip().lower(),
-        _moment(fields["stale_after"]),
+        fields["stale_after"].time(),
         [phrase for item in fields["verified"].items() if (phrase := _phrase(item))],
         {relation: names.texts() for relation, names in fields["relations"].members().items()},
     )
@@ -131,13 +131,6 @@ def _constraint(node: Node) -> Constraint:
     fields = node.table("type", "target", "rule", "severity", "source")
     severity = fields["severity"].choice(("error", "warn", "info"), "info")
     return Constraint(fields["type"].text("custom"), fields["target"].text(""), fields["rule"].text().strip(), severity)
-
-
-def _moment(node: Node) -> str:
-    try:
-        return normalise(node.text()) if node.present else ""
-    except ValueError:
-        node.fail(f"{node.value!r} is not a date", "Write it as 2030-12-31.")
 
 
 def _phrase(node: Node) -> str:

@@ -56,6 +56,7 @@ def test_the_catalogue_has_the_documented_rules_severities_and_classes():
         ("rules/a.yaml", "id: P1\npatterns:\n  - regex: a\n  - regex: '(?<=a)b'\n", 4, "look-around"),
         ("rules/a.yaml", "id: P1\ncheck: os.system\npaths: [a]\n", 2, "unknown key"),
         ("rules/a.yaml", "id: a2\npaths: [a]\n", 1, "already a rule A2"),
+        ("rules/a.yaml", "paths: [a]\nID: a2\n", 2, "already a rule A2"),
         ("rules/a.yaml", "id: P1\n", 1, "could never fire"),
         ("rules/a.yaml", "id: P1\npaths: [a]\npaths: [b]\n", 3, "appears twice"),
         ("rules/a.yaml", "id: P1\npaths: [$test]\n", 2, "Did you mean 'tests'?"),
@@ -74,6 +75,7 @@ def test_files_as_windows_saves_them_mean_the_same(encoding):
     files = {
         "config.toml": 'Mode = "Observe"\n\n[rules.p1]\nseverity = "fail"\n',
         "rules/a.yaml": PRINT_RULE,
+        "rules/b.yaml": "Extends: p1\nPatterns: [{Regex: pprint}]\n",
         "signers.toml": entry(KEY),
     }
     clean = Policy({name: text.encode() for name, text in files.items()})

@@ -34,3 +34,8 @@ def test_a_fault_is_named_with_its_line(text, line, words):
         read(text)
     assert caught.value.cause.startswith(f".casan/workflow.yml:{line}:")
     assert words in f"{caught.value.cause} {caught.value.fix}"
+
+
+def test_a_node_knows_its_line_in_a_file_as_windows_saves_it():
+    saved = "nodes:\r\n- id: a\r\n- id: b\r\n".encode("utf-16")
+    assert [node.line for node in read_workflow(parse(".casan/workflow.yml", saved)).nodes] == [2, 3]

@@ -83,7 +83,7 @@ def _case_files(path: str) -> list[str]:
 
 def _cases(root: Node) -> list[Node]:
     """One case, a list of them, or a list under `cases`."""
-    if isinstance(root.value, dict) and "cases" in map(str.lower, root.value):
+    if isinstance(root.value, dict) and "cases" in root.lowered():
         root = root.table("cases", "description")["cases"]
     return root.items() or root.fail("the file holds no case", "Write one there, or remove the file.")
 
