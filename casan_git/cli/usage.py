@@ -17,7 +17,7 @@ def reworded(error: UsageError, parser: ArgumentParser) -> UsageError:
     if unknown := re.search(r"unrecognized arguments:.*? (--[\w-]+)", cause):
         close = get_close_matches(unknown[1], parser._option_string_actions, n=1, cutoff=0.7)
     elif stray := re.search(r"unrecognized arguments: (\S+\.\.\S+)$", cause):
-        close = [f"--diff {stray[1]}"] * ("--diff" in parser._option_string_actions)
+        close = [f"--diff {stray[1]}"] if "--diff" in parser._option_string_actions else []
     elif refused := re.search(r"invalid choice: '(.*)' \(choose from (.*)\)", cause):
         close = get_close_matches(refused[1], re.findall(r"[\w-]+", refused[2]), n=1)
     return UsageError(cause, "".join(f"Did you mean `{word}`? " for word in close) + error.fix)

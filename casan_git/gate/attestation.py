@@ -32,29 +32,37 @@ class Standing(NamedTuple):
 
 def standing(repo: Repo, commit: Commit, stores: Sequence[Store], policy: Policy) -> Standing:
     evidence = evidence_for(commit, stores, policy)
-    trusted = evidence.trusted_verdicts
     turns, fault = backing(repo, commit, evidence, stores, policy)
-    certified = not fault
-    agents = policy.agents_of(commit) or ["agent"] * bool(commit.trailers(TURN_TRAILER))
-    clients = list(dict.fromkeys(turn.steps[0].client for turn in turns if turn.steps[0].client))
+    row = GatedCommit(commit, policy.makers(commit, turns), *_state(evidence, not fault, policy))
+    lacks = _lack(repo, row, evidence, not fault, policy)
+    return Standing(row, evidence, "" if lacks and _is_clean_merge(repo, commit) else lacks, turns, fault)
+
+
+def _state(evidence: Evidence, certified: bool, policy: Policy) -> tuple[str, str]:
+    """A `GatedCommit`'s evidence and detail."""
     if evidence.problems:
-        state, detail = "tampered", evidence.problems[0]
-    elif trusted:
-        state, detail = "certified" if certified else "attested", trusted[-1].signer
-    else:
-        strangers = [found for found in evidence.records if found.record.statement.kind == VERDICT]
-        state, detail = "unattested", "".join(f"{found.signer} is {found.distrust}" for found in strangers[-1:])
-        detail = detail if policy.files or not strangers else "the base has no policy, and so no signers"
-    # An exemption is for an agent that runs where our hooks cannot; a traced turn shows that they did.
-    exempt = set(agents) <= set(policy.config.unattested_agents) and not commit.trailers(TURN_TRAILER)
-    lacks = ""
-    if agents and not exempt and not certified and policy.files:
-        lacks = f"a certified verdict from a trusted signer, since {' and '.join(clients or agents)} made it"
-    elif not agents and not trusted and policy.config.require_verdict == "all":
-        lacks = "a verdict from a trusted signer"
-        lacks = "" if enrols_its_signer(repo, commit, evidence, policy) else lacks
-    lacks = "" if lacks and _is_clean_merge(repo, commit) else lacks
-    return Standing(GatedCommit(commit, ", ".join(clients or agents), state, detail), evidence, lacks, turns, fault)
+        return "tampered", evidence.problems[0]
+    if trusted := evidence.trusted_verdicts:
+        return "certified" if certified else "attested", trusted[-1].signer
+    strangers = [found for found in evidence.records if found.record.statement.kind == VERDICT]
+    if not strangers:
+        return "unattested", ""
+    if not policy.files:
+        return "unattested", "the base has no policy, and so no signers"
+    return "unattested", f"{strangers[-1].signer} is {strangers[-1].distrust}"
+
+
+def _lack(repo: Repo, row: GatedCommit, evidence: Evidence, certified: bool, policy: Policy) -> str:
+    commit, config = row.commit, policy.config
+    if policy.by_agent(commit):
+        # An exemption is for an agent that runs where our hooks cannot; a traced turn shows that they did.
+        exempt = set(policy.agents_of(commit)) <= set(config.unattested_agents) and not commit.trailers(TURN_TRAILER)
+        if certified or exempt or not policy.files:
+            return ""
+        return f"a certified verdict from a trusted signer, since {' and '.join(row.agents)} made it"
+    if config.require_verdict != "all" or evidence.trusted_verdicts:
+        return ""
+    return "" if enrols_its_signer(repo, commit, evidence, policy) else "a verdict from a trusted signer"
 
 
 def record_findings(repo: Repo, standings: Sequence[Standing], policy: Policy, span: Range) -> Iterator[Finding]:
@@ -81,7 +89,7 @@ def _next_step(item: Standing, policy: Policy, span: Range) -> str:
     commits, row = f"{span.base[:10]}..{span.head[:10]}" if span.base else span.head[:10], item.row
     approver = "an approver" if policy.has_approver else "land an approver (`casan signers add --role approver`), who"
     accept = f'{approver} runs `casan waive --range {commits} --reason "…" && casan push`'
-    if row.agent and not row.commit.trailers(TURN_TRAILER):
+    if row.agents and not row.commit.trailers(TURN_TRAILER):
         first = "No hook traced the agent. If it runs where none can, list it under gate.unattested_agents on the base"
     elif row.evidence == "unattested" and row.detail.endswith(" not enrolled"):
         first = "Its signer runs `casan signers add`, and lands that commit by itself"

@@ -41,12 +41,9 @@ def run_checks(repo: Repo, result: GateResult) -> list[CheckRun]:
 
 def check_findings(runs: list[CheckRun]) -> Iterator[Finding]:
     for run in runs:
+        late = run.exit_code is None
+        how = f"ran out of time after {run.seconds:.0f} s" if late else f"exited with {run.exit_code}"
         if run.exit_code != 0:
-            how = (
-                f"ran out of time after {run.seconds:.0f} s"
-                if run.exit_code is None
-                else f"exited with {run.exit_code}"
-            )
             yield CHECKS.finding(f"{POLICY_FOLDER}/{CONFIG}", f"The check {run.name!r} {how}", run.name)
 
 

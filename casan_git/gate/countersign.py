@@ -23,10 +23,11 @@ def countersign(repo: Repo, result: GateResult, signer: SigningIdentity, remote:
         # A landed commit's verdict depends on the waivers, and a fresh clone has none.
         if remote:
             sync.fetch(repo, remote, result.policy)
+        landed = []
         if result.exit_code == 0:
             _keep_grounds(repo, result)
-        statements = [*(_landed(repo, result) if result.exit_code == 0 else ()), _summary(repo, result)]
-        records = attest.sign_and_store(repo, statements, signer)
+            landed = _landed(repo, result)
+        records = attest.sign_and_store(repo, [*landed, _summary(repo, result)], signer)
         result = result._replace(records=[record.id for record in records]).with_notes(*_advice(records[-1], result))
         if remote:
             sync.push(repo, remote, result.policy)

@@ -63,20 +63,16 @@ def decide(
     audited = Commits(listed, [Listed(item.row.commit.id, item.row.commit.parents) for item in originals], copies)
     verdict = reaudit(repo, in_force, target, audited, _tracer(everyone, stores, policy), progress)
     findings = [*record_findings(repo, everyone, policy, span), *_unfinished(commits)]
-    verdict = verdict._replace(
-        rules=[*verdict.rules, *(rule.result(findings) for rule in (ATTESTED, INTACT, FINISHED))]
-    )
+    verdict = verdict.with_rules(*(rule.result(findings) for rule in (ATTESTED, INTACT, FINISHED)))
     if policy.config.require_lab != "none":
         from casan_git.gate.dependencies import tried_dependencies
 
         tried, notes = tried_dependencies(repo, span, stores, policy)
-        verdict = verdict._replace(rules=[*verdict.rules, tried], notes=[*verdict.notes, *notes])
+        verdict = verdict.with_rules(tried).with_notes(*notes)
     states = waiver_states(repo, waivers, policy, span.head, verdict.findings)
     verdict = apply_waivers(verdict, granted)
     if not policy.files:
-        verdict = verdict._replace(
-            notes=[*verdict.notes, "The base has no policy: default rules, and no records demanded."]
-        )
+        verdict = verdict.with_notes("The base has no policy: default rules, and no records demanded.")
     rows = [item.row for item in reversed(standings)]
     return GateResult(target, policy, verdict, rows, states, grounds=_grounds(everyone, verdict, stores))
 

@@ -39,7 +39,7 @@ def tried_dependencies(
         findings += _unpinned(release, policy) or _judged(release, parts, shelf, span, policy)
         shadowed += (part.file for part in parts if part.need is Need.SHADOWED)
     note = f"Not tried, since an installer prefers the wheel unless told --no-binary: {listing(shadowed)}."
-    return TRIED.result(findings), [*added.notes, *[note] * bool(shadowed)]
+    return TRIED.result(findings), [*added.notes, note] if shadowed else added.notes
 
 
 def _unpinned(release: Release, policy: Policy) -> list[Finding]:
@@ -56,7 +56,7 @@ def _unpinned(release: Release, policy: Policy) -> list[Finding]:
 def _judged(release: Release, parts: Sequence[Part], shelf: Shelf, span: Range, policy: Policy) -> Iterator[Finding]:
     scripts_only, untried = policy.config.require_lab == "install-scripts", list[str]()
     commits = f"{span.base[:12]}..{span.head[:12]}" if span.base else span.head[:12]
-    command = f"casan lab check --diff {commits}{' --scripts-only' * scripts_only} --approved"
+    command = f"casan lab check --diff {commits}{' --scripts-only' if scripts_only else ''} --approved"
     for part in parts:
         history = shelf.history(part.release)
         found = standing(history, part.need)
@@ -97,7 +97,7 @@ def _lack(release: Release, history: History, found: Standing | None, shelf: She
 
 
 def _about(part: Part, policy: Policy, message: str, fix: str, *content: str) -> Finding:
-    label, which = part.release.label, f" ({part.file})" * bool(part.file)
+    label, which = part.release.label, f" ({part.file})" if part.file else ""
     return _finding(policy, part.release.path, f"{label}{which} {message}", fix, label, *content)
 
 

@@ -28,7 +28,8 @@ def find_target(repo: Repo, base: str | None, head: str | None, fetch: bool = Fa
     if base is not None:
         target = Target(Range(repo.commit_id(base), repo.commit_id(head or "HEAD")), f"base {base}")
         with suppress(CasanError):
-            target = target._replace(fork=job.fork) if (job := current_job()) else target
+            if job := current_job():
+                target = target._replace(fork=job.fork)
     elif job := current_job():
         target = _of_job(repo, job._replace(head=head or job.head), fetch)
     else:

@@ -55,9 +55,9 @@ def _as_landed(item: Standing, originals: Sequence[Standing], number: int) -> St
         return item
     rows = [one.row for one in originals]
     records = [found.record.id for one in originals for found in one.evidence.trusted_verdicts]
-    by_agents = [row for row in rows if row.agent]
+    by_agents = [row for row in rows if row.agents]
     row = item.row._replace(
-        agent=", ".join(dict.fromkeys(name for row in by_agents for name in row.agent.split(", "))) or item.row.agent,
+        agents=list(dict.fromkeys(name for row in rows for name in row.agents)) or item.row.agents,
         evidence="tampered" if item.evidence.problems else "landed",
         detail=f"from #{number}, {rows[0].commit.id[:10]}",
         origins=[*records, *(origin for row in rows for origin in row.origins)],

@@ -33,7 +33,8 @@ def _from_event(event: Any) -> Job | None:
     if request := event.get("pull_request"):
         base, head = request["base"], request["head"]
         ours, theirs = ((side.get("repo") or {}).get("clone_url", "") for side in (base, head))
-        return Job("pull request", str(head["sha"]), str(base["ref"]), str(base["sha"]), theirs * (theirs != ours))
+        fork = "" if theirs == ours else theirs
+        return Job("pull request", str(head["sha"]), str(base["ref"]), str(base["sha"]), fork)
     if group := event.get("merge_group"):
         # Not its `base_sha`: that is the entry ahead, which may have failed and still merge with this one.
         return Job("merge queue", str(group["head_sha"]), group["base_ref"].removeprefix("refs/heads/"))

@@ -89,10 +89,8 @@ def _judge_whole(repo: Repo, in_force: InForce, target: Target, net: Change) -> 
     if not base or repo.is_ancestor(base, head):
         return outcome._replace(unread=with_gaps(outcome.unread, gaps))
     tree, conflicted = TrialMerge(head, frozenset()) if target.forced else trial_merge(repo, base, head)
-    effect, how = (
-        tree_change(Blobs(repo, policy.max_file_bytes), base, tree),
-        _FORCED if target.forced else _ONCE_MERGED,
-    )
+    effect = tree_change(Blobs(repo, policy.max_file_bytes), base, tree)
+    how = _FORCED if target.forced else _ONCE_MERGED
     # A conflict is resolved in a new commit, which is gated in its turn.
     files = [file for file in effect.files if file.path not in conflicted]
     unsettled = any(path.startswith(POLICY_FOLDER + "/") for path in conflicted)
@@ -126,19 +124,13 @@ def _guarded(policy: Policy) -> Policy:
     if not policy.has_approver:
         return policy
     guarded = copy(policy)
-    guarded.rules = {
-        **policy.rules,
-        POLICY_RULE: policy.catalogue.rules[POLICY_RULE]._replace(in_force=policy),
-    }
+    guarded.rules = {**policy.rules, POLICY_RULE: policy.catalogue.rules[POLICY_RULE]._replace(in_force=policy)}
     return guarded
 
 
 def _with_history(finding: Finding) -> Finding:
-    return (
-        finding._replace(fix=f"{finding.fix} {_IN_HISTORY}")
-        if finding.rule in LEAK_RULES and finding.severity == "FAIL"
-        else finding
-    )
+    is_leak = finding.rule in LEAK_RULES and finding.severity == "FAIL"
+    return finding._replace(fix=f"{finding.fix} {_IN_HISTORY}") if is_leak else finding
 
 
 def _as_loosening(finding: Finding, seen: Sequence[Finding], policy: Policy) -> Finding:

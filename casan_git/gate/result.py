@@ -49,8 +49,8 @@ FINISHED = GateRule(
 
 class GatedCommit(NamedTuple):
     commit: Commit
-    agent: str
-    """Which agent made it; empty for a person."""
+    agents: Sequence[str]
+    """Those that made it; empty for a person."""
     evidence: str
     """certified, attested, landed, unattested or tampered."""
     detail: str
@@ -89,4 +89,4 @@ class GateResult(NamedTuple):
         return EXIT_FAIL if self.verdict.exit_code == EXIT_FAIL else EXIT_PASS
 
     def with_notes(self, *notes: str) -> "GateResult":
-        return self._replace(verdict=self.verdict._replace(notes=[*self.verdict.notes, *notes]))
+        return self._replace(verdict=self.verdict.with_notes(*notes))

@@ -36,7 +36,7 @@ def run_gate(repo: Repo, request: GateRequest, progress: Callable[[int], None] =
     known = [remote] if remotes.url_of(repo, remote) else []
     online = request.fetch and bool(known)
     sources = Sources(repo, request.fetch)
-    sources.read(*known, *request.forks, *filter(None, [target.fork]))
+    sources.read(*known, *request.forks, target.fork)
     if known and not request.fetch and not any(store.tips.evidence for store in sources.stores):
         sources.notes.append("The evidence was not fetched, so records may be missing.")
     result = decide(repo, target, in_force, sources.stores, progress=progress)
@@ -61,12 +61,14 @@ def _wants_originals(result: GateResult, signs: bool) -> bool:
 def _with_checks(repo: Repo, request: GateRequest, result: GateResult) -> GateResult:
     skipped = _why_no_checks(request, result)
     runs = [] if skipped else checks.run_checks(repo, result)
-    rules = [*result.verdict.rules, CHECKS.result(list(checks.check_findings(runs)), skipped)]
-    return result._replace(verdict=result.verdict._replace(rules=rules), checks=runs)
+    checked = CHECKS.result(list(checks.check_findings(runs)), skipped)
+    return result._replace(verdict=result.verdict.with_rules(checked), checks=runs)
 
 
 def _why_no_checks(request: GateRequest, result: GateResult) -> str:
     if not result.policy.config.checks:
         return "none are declared"
+    if not request.checks:
+        return "--no-checks was given"
     # A check runs as the gate's own user, so the code of a change that has failed could still alter the outcome.
-    return "--no-checks was given" if not request.checks else "the change has already failed" * bool(result.exit_code)
+    return "the change has already failed" if result.exit_code else ""

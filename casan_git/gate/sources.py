@@ -22,12 +22,13 @@ class Sources:
 
     def __init__(self, repo: Repo, fetch: bool) -> None:
         self._repo, self._fetch, self._read = repo, fetch, set[str]()
-        self.stores = [store for store in [Store(repo)] if any(store.tips)]
+        own = Store(repo)
+        self.stores = [own] if any(own.tips) else []
         self.landings: Sequence[Landed] = ()
         self.notes: list[str] = []
 
     def read(self, *sources: str) -> None:
-        for source in (source for source in sources if source not in self._read):
+        for source in (source for source in sources if source and source not in self._read):
             self._read.add(source)
             try:
                 if self._fetch:
@@ -47,7 +48,7 @@ class Sources:
             merged = {commit.id for commit in commits} | {landed.request.head for landed in self.landings}
             for number, head, _ in requests:
                 if head in merged and not any(store.note(head) for store in self.stores):
-                    self.read(*filter(None, [fork_of(number)]))
+                    self.read(fork_of(number))
         except RemoteError as error:
             self._missed("The pull requests behind these commits were not all read", error)
         return bool(self.landings) or len(self.stores) > had

@@ -58,15 +58,12 @@ def all_waivers(repo: Repo) -> list[tuple[Waiver, str]]:
 def _nearby(repo: Repo, with_blocked: bool = True) -> Iterator[Sequence[Finding]]:
     """The findings, waived or not, in each place where work in progress may be, cheapest first."""
 
-    def audited(request: Request) -> list[Finding]:
-        verdict = run_audit(repo.root or repo.git_dir, request)
-        return [*verdict.findings, *(waived.finding for waived in verdict.waived)]
-
+    folder = repo.root or repo.git_dir
     places: list[Callable[[], Sequence[Finding]]] = [
         lambda: blocked.last_findings(repo) if with_blocked else [],
-        lambda: audited(Request(staged=True)),
+        lambda: run_audit(folder, Request(staged=True)).waived_or_not,
         lambda: _gated(repo, None),
-        lambda: audited(Request()),
+        lambda: run_audit(folder, Request()).waived_or_not,
     ]
     for place in places:
         # There may be no index, no commit or no base yet.
@@ -77,6 +74,5 @@ def _nearby(repo: Repo, with_blocked: bool = True) -> Iterator[Sequence[Finding]
 def _gated(repo: Repo, span: str | None) -> list[Finding]:
     base, head = changes.parse_range(repo, span) if span else (None, None)
     request = GateRequest(base or head, head, fetch=span is not None, checks=False, sign=False)
-    verdict = run_gate(repo, request).verdict
-    findings = [*verdict.findings, *(waived.finding for waived in verdict.waived)]
+    findings = run_gate(repo, request).verdict.waived_or_not
     return [finding for finding in findings if finding.rule not in UNWAIVABLE]

@@ -1,5 +1,6 @@
 """What a rule reports."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 Severity = Literal["WARN", "FAIL"]
@@ -34,6 +35,10 @@ class Unread(NamedTuple):
     fix: str = ""
     """Set when the gap is too serious to pass: the verdict is then ERROR."""
     commit: str = ""
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: finding.severity != "FAIL")
 
 
 def digest(*parts: str) -> str:

@@ -1,6 +1,6 @@
 """What an agent did: the recorded steps of a turn, and the events that the rules see in them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -68,6 +68,10 @@ class Step(NamedTuple):
     tokens_in: int = 0
     tokens_out: int = 0
 
+    @property
+    def command_line(self) -> str:
+        return "; ".join(map(" ".join, self.commands))
+
 
 OBSERVED, UNSCANNED, UNWARNED, TOKENS_LOST = "observed_only", "unscanned", "unwarned", "tokens_lost"
 SECRET, INJECTION, HIDDEN = "secret", "injection", "hidden_text"
@@ -93,6 +97,19 @@ class Turn(NamedTuple):
         return Turn(self.id, self.steps[:count], digest, self.paths, self.details[:count])
 
     @property
+    def client(self) -> str:
+        return self.steps[0].client
+
+    @property
+    def call_count(self) -> int:
+        return sum(step.kind == "call" for step in self.steps)
+
+    @property
+    def tokens(self) -> tuple[int, int]:
+        """In and out."""
+        return sum(step.tokens_in for step in self.steps), sum(step.tokens_out for step in self.steps)
+
+    @property
     def prompt(self) -> str:
         return self.details[0].get("prompt", "") if self.details else ""
 
@@ -103,3 +120,7 @@ class Turn(NamedTuple):
         if last.kind == "stop" and last.decision == "allow":
             return "sealed"
         return "interrupted" if last.kind == "interrupt" else "open"
+
+
+def clients_of(turns: Iterable[Turn]) -> list[str]:
+    return list(dict.fromkeys(turn.client for turn in turns if turn.client))

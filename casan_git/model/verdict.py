@@ -53,12 +53,27 @@ class Verdict(NamedTuple):
         return [finding for rule in self.rules for finding in rule.findings]
 
     @property
+    def waived_or_not(self) -> list[Finding]:
+        return [*self.findings, *(waived.finding for waived in self.waived)]
+
+    @property
+    def unchecked(self) -> list[Unread]:
+        """The gaps that are too serious to pass."""
+        return [gap for gap in self.unread if gap.fix]
+
+    @property
     def result(self) -> Result:
         return result_of(self.findings, self.unread)
 
     @property
     def exit_code(self) -> int:
         return {"PASS": EXIT_PASS, "WARN": EXIT_WARN}.get(self.result, EXIT_FAIL)
+
+    def with_notes(self, *notes: str) -> "Verdict":
+        return self._replace(notes=[*self.notes, *notes])
+
+    def with_rules(self, *rules: RuleResult) -> "Verdict":
+        return self._replace(rules=[*self.rules, *rules])
 
     def keeping(self, wanted: Callable[[Finding], bool]) -> "Verdict":
         rules = []

@@ -1,12 +1,13 @@
 """A whole policy, validated: settings, rules and signers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from casan_git.detect.globs import globs
 from casan_git.detect.patterns import Scanner
 from casan_git.model.change import Commit
 from casan_git.model.places import POLICY_FOLDER
+from casan_git.model.trace import Turn, clients_of
 from casan_git.policy.catalogue import built_in
 from casan_git.policy.config import read_config
 from casan_git.policy.document import Node, read_document
@@ -71,6 +72,11 @@ class Policy:
         """The known agents among a commit's author and co-authors."""
         people = "\n".join((commit.author, *commit.trailers("Co-authored-by"))).lower()
         return list(dict.fromkeys([name for mark, name in self._marks if mark in people]))
+
+    def makers(self, commit: Commit, turns: Sequence[Turn] = ()) -> list[str]:
+        """The agents that made a commit, named by its turns where those are at hand. Empty for a person."""
+        unnamed = ["agent"] if commit.trailers(TURN_TRAILER) else []
+        return clients_of(turns) or self.agents_of(commit) or unnamed
 
     def by_agent(self, commit: Commit) -> bool:
         return bool(commit.trailers(TURN_TRAILER) or self.agents_of(commit))

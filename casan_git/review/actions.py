@@ -25,7 +25,7 @@ class Action(NamedTuple):
 
     @property
     def what(self) -> str:
-        return "; ".join(map(" ".join, self.step.commands)) or ", ".join(self.paths)
+        return self.step.command_line or ", ".join(self.paths)
 
     @property
     def flags(self) -> list[str]:
@@ -42,7 +42,9 @@ class Action(NamedTuple):
         """denied; else the audit's result, or ok, failed or unknown. Empty for a step that has none."""
         if self.denied:
             return "denied"
-        return self.result.outcome if self.result else self.step.outcome or "unknown" * (self.step.kind == "call")
+        if self.step.kind == "call" and not self.result:
+            return "unknown"
+        return (self.result or self.step).outcome
 
     @property
     def ended(self) -> int:

@@ -61,7 +61,8 @@ def _export(repo: Repo, found: Checked, policy: Policy, folder: str) -> Sequence
         files["trusted-root.json"] = trusted_root(policy.files[TRUST])
         trust = ["--trusted-root", "trusted-root.json", "--certificate-identity", found.identity.subject]
         trust += ["--certificate-oidc-issuer", found.identity.issuer]
-        trust += ["--use-signed-timestamps"] * (b'"rfc3161Timestamps":[{' in found.record.bundle)
+        if b'"rfc3161Timestamps":[{' in found.record.bundle:
+            trust.append("--use-signed-timestamps")
     else:
         raise CasanError(f"Record {found.record.id[:12]} is {found.distrust}.", "Pin one with `casan signers trust`.")
     for name, content in files.items():

@@ -12,10 +12,11 @@ from casan_git.evidence.store import Store
 from casan_git.gate.attestation import standing
 from casan_git.git import changes, remotes
 from casan_git.git.changes import Range
+from casan_git.git.dates import dated_commits
 from casan_git.git.repo import Repo
 from casan_git.model.change import Commit
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, EXIT_TAMPERED
-from casan_git.model.trace import Turn
+from casan_git.model.trace import Turn, clients_of
 from casan_git.policy.policy import Policy
 from casan_git.review.actions import Action, Trial, actions_of, trials_of
 from casan_git.review.turns import reviewed
@@ -24,8 +25,6 @@ STATES = ("certified", "attested", "unattested", "tampered")
 NOT_FETCHED = "The evidence is not fetched: its remote did not answer. Try `casan fetch`."
 
 _BATCH = 200
-_LAST_MOMENT = 253_402_300_799
-"""The end of the year 9999. git takes dates that no calendar can show."""
 
 
 class Entry(NamedTuple):
@@ -122,23 +121,21 @@ def exit_code(entries: Sequence[Entry], fetched: bool) -> int:
 
 def _entries(store: Store, span: Range, policy: Policy, wanted: Filter, batch: int) -> Iterator[Entry]:
     repo, edge = store.repo, store.repo.shallow_commits()
-    with repo.stream("rev-list", "--timestamp", *wanted.git_options, *span.revisions, "--", *wanted.paths) as lines:
-        listed = (row for row in map(str.split, map(bytes.decode, lines)) if wanted.may_admit(store, row[1]))
-        while rows := list(islice(listed, batch)):
-            for (moment, _), commit in zip(rows, changes.read_commits(repo, [row[1] for row in rows]), strict=True):
-                # At the edge of a shallow clone git hides the parents, which a verdict binds.
-                whole = (
-                    commit._replace(parents=changes.listed(repo, commit.id).parents) if commit.id in edge else commit
-                )
-                yield _entry(store, whole, min(int(moment), _LAST_MOMENT), policy)
+    dated = dated_commits(repo, [*wanted.git_options, *span.revisions], wanted.paths)
+    listed = ((name, moment) for name, moment in dated if wanted.may_admit(store, name))
+    while times := dict(islice(listed, batch)):
+        for commit in changes.read_commits(repo, list(times)):
+            # At the edge of a shallow clone git hides the parents, which a verdict binds.
+            parents = changes.listed(repo, commit.id).parents if commit.id in edge else commit.parents
+            yield _entry(store, commit._replace(parents=parents), times[commit.id], policy)
 
 
 def _entry(store: Store, commit: Commit, moment: int, policy: Policy) -> Entry:
     row, evidence, lacks, turns, uncertified = standing(store.repo, commit, [store], policy)
     subject, author = (redact(text, policy.scanner) for text in (commit.subject, commit.author))
-    agents = row.agent.split(", ") if row.agent else []
-    entry = Entry(commit, moment, subject, author, agents, evidence, row.evidence, lacks, uncertified, (), ())
-    entry = with_turns(entry, turns, policy)._replace(uncertified=uncertified if agents else "")
+    why = uncertified if row.agents else ""
+    entry = Entry(commit, moment, subject, author, row.agents, evidence, row.evidence, lacks, why, (), ())
+    entry = with_turns(entry, turns, policy)
     if evidence.problems or not evidence.trusted_verdicts:
         return entry
     newest = evidence.trusted_verdicts[-1]
@@ -149,6 +146,5 @@ def _entry(store: Store, commit: Commit, moment: int, policy: Policy) -> Entry:
 
 
 def with_turns(entry: Entry, turns: Sequence[Turn], policy: Policy) -> Entry:
-    clients = list(dict.fromkeys(turn.steps[0].client for turn in turns if turn.steps[0].client))
     redacted = [reviewed(turn, policy).turn for turn in turns]
-    return entry._replace(agents=clients or entry.agents, turns=redacted, trials=trials_of(turns, policy))
+    return entry._replace(agents=clients_of(turns) or entry.agents, turns=redacted, trials=trials_of(turns, policy))

@@ -1,4 +1,4 @@
-"""A lab run as JSON."""
+"""A lab run's headline, and the run as JSON."""
 
 from casan_git.evidence.bundles import Record
 from casan_git.lab.assessment import FAILED, Assessment
@@ -8,7 +8,7 @@ from casan_git.lab.verify import Verified
 
 def headline(found: Assessment) -> str:
     if found.findings:
-        return f"{len(found.findings):,} finding{'s' * (len(found.findings) > 1)}"
+        return f"{len(found.findings):,} finding{'s' if len(found.findings) > 1 else ''}"
     return "the workload was not observed" if found.state == FAILED else "nothing observed"
 
 

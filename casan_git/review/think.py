@@ -82,7 +82,7 @@ def _lessons(text: str) -> list[Lesson]:
     above, *parts = _HEADING.split(text.replace("\r", "\n"))
     if not parts:
         notes = re.sub(r"\A\s*# .*", "", above).strip()
-        return [Lesson("", "Notes", notes)] * bool(notes)
+        return [Lesson("", "Notes", notes)] if notes else []
     return [Lesson(*((part or "").strip() for part in parts[at : at + 3])) for at in range(0, len(parts), 3)]
 
 

@@ -25,9 +25,9 @@ class Reviewed(NamedTuple):
 
     @property
     def exit_code(self) -> int:
-        return (
-            EXIT_TAMPERED if chain_fault(self.turn) else EXIT_FAIL if any(c.fault for c in self.checks) else EXIT_PASS
-        )
+        if chain_fault(self.turn):
+            return EXIT_TAMPERED
+        return EXIT_FAIL if any(check.fault for check in self.checks) else EXIT_PASS
 
 
 def review_turn(repo: Repo, name: str | None) -> Reviewed:

@@ -103,7 +103,7 @@ def test_a_repair_spreads_to_clones_that_hold_the_junk(repo, remote, tmp_path):
     clone = remote.clone(tmp_path / "clone")
     assert len(clone.casan("verify", "--json").json["problems"]) == 2
     sign(clone, "HEAD~1")
-    assert [repo.casan(*command).code for command in (["verify", "--rebuild-notes"], ["push"])] == [0, 0]
+    assert [repo.casan(*command).code for command in (["verify", "--repair"], ["push"])] == [0, 0]
     assert [clone.casan(command).code for command in ("push", "verify")] == [0, 0]
     assert len(stored(remote)) == 2
 
@@ -111,7 +111,7 @@ def test_a_repair_spreads_to_clones_that_hold_the_junk(repo, remote, tmp_path):
 def test_deleted_notes_are_rebuilt_from_the_records(repo):
     record = sign(repo)
     repo.git("update-ref", "-d", NOTES)
-    assert (repo.casan("verify").code, repo.casan("verify", "--rebuild-notes").code, note(repo)) == (
+    assert (repo.casan("verify").code, repo.casan("verify", "--repair").code, note(repo)) == (
         3,
         0,
         [record.note],

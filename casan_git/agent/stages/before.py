@@ -69,7 +69,7 @@ def _answer(client: str, decision: Decision) -> Answer:
     text = f"({decision.rule}): {decision.reason.removesuffix('.')}. {decision.alternative}".strip()
     if decision.action == "ask" and client in CAN_ASK:
         return Answer("ask", f"casan asks about this call {text}")
-    way_out = " If it is what the user wants, ask them to do it themselves." * (decision.action == "ask")
+    way_out = " If it is what the user wants, ask them to do it themselves." if decision.action == "ask" else ""
     return Answer("block", f"casan denied this call {text}{way_out}")
 
 

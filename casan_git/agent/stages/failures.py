@@ -9,6 +9,6 @@ _SHOWN = 15
 def failures(verdict: Verdict) -> str:
     lines = [
         *(f"{f.rule} {f.path}:{f.line}: {f.message} {f.fix}" for f in verdict.findings if f.severity == "FAIL"),
-        *(f"{gap.path} could not be checked: {gap.reason}. {gap.fix}" for gap in verdict.unread if gap.fix),
+        *(f"{gap.path} could not be checked: {gap.reason}. {gap.fix}" for gap in verdict.unchecked),
     ]
     return "\n".join([*lines[:_SHOWN], f"and {len(lines) - _SHOWN} more"] if lines[_SHOWN:] else lines)

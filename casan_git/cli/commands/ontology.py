@@ -37,8 +37,13 @@ def run(args: Namespace) -> int:
 
 
 def _report(ontology: Ontology) -> Iterator[str]:
-    sizes = zip(ontology[:4], ("object", "action", "constraint", "workflow node"), strict=True)
-    yield from ("# Ontology", "", ", ".join(count(len(items), noun) for items, noun in sizes) + ".")
+    sizes = (
+        count(len(ontology.objects), "object"),
+        count(len(ontology.actions), "action"),
+        count(len(ontology.constraints), "constraint"),
+        count(len(ontology.nodes), "workflow node"),
+    )
+    yield from ("# Ontology", "", ", ".join(sizes) + ".")
     for note in ontology.notes:
         yield from ("", f"> {_cell(note)}")
     heads = ("Object", "Type", "Description", "Relations", "Standing", "Source")
@@ -55,7 +60,7 @@ def _report(ontology: Ontology) -> Iterator[str]:
 
 def _object_row(item: Object) -> list[str]:
     relations = "; ".join(f"{name.replace('_', ' ')} {', '.join(others)}" for name, others in item.relations.items())
-    expiry = f"stale {'since' if item.stale else 'after'} {item.stale_after[:10]}" * bool(item.stale_after)
+    expiry = f"stale {'since' if item.stale else 'after'} {item.stale_after[:10]}" if item.stale_after else ""
     standing = filter(None, (item.lifecycle, item.status, expiry, *(f"verified {one}" for one in item.verified)))
     return [*_row(item.name, item.type, item.description, relations, "; ".join(standing)), code(item.source)]
 
@@ -74,7 +79,8 @@ def _scope(scope: Scope | None) -> str:
 
     if scope is None:
         return "not declared"
-    return (listed(scope.include) or "nothing") + f" except {listed(scope.exclude)}" * bool(scope.exclude)
+    included = listed(scope.include) or "nothing"
+    return f"{included} except {listed(scope.exclude)}" if scope.exclude else included
 
 
 def _document(ontology: Ontology) -> Document:

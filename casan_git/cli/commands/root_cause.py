@@ -17,7 +17,7 @@ from casan_git.model.errors import EXIT_PASS, EXIT_TAMPERED
 from casan_git.model.times import DAY, iso
 from casan_git.policy.policy import Policy
 from casan_git.review.documents import Document
-from casan_git.review.history.causes import agent_counts, file_counts, quiet_rules, rule_counts
+from casan_git.review.history.causes import RuleCount, agent_counts, file_counts, quiet_rules, rule_counts
 from casan_git.review.history.occasions import History, read_history
 from casan_git.review.history.suggestions import Suggestion, suggest
 
@@ -75,13 +75,14 @@ def _print(history: History, suggestions: Sequence[Suggestion], policy: Policy, 
     if rules := rule_counts(occasions, policy):
         _table(
             ("Rule", "Warned", "Failed", "Waived", "Blocked", "Trend"),
-            [(f"{r.id} {r.name}", *r[2:6], f"{r.trend} ({r.earlier} then {r.recent})") for r in rules],
+            [(f"{r.id} {r.name}", r.warned, r.failed, r.waived, r.blocked, _trend(r)) for r in rules],
         )
         files = file_counts(occasions)
-        _table(("File", "Flagged", "Blocked", "Rules"), [(*f[:3], _top(f.rules)) for f in files[:_FILES_SHOWN]])
+        rows = [(f.path, f.flagged, f.blocked, _top(f.rules)) for f in files[:_FILES_SHOWN]]
+        _table(("File", "Flagged", "Blocked", "Rules"), rows)
         if files[_FILES_SHOWN:]:
             print(f"and {len(files) - _FILES_SHOWN:,} more; --json lists them all")
-        agents = [(*agent[:5], _top(agent.rules)) for agent in agent_counts(occasions)]
+        agents = [(a.name, a.commits, a.flagged, a.blocked, a.denied, _top(a.rules)) for a in agent_counts(occasions)]
         _table(("By", "Commits", "Flagged", "Blocked", "Denied", "Rules"), agents)
         if quiet := quiet_rules(occasions):
             print(f"\nNever fired: {plain(' '.join(quiet))}")
@@ -100,6 +101,10 @@ def _table(heads: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     if rows:
         print()
         print_table([heads, *(list(map(str, row)) for row in rows)])
+
+
+def _trend(rule: RuleCount) -> str:
+    return f"{rule.trend} ({rule.earlier} then {rule.recent})"
 
 
 def _top(rules: Mapping[str, int]) -> str:

@@ -1,5 +1,6 @@
 """List, explain and test the rules, as the working tree's policy sets them."""
 
+import json
 from argparse import Namespace
 
 from casan_git.agent.guard.examples import try_commands
@@ -118,12 +119,10 @@ def _document(policy: Policy, rule: Rule) -> Document:
 
 
 def _description(policy: Policy, rule: Rule) -> str:
-    for_agents = f" ({rule.agent_severity} in an agent's commit)" * (rule.agent_severity != rule.severity)
+    for_agents = f" ({rule.agent_severity} in an agent's commit)" if rule.agent_severity != rule.severity else ""
     paragraphs = [rule.summary, *rule.details.split("\n"), f"Fix: {rule.fix}"]
     lines = [f"{rule.id} {plain(rule.name)}  {_level(policy, rule)}{for_agents}  {rule.rule_class}"]
     lines += ("\n" + wrapped(plain(paragraph), 0) for paragraph in paragraphs if paragraph)
     if rule.options:
-        import json
-
         lines += ("", f"[rules.{rule.id}]", *(f"{name} = {json.dumps(value)}" for name, value in rule.options.items()))
     return "\n".join(lines)

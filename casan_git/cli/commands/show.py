@@ -53,7 +53,8 @@ def _print_story(shown: Shown) -> None:
     _section("turns", _turns(shown))
     _section("files", _files(shown))
     denied = [f"{one.name}  {one.what}  ({', '.join(one.step.rules) or 'refused'})" for one in entry.denied]
-    _section("denied", denied or ["nothing"] * bool(entry.turns))
+    if entry.turns:
+        _section("denied", denied or ["nothing"])
     _section("tests", shown.tests[::-1] or ["none ran in its turns" if entry.turns else "none on record"])
     print()
 
@@ -68,15 +69,16 @@ def _section(name: str, lines: Iterable[str]) -> None:
 
 def _turns(shown: Shown) -> Iterator[str]:
     for turn in shown.entry.turns:
-        calls = count(sum(step.kind == "call" for step in turn.steps), "call")
-        yield f"{turn.id[:8]}  {turn.steps[0].client}  {calls}  {cut(turn.prompt, _PROMPT)}".rstrip()
+        calls = count(turn.call_count, "call")
+        yield f"{turn.id[:8]}  {turn.client}  {calls}  {cut(turn.prompt, _PROMPT)}".rstrip()
     yield from (f"{name[:8]}  no trusted trace is at hand" for name in shown.missing_turns)
 
 
 def _files(shown: Shown) -> Iterator[str]:
     width = min(50, max((len(file.path) for file in shown.files), default=0))
+    untraced = "no traced edit" if shown.entry.turns else ""
     for file in shown.files:
-        origin = ", ".join(f"turn {name[:8]}" for name in file.turns) or "no traced edit" * bool(shown.entry.turns)
+        origin = ", ".join(f"turn {name[:8]}" for name in file.turns) or untraced
         yield f"{file.fate:<8}  {file.path:<{width}}  {origin}".rstrip()
 
 

@@ -83,7 +83,9 @@ def _change(repo: Repo, args: Namespace) -> str:
         done = f"Enrolled the new key {signers.rotate(repo).identity.label}. Enrol it in your other projects too."
     else:
         signers.pin_trust(repo, read_file(args.what) if args.what else None)
-        done = "Pinned the trust root." + " Keyless records will go to Sigstore's public log." * (not args.what)
+        done = "Pinned the trust root."
+        if not args.what:
+            done += " Keyless records will go to Sigstore's public log."
     return f"{done} Commit .casan/; the gate honours it once it is on the base branch."
 
 

@@ -33,5 +33,6 @@ def run(args: Namespace) -> int:
         return 0
     print("casan is removed. Restart any coding client that is open." if removed or restored else "Nothing to remove.")
     print_lists({"Removed": removed, "Restored": restored, "Kept": [f"{path} ({reason})" for path, reason in kept]})
-    print_lists({"Next": [_COMMIT] * (PIN_PATH in removed)})
+    if PIN_PATH in removed:
+        print_lists({"Next": [_COMMIT]})
     return 0

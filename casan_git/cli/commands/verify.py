@@ -21,12 +21,8 @@ _PROBLEMS_SHOWN = 50
 def parser() -> Parser:
     parser = Parser("casan verify", __doc__, EXAMPLES).with_json()
     parser.add_argument("--no-fetch", action="store_true", help="check only what this clone has")
-    parser.add_argument(
-        "--repair",
-        "--rebuild-notes",
-        action="store_true",
-        help="restore lost records, drop broken ones, rebuild the notes",
-    )
+    repair = "restore lost records, drop broken ones, rebuild the notes"
+    parser.add_argument("--repair", action="store_true", help=repair)
     return parser
 
 
@@ -53,10 +49,8 @@ def _print(found: Verification) -> None:
     for note in found.notes:
         print(f"Note: {plain(note)}")
     intact = ", ".join(count(number, f"{kind} record") for kind, number in found.records.items())
-    print(
-        f"{label(_result(found))}  {intact + ' intact' if intact else 'no records'}"
-        + f"; {count(len(found.problems), 'problem')}" * bool(found.problems)
-    )
+    problems = f"; {count(len(found.problems), 'problem')}" if found.problems else ""
+    print(f"{label(_result(found))}  {intact + ' intact' if intact else 'no records'}{problems}")
 
 
 def _result(found: Verification) -> str:

@@ -54,6 +54,23 @@ def parser() -> Parser:
 
 
 def run(args: Namespace) -> int:
+    _check_usage(args)
+    with Repo() as repo:
+        if args.list:
+            return _list(repo, args.json)
+        if args.rule:
+            return _sign(repo, [Target(args.rule.upper(), args.path, args.fingerprints[0].lower())], args)
+        if args.fingerprints:
+            findings = waivable.find_findings(repo, args.fingerprints, args.range)
+        else:
+            findings = waivable.unattested_findings(repo, args.range)
+        if args.request:
+            return _request(findings, args)
+        print(*map(_described, findings), sep="\n", file=sys.stderr)
+        return _sign(repo, list(dict.fromkeys(map(Target.of, findings))), args)
+
+
+def _check_usage(args: Namespace) -> None:
     if not (args.list or args.fingerprints or args.range):
         parser().error("give a fingerprint, --range or --list")
     if not (args.list or args.request) and args.reason.strip(" .…\t\n") in ("", _NO_REASON):
@@ -65,21 +82,6 @@ def run(args: Namespace) -> int:
         parser().error("--rule and --path go together, with one whole fingerprint and without --request")
     if args.rule and args.rule.upper() in UNWAIVABLE:
         parser().error(f"{args.rule.upper()} cannot be waived")
-    with Repo() as repo:
-        if args.list:
-            return _list(repo, args.json)
-        if args.rule:
-            return _sign(repo, [Target(args.rule.upper(), args.path, args.fingerprints[0].lower())], args)
-        find = waivable.find_findings
-        findings = (
-            find(repo, args.fingerprints, args.range)
-            if args.fingerprints
-            else waivable.unattested_findings(repo, args.range)
-        )
-        if args.request:
-            return _request(findings, args)
-        print(*map(_described, findings), sep="\n", file=sys.stderr)
-        return _sign(repo, list(dict.fromkeys(map(Target.of, findings))), args)
 
 
 def _sign(repo: Repo, targets: Sequence[Target], args: Namespace) -> int:
@@ -109,7 +111,7 @@ def _request(findings: Sequence[Finding], args: Namespace) -> int:
         ]
         print_json({"exitCode": 0, "findings": documents})
         return 0
-    fill_in = f", with your reason in place of {_NO_REASON}" * (not args.reason)
+    fill_in = "" if args.reason else f", with your reason in place of {_NO_REASON}"
     say(f"Send this to an approver{fill_in}. When they have run it, run `casan fetch` and try again.")
     for finding, command in zip(findings, commands, strict=True):
         print(f"\n{_described(finding)}\n\n  {plain(command)} && casan push")

@@ -55,7 +55,7 @@ def commit_msg(arguments: list[str]) -> int:
 
                 from casan_git.commits.blocked import keep_message
 
-                again = f"git commit {'--amend ' * caller.is_amend(repo, pending)}-F"
+                again = "git commit --amend -F" if caller.is_amend(repo, pending) else "git commit -F"
                 path = os.path.relpath(keep_message(repo, pending.message), os.environ.get("GIT_PREFIX") or ".")
                 print(f"Your message is kept:  {again} {plain(quote(path))}", file=sys.stderr)
     return code
@@ -82,23 +82,19 @@ def report(repo: Repo, verdict: Verdict, policy: Policy, act: str) -> int:
     keep_findings(repo, verdict.findings)
     if verdict.exit_code != EXIT_FAIL:
         return EXIT_PASS
-    enforcing = policy.config.enforcing
-    print(
-        f"\ncasan blocked this {act}." if enforcing else f"\ncasan would block this {act}, but only observes.",
-        file=sys.stderr,
-    )
-    return EXIT_FAIL if enforcing else EXIT_PASS
+    if not policy.config.enforcing:
+        print(f"\ncasan would block this {act}, but only observes.", file=sys.stderr)
+        return EXIT_PASS
+    print(f"\ncasan blocked this {act}.", file=sys.stderr)
+    return EXIT_FAIL
 
 
 def mention_missing_stages(repo: Repo) -> None:
-    if missing := framework.missing_stages(repo) if framework.is_calling() else []:
-        print(
-            f"casan: not installed, so never run: the {', '.join(missing)} stage{'s' * (len(missing) > 1)}.",
-            file=sys.stderr,
-        )
-        print(
-            f"       Run: pre-commit install {' '.join(f'--hook-type {stage}' for stage in missing)}", file=sys.stderr
-        )
+    if framework.is_calling() and (missing := framework.missing_stages(repo)):
+        stages = "stages" if len(missing) > 1 else "stage"
+        options = " ".join(f"--hook-type {stage}" for stage in missing)
+        print(f"casan: not installed, so never run: the {', '.join(missing)} {stages}.", file=sys.stderr)
+        print(f"       Run: pre-commit install {options}", file=sys.stderr)
 
 
 def _without_repeats(repo: Repo, verdict: Verdict) -> Verdict:

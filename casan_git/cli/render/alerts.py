@@ -12,7 +12,7 @@ from casan_git.cli.render.text import place
 from casan_git.detect.redact import redact
 from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError, NotARepositoryError
-from casan_git.model.finding import Unread
+from casan_git.model.finding import Unread, worst_first
 from casan_git.model.verdict import Verdict
 from casan_git.policy.catalogue import built_in
 from casan_git.review.alerts.delivery import DeliveryError, Webhook, deliver
@@ -48,8 +48,7 @@ def _messages(command: str, subject: str, verdict: Verdict, exit_code: int) -> I
     """Ever shorter ones. Failures are the last to be left out."""
     project, head_id = _project()
     project, subject = (redact(text, built_in().scanner()) for text in (project, subject))
-    findings = sorted(verdict.findings, key=lambda finding: finding.severity != "FAIL")
-    gaps = [gap for gap in verdict.unread if gap.fix]
+    findings, gaps = worst_first(verdict.findings), verdict.unchecked
     names = {rule.id: rule.name for rule in verdict.rules}
     lines = [f"ERROR could not check {plain(gap.path)}: {plain(gap.reason)}" for gap in gaps[:_IN_TEXT]]
     lines += (
@@ -57,11 +56,13 @@ def _messages(command: str, subject: str, verdict: Verdict, exit_code: int) -> I
     )
     lines.sort(key=lambda line: not line.startswith("FAIL"))
     head = f"casan {command}: {verdict.result} in {plain(project)[:100]}, {plain(subject)[:150]}"
-    head += f" at {head_id[:10]}" * bool(head_id and command == "audit")
+    if head_id and command == "audit":
+        head += f" at {head_id[:10]}"
     tally = f"{count(len(findings), 'finding')}; {count(verdict.file_count, 'file')} checked"
     for size in (*_IN_DOCUMENT, *range(_IN_TEXT, -1, -1)):
         shown = [line[:300] for line in lines[: min(size, _IN_TEXT)]]
-        left = len(findings) + len(gaps) - len(shown)
+        if left := len(findings) + len(gaps) - len(shown):
+            shown.append(f"and {left:,} more")
         document: Document = {
             "command": command,
             "project": project,
@@ -75,7 +76,7 @@ def _messages(command: str, subject: str, verdict: Verdict, exit_code: int) -> I
             "findings": [{"rule": finding.rule, **finding_document(finding)} for finding in findings[:size]],
             "unread": [unread_document(gap) for gap in gaps[:size]],
         }
-        yield Message("\n".join([head, tally, *shown, *[f"and {left:,} more"] * bool(left)]), document)
+        yield Message("\n".join([head, tally, *shown]), document)
 
 
 def _project() -> tuple[str, str]:

@@ -19,7 +19,7 @@ def entry_document(entry: Entry) -> Document:
         "lacks": entry.lacks or None,
         "fired": entry.fired,
         "waivers": entry.waivers,
-        "turns": [{"id": turn.id, "client": turn.steps[0].client, "steps": len(turn.steps)} for turn in entry.turns],
+        "turns": [{"id": turn.id, "client": turn.client, "steps": len(turn.steps)} for turn in entry.turns],
         "denied": [
             {"turn": one.turn, "step": one.step.number, "kind": one.name, "what": one.what, "rules": one.step.rules}
             for one in entry.denied

@@ -9,17 +9,14 @@ from casan_git.model.errors import EXIT_PASS, EXIT_TAMPERED
 
 
 def print_exchange(exchange: Exchange, as_json: bool, restored: bool) -> int:
-    code, remote = (
-        EXIT_TAMPERED if exchange.damage and not restored else EXIT_PASS,
-        without_credentials(exchange.remote),
-    )
+    code = EXIT_TAMPERED if exchange.damage and not restored else EXIT_PASS
+    remote = without_credentials(exchange.remote)
     warn_of_damage(exchange, restored)
     if as_json:
         print_json({"exitCode": code, **exchange._asdict(), "remote": remote})
     else:
-        print(
-            f"{plain(remote)}: {count(exchange.received, 'record')} received" + f", {exchange.sent:,} sent" * restored
-        )
+        sent = f", {exchange.sent:,} sent" if restored else ""
+        print(f"{plain(remote)}: {count(exchange.received, 'record')} received{sent}")
     return code
 
 

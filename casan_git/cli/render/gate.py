@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 
 from casan_git.cli.render import markdown
-from casan_git.cli.render.terminal import count, label, plain, print_table
+from casan_git.cli.render.terminal import count, cut, label, plain, print_table
 from casan_git.cli.render.text import details
 from casan_git.cli.render.waivers import WAIVER_HEADS, waiver_document, waiver_row
 from casan_git.detect.redact import redact
@@ -42,7 +42,7 @@ def gate_document(result: GateResult) -> Document:
             "commit": row.commit.id,
             "subject": redact(row.commit.subject, scanner),
             "verdict": audits[row.commit.id],
-            "agent": row.agent or None,
+            "agent": ", ".join(row.agents) or None,
             "evidence": row.evidence,
             **present(detail=row.detail, origins=list(row.origins)),
         }
@@ -91,11 +91,11 @@ def annotations(result: GateResult) -> Iterator[str]:
         return data(text).replace(":", "%3A").replace(",", "%2C")
 
     names = {rule.id: rule.name for rule in result.verdict.rules}
-    for gap in (gap for gap in result.verdict.unread if gap.fix):
+    for gap in result.verdict.unchecked:
         yield f"::error file={value(gap.path)},title=casan could not check::{data(f'{gap.reason}. {gap.fix}')}"
     for f in result.verdict.findings:
         place = f"file={value(f.path)},line={f.line},title={value(f'casan {f.rule} {names[f.rule]}')}"
-        text = f"{f.message.rstrip('.')}. {f.fix}" + f" (commit {f.commit[:10]})" * bool(f.commit)
+        text = f"{f.message.rstrip('.')}. {f.fix}" + (f" (commit {f.commit[:10]})" if f.commit else "")
         yield f"::{'error' if f.severity == 'FAIL' else 'warning'} {place}::{data(text)}"
 
 
@@ -104,13 +104,7 @@ def _rows(result: GateResult) -> Iterator[tuple[str, ...]]:
     for row in result.commits:
         subject = redact(row.commit.subject, result.policy.scanner)
         evidence = f"{row.evidence}: {row.detail}"[:70] if row.detail else row.evidence
-        yield (
-            row.commit.id[:10],
-            audits[row.commit.id],
-            row.agent or "person",
-            evidence,
-            subject[:60] + "…" * (len(subject) > 60),
-        )
+        yield row.commit.id[:10], audits[row.commit.id], ", ".join(row.agents) or "person", evidence, cut(subject, 60)
 
 
 def _audits(result: GateResult) -> dict[str, str]:
@@ -129,5 +123,5 @@ def range_of(result: GateResult) -> str:
 
 
 def _conclusion(result: GateResult) -> str:
-    signed = f"; {count(len(result.records), 'record')} signed" * bool(result.records)
+    signed = f"; {count(len(result.records), 'record')} signed" if result.records else ""
     return f"{count(len(result.commits), 'commit')} {'may not' if result.exit_code else 'may'} merge{signed}"

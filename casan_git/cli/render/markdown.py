@@ -7,6 +7,7 @@ from itertools import accumulate
 from casan_git import __version__
 from casan_git.cli.render.terminal import count, plain
 from casan_git.detect.redact import redact
+from casan_git.model.finding import worst_first
 from casan_git.model.verdict import Verdict
 from casan_git.policy.catalogue import built_in
 
@@ -46,7 +47,7 @@ def findings_sections(verdict: Verdict) -> Iterator[str]:
             escaped(f.fix),
             f.fingerprint[:8],
         )
-        for f in sorted(verdict.findings, key=lambda finding: finding.severity != "FAIL")
+        for f in worst_first(verdict.findings)
     )
     yield from section("Findings", ("Severity", "Rule", "Commit", "Where", "What", "Fix", "Fingerprint"), findings)
     waived = (

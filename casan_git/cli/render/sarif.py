@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from casan_git import __version__
 from casan_git.cli.render.terminal import plain
-from casan_git.model.finding import Finding, Unread
+from casan_git.model.finding import Finding, Unread, worst_first
 from casan_git.model.verdict import RuleResult, Verdict, Waived
 from casan_git.review.documents import Document, present
 
@@ -16,15 +16,12 @@ _MOST_RESULTS, _LONGEST_TEXT = 25_000, 1024
 
 def sarif_document(verdict: Verdict) -> Document:
     index = {rule.id: number for number, rule in enumerate(verdict.rules)}
-    findings = sorted(verdict.findings, key=lambda finding: finding.severity != "FAIL")
+    findings = worst_first(verdict.findings)
     results = [*(_result(finding, index) for finding in findings), *(_waived(one, index) for one in verdict.waived)]
     notifications = [_notification(gap) for gap in verdict.unread]
     if (left := len(results) - _MOST_RESULTS) > 0:
         notifications.append({"level": "warning", "message": _message(f"{left:,} more results; --json has them all.")})
-    invocation = {
-        "executionSuccessful": not any(gap.fix for gap in verdict.unread),
-        "toolExecutionNotifications": notifications,
-    }
+    invocation = {"executionSuccessful": not verdict.unchecked, "toolExecutionNotifications": notifications}
     tool = {"driver": {"name": "casan-git", "version": __version__, "rules": list(map(_rule, verdict.rules))}}
     return {
         "$schema": _SCHEMA,

@@ -38,9 +38,9 @@ def details(verdict: Verdict, stream: TextIO, compact: bool = False) -> Iterator
 
 def summary(verdict: Verdict, stream: TextIO) -> str:
     statuses = [rule.status for rule in verdict.rules]
-    scope = count(verdict.file_count, "file") + (
-        f" in {count(verdict.commit_count, 'commit')}" * (verdict.commit_count > 1)
-    )
+    scope = count(verdict.file_count, "file")
+    if verdict.commit_count > 1:
+        scope += f" in {count(verdict.commit_count, 'commit')}"
     words = {"PASS": "passed", "WARN": "warned", "FAIL": "failed", "SKIPPED": "skipped"}
     tally = ", ".join(f"{statuses.count(status)} {word}" for status, word in words.items() if status in statuses)
     return f"{label(verdict.result, stream)}  {scope}; rules: {tally}"

@@ -11,7 +11,7 @@ _WIDTH = 100
 
 def print_turn(reviewed: Reviewed) -> None:
     turn, start = reviewed.turn, reviewed.turn.steps[0]
-    given, made = _tokens(turn)
+    given, made = turn.tokens
     print(f"turn     {turn.id}  {plain(start.client)}  {turn.state}")
     print(f"began    {iso(start.time / 1000)}  at commit {plain(start.head[:10])}")
     print(f"tokens   {given:,} in, {made:,} out" if given or made else "tokens   not reported")
@@ -24,11 +24,11 @@ def print_turn(reviewed: Reviewed) -> None:
 
 def turn_document(reviewed: Reviewed) -> dict[str, object]:
     turn = reviewed.turn
-    given, made = _tokens(turn)
+    given, made = turn.tokens
     return {
         "exitCode": reviewed.exit_code,
         "id": turn.id,
-        "client": turn.steps[0].client,
+        "client": turn.client,
         "state": turn.state,
         "status": reviewed.status,
         "tokens": {"in": given, "out": made} if given or made else None,
@@ -38,10 +38,6 @@ def turn_document(reviewed: Reviewed) -> dict[str, object]:
             for place, step in enumerate(turn.steps)
         ],
     }
-
-
-def _tokens(turn: Turn) -> tuple[int, int]:
-    return sum(step.tokens_in for step in turn.steps), sum(step.tokens_out for step in turn.steps)
 
 
 def _with_paths(turn: Turn, step: Step) -> Step:
@@ -56,9 +52,9 @@ def _detail(turn: Turn, place: int) -> dict[str, str]:
 def _row(turn: Turn, place: int, step: Step) -> tuple[str, ...]:
     detail = _detail(turn, place)
     paths = " ".join(turn.named(step.writes or step.reads))
-    what = detail.get("prompt") or "; ".join(map(" ".join, step.commands)) or paths
+    what = detail.get("prompt") or step.command_line or paths
     if step.kind == "result":
-        what = f"of step {step.call}" + f", on tree {step.tree[:10]}" * bool(step.tree)
+        what = f"of step {step.call}" + (f", on tree {step.tree[:10]}" if step.tree else "")
     elif step.decision == "deny" and step.kind == "call":
         what = detail.get("arguments", what)
     result = " ".join(filter(None, (step.outcome or step.decision, *step.rules, *step.flags)))

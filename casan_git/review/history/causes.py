@@ -10,7 +10,7 @@ from casan_git.review.history.occasions import Occasion
 
 PERSON = "people"
 
-_FOR_A_TREND = 6
+_FOR_A_TREND, _FOR_QUIET = 6, 20
 
 
 class RuleCount(NamedTuple):
@@ -103,8 +103,8 @@ def agent_counts(occasions: Sequence[Occasion]) -> list[AgentCount]:
     return sorted(counts, key=lambda count: (-count.flagged - count.blocked - count.denied, count.name))
 
 
-def quiet_rules(occasions: Sequence[Occasion], runs: int = 20) -> list[str]:
-    """Those that ran so many times and never fired."""
+def quiet_rules(occasions: Sequence[Occasion]) -> list[str]:
+    """Those that ran often and never fired."""
     ran = Counter(rule for occasion in occasions for rule in occasion.statuses)
     fired = {rule for occasion in occasions for rule in occasion.fired}
-    return [rule for rule, number in ran.items() if number >= runs and rule not in fired]
+    return [rule for rule, number in ran.items() if number >= _FOR_QUIET and rule not in fired]

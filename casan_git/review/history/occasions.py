@@ -9,11 +9,12 @@ from casan_git.detect.redact import redact
 from casan_git.evidence.lookup import Evidence, evidence_for
 from casan_git.evidence.store import Store
 from casan_git.git import changes
+from casan_git.git.dates import dated_commits
 from casan_git.git.repo import Repo
 from casan_git.model.finding import Finding
 from casan_git.model.trace import Step, Turn
 from casan_git.model.verdict import Verdict
-from casan_git.policy.policy import TURN_TRAILER, Policy
+from casan_git.policy.policy import Policy
 from casan_git.review.turns import active_since
 
 Kind = Literal["commit", "blocked", "denied"]
@@ -62,7 +63,7 @@ def read_history(
         evidence = evidence_for(judged.commit, [store], policy)
         tampered += (f"commit {judged.commit.id[:10]}, {problem}" for problem in evidence.problems)
         occasions.append(_of_commit(judged, evidence, times[judged.commit.id], policy))
-        unchecked += any(gap.fix for gap in judged.verdict.unread)
+        unchecked += bool(judged.verdict.unchecked)
     if unchecked:
         notes.append(
             f"{unchecked:,} of the commits could not be checked in full; `casan audit --each-commit` says why."
@@ -77,15 +78,12 @@ def commit_times(repo: Repo, since: float, limit: int) -> dict[str, int]:
     """Newest first."""
     if not (head := repo.resolve("HEAD")):
         return {}
-    window = (f"--max-count={limit}", f"--max-age={max(0, int(since))}")
-    words = repo.text("rev-list", "--timestamp", *window, head, "--").split()
-    return dict(zip(words[1::2], map(int, words[::2]), strict=True))
+    return dict(dated_commits(repo, [f"--max-count={limit}", f"--max-age={max(0, int(since))}", head]))
 
 
 def _of_commit(judged: Judged, evidence: Evidence, moment: float, policy: Policy) -> Occasion:
     commit, verdict = judged.commit, judged.verdict
-    agents = list(dict.fromkeys(turn.steps[0].client for turn in verdict.turns)) or policy.agents_of(commit)
-    occasion = _of_verdict(moment, "commit", agents or ["agent"] * bool(commit.trailers(TURN_TRAILER)), verdict)
+    occasion = _of_verdict(moment, "commit", policy.makers(commit, verdict.turns), verdict)
     # Its signer may have seen what cannot be seen here, such as a trace.
     signed = [found.record.statement.predicate["rules"] for found in evidence.trusted_verdicts]
     said = {rule: status for rule, status in signed[-1].items() if status != "SKIPPED"} if signed else {}
@@ -100,7 +98,7 @@ def _of_verdict(moment: float, kind: Kind, agents: Sequence[str], verdict: Verdi
     waived = [one.finding for one in verdict.waived]
     statuses: dict[str, str] = {rule.id: rule.status for rule in verdict.rules if rule.status != "SKIPPED"}
     statuses |= {finding.rule: finding.severity for finding in waived if statuses.get(finding.rule) != "FAIL"}
-    flagged = list(dict.fromkeys((finding.rule, finding.path) for finding in (*verdict.findings, *waived)))
+    flagged = list(dict.fromkeys((finding.rule, finding.path) for finding in verdict.waived_or_not))
     return Occasion(moment, kind, agents, statuses, flagged, waived, " ".join(dict.fromkeys(p for _, p in flagged)))
 
 
@@ -110,9 +108,9 @@ def _denials(turn: Turn, policy: Policy) -> Iterator[Occasion]:
     def denial(step: Step) -> Occasion:
         named = turn.named(step.writes or step.reads) if step.kind == "call" else ()
         paths, rules = [redact(path, policy.scanner) for path in named], step.rules or (step.kind,)
-        what = "; ".join(map(" ".join, step.commands)) or " ".join(paths) or step.kind
+        what = step.command_line or " ".join(paths) or step.kind
         flagged = [(rule, path) for rule in rules for path in paths]
         statuses = dict.fromkeys(rules, "FAIL")
-        return Occasion(step.time / 1000, "denied", [turn.steps[0].client], statuses, flagged, title=what)
+        return Occasion(step.time / 1000, "denied", [turn.client], statuses, flagged, title=what)
 
     return (denial(step) for step in turn.steps if step.decision == "deny" and step.kind != "commit")

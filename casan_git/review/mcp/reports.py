@@ -8,6 +8,7 @@ from casan_git.commits.in_force import head_policy
 from casan_git.commits.request import Request, run_audit
 from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError
+from casan_git.model.finding import worst_first
 from casan_git.model.times import iso
 from casan_git.model.verdict import RuleResult, Verdict
 from casan_git.review.documents import Document, finding_document, present, unread_document, verdict_document
@@ -36,7 +37,7 @@ def _named(rule: RuleResult) -> Document:
 
 
 def _triggered(rule: RuleResult) -> Document:
-    worst = sorted(rule.findings, key=lambda finding: finding.severity != "FAIL")[:_PER_RULE]
+    worst = worst_first(rule.findings)[:_PER_RULE]
     findings = {"findingCount": len(rule.findings), "findings": list(map(finding_document, worst))}
     return _named(rule) | {"ruleClass": rule.rule_class, **findings}
 
@@ -60,7 +61,7 @@ def days_log(repo: Repo) -> str:
     history = read_history(repo, head_policy(repo), midnight, _LINES)
     events = sorted(_events(history), key=lambda event: int(event[0]))
     lines = [f"{time.strftime('%H:%M', time.localtime(at))}  {' '.join(text.split())[:300]}" for at, text in events]
-    left_out = [f"({len(lines) - _LINES:,} earlier lines are left out.)"] * (len(lines) > _LINES)
+    left_out = [f"({len(lines) - _LINES:,} earlier lines are left out.)"] if len(lines) > _LINES else []
     tampered = [f"TAMPERED: {problem}" for problem in history.tampered]
     body = lines[-_LINES:] or ["Nothing has been recorded today."]
     return "\n".join([time.strftime("%Y-%m-%d", today), *left_out, *body, *tampered])
@@ -68,8 +69,8 @@ def days_log(repo: Repo) -> str:
 
 def _events(history: History) -> Iterator[tuple[float, str]]:
     for turn in history.turns:
-        start, calls = turn.steps[0], sum(step.kind == "call" for step in turn.steps)
-        yield start.time / 1000, f"turn {turn.id[:8]} by {start.client} ({turn.state}, calls: {calls}): {turn.prompt}"
+        said = f"turn {turn.id[:8]} by {turn.client} ({turn.state}, calls: {turn.call_count}): {turn.prompt}"
+        yield turn.steps[0].time / 1000, said
     for one in history.occasions:
         fired = ", ".join(f"{rule} {status}" for rule, status in one.fired.items()) or "no finding"
         what = {"commit": "commit", "blocked": "blocked commit", "denied": "denied step"}[one.kind]

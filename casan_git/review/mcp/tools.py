@@ -30,9 +30,7 @@ class Tools:
             try:
                 keep_requested(repo, verdict)
             except OSError as error:
-                verdict = verdict._replace(
-                    notes=[*verdict.notes, f"It was not kept as the last report: {error.strerror}."]
-                )
+                verdict = verdict.with_notes(f"It was not kept as the last report: {error.strerror}.")
         return reports.audit_report(verdict)
 
     def get_think(self, count: int = 1) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from casan_git.evidence.trust import Checked
+from casan_git.model.finding import worst_first
 from casan_git.model.verdict import Verdict
 from casan_git.review.log import STATES, Entry
 from casan_git.review.panel import parts
@@ -16,12 +17,15 @@ _CHOICES = {"Verdict": ("PASS", "WARN", "FAIL", "ERROR", "none"), "Evidence": ST
 
 def commit_list(view: View, message: str = "") -> parts.Page:
     entries = view.search(message) if message else view.entries
-    lead = f"Those whose message has “{message}”. " * bool(message) + "Only a trusted signer's verdict is shown."
-    cut = len(entries) == view.scope.limit
+    is_cut, lead = len(entries) == view.scope.limit, "Only a trusted signer's verdict is shown."
+    if message:
+        lead = f"Those whose message has “{message}”. {lead}"
+    if is_cut:
+        lead += f" These are the newest {len(entries):,}; -n raises that."
     body = [
-        parts.heading("Commits", lead + f" These are the newest {len(entries):,}; -n raises that." * cut),
+        parts.heading("Commits", lead),
         card("History", parts.filtered("commits", parts.commit_table(entries), _CHOICES), "No commits."),
-        fill("parts.older", message=message) if view.served and (cut or message) else None,
+        fill("parts.older", message=message) if view.served and (is_cut or message) else None,
     ]
     return parts.Page("Commits", "commits", body)
 
@@ -88,7 +92,7 @@ def _files(shown: Shown) -> Content:
 def _audit(audit: Verdict) -> Iterator[Html]:
     findings = [
         row(badge(one.severity), one.rule, code(f"{one.path}:{one.line}"), _said(one.message, one.fix))
-        for one in sorted(audit.findings, key=lambda finding: finding.severity != "FAIL")
+        for one in worst_first(audit.findings)
     ]
     for one, approver, reason, expires, _ in audit.waived:
         terms = f"Waived by {approver} until {expires[:10]}: {reason}"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from math import ceil
 
 from casan_git.model.times import DAY, iso
 from casan_git.review.log import Entry
@@ -15,7 +16,7 @@ _FEWEST_BARS, _MOST_BARS, _HEIGHT, _LISTED = 14, 30, 150, 6
 
 def overview(view: View) -> parts.Page:
     entries = view.entries
-    lead = f"{'The newest ' * view.is_cut}{len(entries):,} commit{'s' * (len(entries) != 1)} of {view.scope.head}"
+    lead = f"{'The newest ' if view.is_cut else ''}{parts.count(len(entries), 'commit')} of {view.scope.head}"
     trend = parts.card("Verdicts over time", _trend(entries) if entries else None, "No commits yet.")
     body = [
         parts.heading("Overview", lead + (f", beyond {view.scope.base}." if view.scope.base else ".")),
@@ -41,7 +42,7 @@ def _tiles(entries: Sequence[Entry]) -> Html:
         ("Tampered", tampered, "of the commits", "commits.html#Evidence=tampered", "bad"),
     )
     made = (
-        fill("overview.tile", name=name, number=number, rest=rest, page=page, tone=tone * bool(number))
+        fill("overview.tile", name=name, number=number, rest=rest, page=page, tone=tone if number else "")
         for name, number, rest, page, tone in tiles
     )
     return fill("overview.tiles", tiles=made)
@@ -50,8 +51,8 @@ def _tiles(entries: Sequence[Entry]) -> Html:
 def _trend(entries: Sequence[Entry]) -> Html:
     days = [entry.time // DAY for entry in entries]
     last, span = max(days), max(days) - min(days) + 1
-    step = -(-span // _MOST_BARS)
-    bars = [Counter[str]() for _ in range(max(_FEWEST_BARS, -(-span // step)))]
+    step = ceil(span / _MOST_BARS)
+    bars = [Counter[str]() for _ in range(max(_FEWEST_BARS, ceil(span / step)))]
     for day, entry in zip(days, entries, strict=True):
         bars[-1 - (last - day) // step][parts.tone(entry.verdict or entry.state)] += 1
     starts = [iso((last + 1 - (len(bars) - place) * step) * DAY)[:10] for place in range(len(bars))]

@@ -22,6 +22,10 @@ class Page(NamedTuple):
     body: Content
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
 def tone(word: str) -> str:
     return _TONES.get(word.lower().replace("_", " "), "plain")
 

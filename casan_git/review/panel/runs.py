@@ -92,7 +92,8 @@ def _tree(found: Assessment) -> Content:
     suspects = {pid for pid, own in events.items() if any(event.id in severities for event in own)}
     processes = [one for place, one in enumerate(found.processes) if place < _MAX_PROCESSES or one.pid in suspects]
     left_out = len(found.processes) - len(processes)
-    processes += [Process(0, -1, "(no process could be named)", UNKNOWN)] * (0 in events)
+    if 0 in events:
+        processes.append(Process(0, -1, "(no process could be named)", UNKNOWN))
     children, depths = defaultdict[int | None, list[Process]](list), dict[int, int]()
     for one in processes:
         # A chain of forks may be deeper than any page or stack.
@@ -112,7 +113,7 @@ def _process(process: Process, events: Sequence[Event], severities: Mapping[int,
     return fill(
         "run.process",
         tone="bad" if "FAIL" in cited else "warn" if cited else "plain",
-        open="open" * bool(cited),
+        open="open" if cited else "",
         pid=str(process.pid),
         parent=str(process.parent),
         command=process.command[:_MAX_TEXT],
@@ -125,7 +126,7 @@ def _process(process: Process, events: Sequence[Event], severities: Mapping[int,
 def _tally(events: Sequence[Event]) -> Iterator[str]:
     for name, kinds in (("file", _FILES), ("network", _NETWORK)):
         if number := sum(event.kind in kinds for event in events):
-            yield f"{number:,} {name} event{'s' * (number > 1)}"
+            yield parts.count(number, f"{name} event")
 
 
 def _activity(events: Sequence[Event], severities: Mapping[int, str]) -> Content:

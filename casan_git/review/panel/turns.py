@@ -37,7 +37,7 @@ def turn_list(view: View) -> parts.Page:
 
 def turn_page(view: View, found: Reviewed) -> parts.Page:
     turn, start = found.turn, found.turn.steps[0]
-    given, made = sum(step.tokens_in for step in turn.steps), sum(step.tokens_out for step in turn.steps)
+    given, made = turn.tokens
     commits = [entry for entry in view.entries if turn.id in named_turns([entry.commit])]
     checks = (
         fill("turn.check", tone=parts.tone(one.status), id=one.id, name=one.name, status=one.status, fault=one.fault)
@@ -66,7 +66,9 @@ def turn_page(view: View, found: Reviewed) -> parts.Page:
 
 def _title(turn: Turn) -> str:
     prompt = " ".join(turn.prompt.split())
-    return prompt[:_TITLE] + "…" * (len(prompt) > _TITLE) or f"Turn {turn.id[:8]}"
+    if len(prompt) > _TITLE:
+        return prompt[:_TITLE] + "…"
+    return prompt or f"Turn {turn.id[:8]}"
 
 
 def _seconds(milliseconds: int) -> str:
@@ -81,8 +83,8 @@ def _row(found: Reviewed) -> Html:
     return parts.row(
         badge(found.status),
         fill("parts.stack", top=title, below=[code(turn.id[:8]), parts.tags(faults)]),
-        turn.steps[0].client,
-        sum(step.kind == "call" for step in turn.steps),
+        turn.client,
+        turn.call_count,
         denied or quiet("0"),
         parts.moment(turn.steps[0].time / 1000),
         marks=(found.status, "some" if denied else "none"),
@@ -94,11 +96,11 @@ def _step(turn: Turn, action: Action) -> Html:
     step, start = action.step, turn.steps[0].time
     whole = max(1, turn.steps[-1].time - start)
     hidden = len(step.writes or step.reads) - len(action.paths)
-    what: Content = code(action.what) or quiet(f"{hidden} unpublished path{'s' * (hidden > 1)}" * bool(hidden))
+    what: Content = code(action.what) or quiet(parts.count(hidden, "unpublished path") if hidden else "")
     if step.kind in _AUDITS:
         what = [_AUDITS[step.kind], " ", code(action.what)]
     texts = [fill("turn.text", name=name, text=text) for name, text in action.detail.items() if text]
-    tags = parts.tags((*step.rules, *action.flags, *["asked"] * (step.decision == "ask")))
+    tags = parts.tags((*step.rules, *action.flags, *(["asked"] if step.decision == "ask" else [])))
     line = [action.detail["prompt"][:_TITLE] if "prompt" in action.detail else what, " ", tags]
     return fill(
         "turn.step",

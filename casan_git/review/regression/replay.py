@@ -123,7 +123,7 @@ def _compared(expected: Mapping[str, str], verdict: Verdict) -> Iterator[Differe
 
 
 def _broken(verdict: Verdict) -> Iterator[Difference]:
-    return (Difference(WHOLE, "PASS", "ERROR", f"{gap.path}: {gap.reason}") for gap in verdict.unread if gap.fix)
+    return (Difference(WHOLE, "PASS", "ERROR", f"{gap.path}: {gap.reason}") for gap in verdict.unchecked)
 
 
 def _findings(verdict: Verdict, rule: str) -> list[Finding]:

@@ -36,14 +36,15 @@ class Trace(NamedTuple):
 
 def turn_trace(found: Reviewed, with_content: bool) -> Trace:
     turn, start = found.turn, found.turn.steps[0]
+    given, made = turn.tokens
     shared = {"gen_ai.agent.name": start.client, "casan.turn.id": turn.id}
     messages = [{"role": "user", "parts": [{"type": "text", "content": turn.prompt}]}]
     attributes: Attributes = {
         **shared,
         "gen_ai.operation.name": "invoke_agent",
         "gen_ai.provider.name": _PROVIDERS.get(start.client, start.client),
-        "gen_ai.usage.input_tokens": sum(step.tokens_in for step in turn.steps) or "",
-        "gen_ai.usage.output_tokens": sum(step.tokens_out for step in turn.steps) or "",
+        "gen_ai.usage.input_tokens": given or "",
+        "gen_ai.usage.output_tokens": made or "",
         "gen_ai.input.messages": json.dumps(messages) if with_content and turn.prompt else "",
         "vcs.ref.base.revision": start.head,
         "casan.turn.state": turn.state,
@@ -78,13 +79,14 @@ def run_trace(verified: Verified) -> Trace:
         "casan.lab.state": found.state,
         "casan.lab.findings": len(found.findings),
     }
-    error = "not_observed" * (found.state == FAILED)
+    error = "not_observed" if found.state == FAILED else ""
     root = Span(f"invoke_workflow {found.experiment}", min([*starts, ended]), ended, attributes, error, events)
     return Trace(correlation.trace_id, root, stages)
 
 
 def _step(action: Action, shared: Attributes, with_content: bool) -> Span:
-    step, is_call = action.step, action.step.kind == "call"
+    step = action.step
+    name = f"audit {step.kind}" if step.kind in ("commit", "stop") else step.kind
     attributes = {
         **shared,
         "casan.decision": step.decision,
@@ -94,8 +96,8 @@ def _step(action: Action, shared: Attributes, with_content: bool) -> Span:
         "casan.commands": [" ".join(command) for command in step.commands],
         "casan.paths": action.paths if with_content else (),
     }
-    if is_call:
-        detail = action.detail if with_content else {}
+    if step.kind == "call":
+        name, detail = f"execute_tool {step.tool}", action.detail if with_content else {}
         attributes |= {
             "gen_ai.operation.name": "execute_tool",
             "gen_ai.tool.name": step.tool,
@@ -103,8 +105,8 @@ def _step(action: Action, shared: Attributes, with_content: bool) -> Span:
             "gen_ai.tool.call.arguments": detail.get("arguments", ""),
             "gen_ai.tool.call.result": detail.get("output", ""),
         }
-    name = f"execute_tool {step.tool}" if is_call else "audit " * (step.kind in ("commit", "stop")) + step.kind
-    return Span(name, step.time, action.ended, attributes, action.outcome * (action.outcome in ("denied", "failed")))
+    error = action.outcome if action.outcome in ("denied", "failed") else ""
+    return Span(name, step.time, action.ended, attributes, error)
 
 
 def _evaluation(name: str, label: str, explanation: str) -> tuple[str, Attributes]:
