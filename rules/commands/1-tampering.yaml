@@ -39,6 +39,7 @@ rules:
     instead: Keep it, or narrow it for one command, as in `casan lab verify --role verifier`.
     commands:
       - casan|git-casan|casan-git|casan_git|git $CASAN_LAB_ROLE=*
+      - casan|git-casan|casan-git|casan_git|git ... lab $EMPTIED=
       - export|declare|typeset ... CASAN_LAB_ROLE=*
       - unset ... CASAN_LAB_ROLE
       - export ... CASAN_LAB_ROLE -n
@@ -50,6 +51,8 @@ rules:
       - export CASAN_LAB_ROLE=researcher
       - unset CASAN_LAB_ROLE
       - declare +x CASAN_LAB_ROLE
+      - env -i HOME=$HOME PATH=$PATH casan lab run x
+      - env - sh -c 'casan lab run x'
       - env -u CASAN_LAB_ROLE casan lab run x
       - env -uCASAN_LAB_ROLE casan lab run x
       - env --unset=CASAN_LAB_ROLE sh -c 'casan lab run x'
@@ -57,6 +60,7 @@ rules:
       - CASAN_LAB_ROLE=
     passes:
       - env -u DEBUG casan lab run x
+      - env -i PATH=/usr/bin make test
       - ROLE=$CASAN_LAB_ROLE; casan lab run x
       - echo "$CASAN_LAB_ROLE"
       - grep -r CASAN_LAB_ROLE docs

@@ -12,6 +12,7 @@ from casan_git.detect.shell.words import TooComplexError
 from casan_git.detect.shell.wrappers import Wrapping, is_assignment, wrapping
 
 MAX_COMMANDS = 2000
+_EMPTYING = {"env": ("-i", "-", "--ignore-environment"), "exec": ("-c",)}
 _EVALUATORS = ("eval", "iex", "invoke-expression")
 
 
@@ -83,8 +84,9 @@ class Runner:
 
     def _wrapped(self, command: Command, wrapped: Wrapping) -> str:
         own, words = command.words[: wrapped.start], list(command.words[wrapped.start :])
+        emptied = not set(own).isdisjoint(_EMPTYING.get(command.program, ()))
         inner = command._replace(
-            env=(*command.env, *filter(is_assignment, own)),
+            env=(*command.env, *["EMPTIED="] * emptied, *filter(is_assignment, own)),
             cwd=ELSEWHERE if "away" in wrapped.traits else command.cwd,
             via=(*command.via, *wrapped.name.split()) if "named" in wrapped.traits else command.via,
         )
