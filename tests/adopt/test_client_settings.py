@@ -1,6 +1,7 @@
 """Handlers go into any settings, and come out again."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -59,6 +60,13 @@ def test_an_entry_that_was_narrowed_is_replaced():
     settings = json.loads(right := addition.added_to(b""))
     settings["hooks"]["PreToolUse"][0]["matcher"] = "Read"
     assert json.loads(addition.added_to(json.dumps(settings).encode())) == json.loads(right)
+
+
+def test_gemini_finds_no_exported_variable_to_paste_into_the_command():
+    expanded = r"\$(?:(\w+)|{([^}]+?)(?::-[^}]*)?})"
+    text = "".join(command(CLIENTS["gemini"], event) for event in CLIENTS["gemini"].events)
+    names = {plain or braced for plain, braced in re.findall(expanded, text)}
+    assert set(filter(str.isidentifier, names)) == {"casan_python"}
 
 
 def test_g2_knows_exactly_the_commands_that_init_writes():
