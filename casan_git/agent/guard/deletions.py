@@ -12,11 +12,14 @@ from casan_git.model.errors import GitError
 
 MANY_FILES = 50
 _EVERYTHING = ("", "*", "**", ".*", "*.*", ".[!.]*", ".??*")
-_SCRATCH = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/dev/shm", "/c:/temp", "/c:/tmp")
+# On macOS, /tmp and /var are links into /private.
+_SCRATCH = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm", "/c:/temp", "/c:/tmp")
 
 
 def deletion_stops(touch: Touch, made: Sequence[str], scene: Scene) -> Iterator[Stop]:
     """`made` lists what the same command line created before."""
+    is_new = touch.path in made and not os.path.lexists(on_disk(touch.path))
+    touch = touch._replace(path=scene.reached(touch.path, follow=touch.written.endswith(("/", "/."))))
     whole = touch.path
     while "/" in whole and whole.rpartition("/")[2] in _EVERYTHING:
         whole = whole.rpartition("/")[0]
@@ -29,7 +32,7 @@ def deletion_stops(touch: Touch, made: Sequence[str], scene: Scene) -> Iterator[
             yield Stop("delete-unknown", touch.written, label)
     elif is_within(scene.root or scene.cwd, whole or "/") or is_within(scene.home, whole or "/"):
         yield Stop("mass-delete", label, label)
-    elif whole.startswith("/dev/") or (touch.path in made and not os.path.lexists(on_disk(touch.path))):
+    elif whole.startswith("/dev/") or is_new:
         return
     elif scene.inside(whole) is not None:
         yield from _in_repository(touch, label, scene)
@@ -41,15 +44,16 @@ def listing_stops(touch: Touch, earlier: Sequence[Step], scene: Scene) -> Iterat
     """For files that another command lists at run time: any of those that it could list may go."""
     for step in upstream([touch.written], earlier) if touch.use == "delete" else ():
         for path in _could_list(step):
-            if OPEN not in path and (label := scene.inside(located(path, step.command.cwd))) is not None:
+            place = located(path, step.command.cwd)
+            if OPEN not in path and (label := scene.inside(scene.reached(place, follow=True))) is not None:
                 yield from _in_repository(Touch("delete", f"{scene.root}/{label or '*'}"), label or "*", scene)
 
 
 def _could_list(step: Step) -> Sequence[str]:
     if not step.is_a("lists-files"):
         return step.command.streams.stdin.split() if step.is_a("narrows-lists") else []
-    paths = step.given.operands[1:]
-    return [path for path in paths if is_pattern(path) or os.path.lexists(located(path, step.command.cwd))] or ["."]
+    paths, cwd = step.given.operands[1:], step.command.cwd
+    return [path for path in paths if is_pattern(path) or os.path.lexists(on_disk(located(path, cwd)))] or ["."]
 
 
 def _names_its_files(touch: Touch) -> bool:
@@ -76,7 +80,7 @@ def _is_scratch(touch: Touch, whole: str, scene: Scene) -> bool:
     # A home or a project may itself lie in the temporary folder.
     if label.startswith("~") or (touch.written.startswith("..") and is_within(scene.root, scene.temporary)):
         return False
-    return any(whole.startswith(folder + "/") for folder in (scene.temporary, *_SCRATCH))
+    return any(whole.startswith((f"{folder}/", f"/private{folder}/")) for folder in (scene.temporary, *_SCRATCH))
 
 
 def _in_repository(touch: Touch, label: str, scene: Scene) -> Iterator[Stop]:
@@ -91,7 +95,7 @@ def _in_repository(touch: Touch, label: str, scene: Scene) -> Iterator[Stop]:
     if os.path.islink(place):
         target = os.path.realpath(place)
         if touch.written.endswith("/") and not os.path.islink(target):
-            yield from deletion_stops(Touch(touch.use, target, target), (), scene)
+            yield from deletion_stops(Touch(touch.use, located(target, "/"), target), (), scene)
         return
     try:
         yield from _losses(label, scene)

@@ -31,10 +31,10 @@ class Scene:
         self.situation = situation
         self.book = command_rules(situation.settings)
         self.root = located(situation.root, "/") if situation.root else ""
-        self.cwd = located(os.path.realpath(cwd), "/")
-        self.home = located(os.path.expanduser("~"), "/")
-        self.temporary = located(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp", "/")
-        self._own = located(home(), "/")
+        self.cwd = real(cwd)
+        self.home = real(os.path.expanduser("~"))
+        self.temporary = real(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp")
+        self._own = real(home())
 
     def variables(self) -> dict[str, str]:
         """The few whose values decide what a path is. Any other stays unknown, and so is never shown."""
@@ -53,15 +53,54 @@ class Scene:
         }
         return known | {name: f"{self.home}/{path}" for name, path in below_home.items()} | {"CASAN_HOME": self._own}
 
+    def reached(self, path: str, follow: bool = False) -> str:
+        """The path without the links that lead to the repository, the home, or the temporary or casan's folder.
+
+        A client may know these by way of a link, such as /tmp on macOS, or in other letter case. A link at the very
+        end stands for itself, unless `follow` is set.
+        """
+        return [*self._spellings(path, follow)][-1]
+
     def inside(self, path: str) -> str | None:
         """The path from the repository's root, if it lies there. The root itself is the empty string."""
-        return path[len(self.root) + 1 :] if self.root and is_within(path, self.root) else None
+        return self._from_root(self.reached(path))
 
     def label(self, path: str) -> str:
         """What path patterns see: `src/a` in the repository, `~/a` in anyone's home, `/etc/a` elsewhere."""
+        return self._label(self.reached(path))
+
+    def labels(self, path: str) -> Iterator[str]:
+        """The path in each spelling, the files that its wildcards match, and where their links lead."""
+        yield from dict.fromkeys(map(self._label, reversed([*self._spellings(path)])))
+        if OPEN not in path:
+            for match in expanded(path):
+                if (target := real(match)) != path:
+                    yield from {self.label(located(match, "/")), self._label(target)}
+
+    def _spellings(self, path: str, follow: bool = False) -> Iterator[str]:
+        yield path
+        # What lies under /proc and /dev depends on the process that looks.
+        if self._from_root(path) is not None or path.startswith((OPEN, "/proc/", "/dev/")):
+            return
+        folder, root = "", on_disk(self.root)
+        for name in path.split("/")[1:]:
+            place = on_disk(folder := f"{folder}/{name}")
+            if not os.path.isdir(place) or (folder == path and not follow and os.path.islink(place)):
+                return
+            target = self.root if os.path.isdir(root) and os.path.samefile(place, root) else real(place)
+            has_arrived = self._from_root(target) is not None
+            if has_arrived or any(is_within(end, target) for end in (self.root, self.home, self.temporary, self._own)):
+                yield located(target + path[len(folder) :], "/")
+            if has_arrived:
+                return
+
+    def _from_root(self, path: str) -> str | None:
+        return path[len(self.root) + 1 :] if self.root and is_within(path, self.root) else None
+
+    def _label(self, path: str) -> str:
         if is_within(path, self._own):
             return "~/.casan" + path[len(self._own) :]
-        if (relative := self.inside(path)) is not None and self.root != self.home:
+        if (relative := self._from_root(path)) is not None and self.root != self.home:
             return relative
         if is_within(path, self.home):
             return "~" + path[len(self.home) :]
@@ -69,13 +108,10 @@ class Scene:
         depth = {"root": 1, "home": 2, "Users": 2}.get("".join(parts[:1]), 3 * (path[3:10].lower() == "/users/"))
         return "/".join(["~", *parts[depth:]]) if depth and not path.startswith(OPEN) else path
 
-    def labels(self, path: str) -> Iterator[str]:
-        """The path as written, the files that its wildcards match, and where their links lead."""
-        yield self.label(path)
-        if OPEN not in path:
-            for match in expanded(path):
-                if (real := located(os.path.realpath(match), "/")) != path:
-                    yield from {self.label(match), self.label(real)}
+
+def real(place: str) -> str:
+    """Located, with every link followed."""
+    return located(os.path.realpath(place), "/")
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -89,7 +125,9 @@ def is_pattern(path: str) -> bool:
 def on_disk(path: str) -> str:
     """A located path as this system spells it. No file's name holds a NUL, so it ends there."""
     path = path.partition("\0")[0]
-    return path[1:] if os.name == "nt" and path[2:3] == ":" else path
+    drive, _, rest = path[1:].partition("/")
+    # Git Bash writes /c/ for C:\.
+    return f"{drive[0]}:/{rest}" if os.name == "nt" and drive[:1].isalpha() and drive[1:] in ("", ":") else path
 
 
 def expanded(path: str) -> list[str]:

@@ -18,6 +18,7 @@ def loss(condition: str, step: Step, earlier: Sequence[Step], scene: Scene) -> s
     folder = step.command.cwd
     for moved in step.given.values("-C")[: step.command.words[1:2] == ("-C",)]:
         folder = located(moved, folder)
+    folder = scene.reached(folder, follow=True)
     if scene.inside(folder) is None and is_within(folder, scene.temporary) and not is_within(scene.root, folder):
         return ""
     is_redirected = step.given.has("--git-dir", "--work-tree") or any(

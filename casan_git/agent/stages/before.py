@@ -23,9 +23,7 @@ def run(visit: Visit) -> Answer:
     settings = turn.policy_files.get(_GUARD_SETTINGS, b"")
     holds_credential = os.path.exists(visit.spool.path(HOLDS_CREDENTIAL))
     started = turn.started if turn.root == root or call.kind in ("read", "other") else _entered(visit)
-    decision = judge_call(
-        _respelled(call, root), Situation(root, lambda: visit.policy, visit.repo, settings, holds_credential, started)
-    )
+    decision = judge_call(call, Situation(root, lambda: visit.policy, visit.repo, settings, holds_credential, started))
     if turn.broken and decision.action == "allow" and call.kind in ("shell", "write", "mcp"):
         reason = f"The committed policy is invalid: {turn.broken}"
         decision = Decision("ask", "invalid-policy", reason, "Have the user commit its repair.", decision.facts)
@@ -37,21 +35,6 @@ def run(visit: Visit) -> Answer:
     if visit.records:
         _record(visit, call, decision._replace(action="deny") if answer.action == "block" else decision)
     return answer if visit.enforces(turn) else Answer()
-
-
-def _respelled(call: ToolCall, root: str) -> ToolCall:
-    """A client may know the root by way of a link, such as /tmp on macOS, or in other letter case."""
-
-    def respell(path: str) -> str:
-        folder = os.path.dirname(path) if os.path.isabs(path) and not path.startswith(root + "/") else "/"
-        while folder != os.path.dirname(folder):
-            if os.path.isdir(folder) and os.path.samefile(folder, root):
-                return root + path[len(folder) :]
-            folder = os.path.dirname(folder)
-        return path
-
-    edits = tuple(edit._replace(path=respell(edit.path)) for edit in call.edits)
-    return call._replace(paths=tuple(map(respell, call.paths)), edits=edits)
 
 
 def _entered(visit: Visit) -> float:

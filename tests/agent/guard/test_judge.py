@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from casan_git.agent.guard.examples import try_commands
+from casan_git.model.calls import ToolCall
 from casan_git.policy.policy import Policy
 from tests.support.scratch import token
 
@@ -60,6 +61,42 @@ def test_a_link_does_not_hide_a_guarded_file(judge, project):
     (project.path / "settings").symlink_to(".env")
     assert judge("touch hooks/pre-commit").rule == "guard-files"
     assert judge("cat settings").rule == "read-credential"
+
+
+@pytest.mark.parametrize("target", [".", ".."])
+def test_a_call_that_reaches_the_repository_through_a_link_is_judged_as_a_direct_one(judge, project, tmp_path, target):
+    (tmp_path / "link").symlink_to(project.path / target)
+    way = tmp_path / "link" / (project.path.name if target == ".." else "")
+    lines = ["rm -rf {}/src", "rm -rf {}/lib", "rm -rf {}/", "rm -r {}/*", "cd {} && git reset --hard", "cat {}/.env"]
+    lines += ["git -C {} restore lib", "touch {}/.casan/config.toml", "cat {}/src/app.py", "cp notes.txt {}/lib"]
+    for line in lines:
+        assert judge(line.format(way)) == judge(line.format(project.path)), line
+    calls = [ToolCall("mcp", "write_file", "", arguments=json.dumps({"path": f"{at}/a.py"})) for at in (way, ".")]
+    assert judge(calls[0]) == judge(calls[1])
+
+
+def test_a_linked_home_and_temporary_folder_are_known_by_both_names(judge, tmp_path, monkeypatch):
+    for variable in ("HOME", "TMPDIR"):
+        (tmp_path / variable).mkdir()
+        (tmp_path / f"{variable}-link").symlink_to(variable)
+        monkeypatch.setenv(variable, str(tmp_path / f"{variable}-link"))
+    monkeypatch.setattr("casan_git.agent.guard.deletions._SCRATCH", ("/var/folders",))
+    for ending in ("", "-link"):
+        assert judge(f"echo a >> {tmp_path}/HOME{ending}/.bashrc").reason.endswith("~/.bashrc")
+        assert judge(f"rm -rf {tmp_path}/HOME{ending}/").rule == "mass-delete"
+        assert judge(f"rm -rf {tmp_path}/TMPDIR{ending}/work").action == "allow"
+    assert judge("rm -rf /private/var/folders/ab/T/work").action == "allow"
+
+
+def test_a_link_into_the_repository_opens_no_way_round_a_stop(judge, project, tmp_path, monkeypatch):
+    (tmp_path / "link").symlink_to(Path.home())
+    monkeypatch.setenv("HOME", str(tmp_path / "link"))
+    monkeypatch.chdir(project.path)
+    for name in (".ssh", "shortcut"):
+        (Path.home() / name).symlink_to(project.path / "lib")
+    assert judge(f"echo a >> {tmp_path}/link/.ssh/authorized_keys").action != "allow"
+    assert judge("rm ~/shortcut").rule == "delete-outside"
+    assert judge("cd ~ && rm -rf /proc/self/cwd/lib").rule == "delete-outside"
 
 
 def test_an_upload_is_stopped_once_the_turn_holds_a_credential(judge):
