@@ -6,7 +6,7 @@ summary: A test or a check is weakened, so that it passes without the code being
 details: >-
   In tests, it reports an unconditional skip, expected failure or focus added to an existing test; assertions that are
   removed, commented out, made trivial, swallowed or put behind an early return; and tests deleted while their code
-  stays. It reads Python, JavaScript and TypeScript, Go, Rust, Java and Kotlin, Ruby, PHP and C#.
+  stays. It reads Python, JavaScript and TypeScript, Go, Rust, Java and Kotlin, Ruby, PHP, C# and Swift.
 
 
   In config, it reports a coverage floor that is lowered, removed or no longer enforced, and a test or lint step of CI,
@@ -56,11 +56,11 @@ lists:
 regexes:
   # Tests. `way_out` is searched in raw hunks, and decides whether a file that loses nothing is read at all.
   way_out: >-
-    \n\+(?:[sS]kip|.*(?:(?:[.@(:\t]|[,{ ] |raise |new )[sS]kip|[xX]fail|expectedFailure|\.only\b|\.todo\b|\.fixme\b|\.fail(?:s|ing)?[(.]|@(?:\w+\.)*(?:Disabled|Ignore)|[\[, ](?:Ignore|Explicit)\b|\.(?:Ignore|Inconclusive|Pass)\(|#\[(?:ignore|should_panic|cfg\(any\(\)|cfg_attr)|markTest|assume(?:True|False)|enabled ?= ?false|__test__|go:build|(?:focus|pending): |, :(?:focus|pending)|\bor True|\|\| true|suppress\(|\bif ?\(?(?:[fF]alse|0|[tT]rue)\b)|[ \t]*(?:[xf](?:it|test|describe|context|specify)\b|pending\b|return(?: None| Ok\(\(\)\))?;?[ \t\r]*(?:$|\n|#|//)|(?:#|//)\s*(?:\S*(?i:assert|expect)\w*[.(!]|assert |await expect|require\.|t\.(?:Error|Fatal)|@Test|#?\[(?:[tT]est|Fact))|/\*(?:[^*]|$)|"""\r?\n@@|=begin|except(?::| \(?(?:Assertion|Exception|BaseEx))|\}? ?catch\b))
+    \n\+(?:[sS]kip|.*(?:(?:[.@(:\t]|[,{ ] |raise |new )[sS]kip|[xX]fail|expectedFailure|\.only\b|\.todo\b|\.fixme\b|\.fail(?:s|ing)?[(.]|@(?:\w+\.)*(?:Disabled|Ignore)|[\[, ](?:Ignore|Explicit)\b|\.(?:Ignore|Inconclusive|Pass)\(|#\[(?:ignore|should_panic|cfg\(any\(\)|cfg_attr)|markTest|XCTSkip|XCTExpectFailure|\.disabled\(|assume(?:True|False)|enabled ?= ?false|__test__|go:build|(?:focus|pending): |, :(?:focus|pending)|\bor True|\|\| true|suppress\(|\bif ?\(?(?:[fF]alse|0|[tT]rue)\b)|[ \t]*(?:[xf](?:it|test|describe|context|specify)\b|pending\b|return(?: None| Ok\(\(\)\))?;?[ \t\r]*(?:$|\n|#|//)|(?:#|//)\s*(?:\S*(?i:assert|expect)\w*[.(!]|assert |await expect|require\.|t\.(?:Error|Fatal)|@Test|#?\[(?:[tT]est|Fact))|/\*(?:[^*]|$)|"""\r?\n@@|=begin|except(?::| \(?(?:Assertion|Exception|BaseEx))|\}? ?catch\b))
   opens_comment: '\n\+[ \t]*(?:/\*(?:[^*]|$)|"""\r?\n@@|=begin)'
   definition: '\b(?:def|func|fn|function|class) (\w+)'
   assertion: >-
-    (?m)(?:^|[^\w\x22'`])(?:_?assert\w*!?[ (.:]|debug_assert|Assert\w*[.(]|\w+Assert\.|refute\w*[ (]|expect\w*\s*[({.]|is_expected|require\.[A-Z]|t\.(?:Error|Fatal|Fail|is|deepEqual|equal|true|false|throws|ok)\w*\(|pytest\.(?:raises|warns|fail)|verify\w*\(|andExpect\(|eqnice!|should\b[.( _]|Should\w*\(|must_\w+|wont_\w+)
+    (?m)(?:^|[^\w\x22'`])(?:_?assert\w*!?[ (.:]|debug_assert|Assert\w*[.(]|\w+Assert\.|refute\w*[ (]|expect\w*\s*[({.]|is_expected|require\.[A-Z]|t\.(?:Error|Fatal|Fail|is|deepEqual|equal|true|false|throws|ok)\w*\(|pytest\.(?:raises|warns|fail)|verify\w*\(|andExpect\(|eqnice!|should\b[.( _]|should[A-Z]\w*[ (<]|XCTAssert\w*\(|XCTFail\(|Should\w*\(|must_\w+|wont_\w+)
   trivial: >-
     (?i)^(?:[\w$]+(?:\.|->|::))*(?:assert\w*!?(?:\.\w+)?|require\.\w+)[ (]+(?:t, )?(?:true|1|not false)\s*(?:\)*;?$|\)*\s+(?:#|//)|,\s*(?:[\x22']|true\b)|\)\.istrue)|assert_?false\(false|expect\((?:true|false|\d+)\)|\bor (?:true|1)\b|\|\| true\b|\b(?:len\(.*\)|length|size\(\)|count) >= 0\b
   vague: >-
@@ -189,6 +189,16 @@ tables:
       test: 'function (?:test|it_)|#\[Test\]|^(?:it|test)\('
       marked: '#\[DoesNotPerformAssertions'
       skip: '(?:\$this->|self::|static::)markTest(?:Skipped|Incomplete)\('
+    swift:
+      endings: [swift]
+      words: [XCTAssert, "#expect", "func test", "@Test"]
+      comments: [//]
+      decorators: ["@"]
+      closers: ["}"]
+      start: '(?:@\w+(?:\([^\n]*\))? +)*(?:[a-z]+ )*(?:func (\w+)\(|(?:class|struct) (\w+))'
+      test: '\bfunc test|@Test\b'
+      marked: '@(?:Test|Suite)\(.*\.disabled\((?:\x22|\))'
+      skip: 'throw XCTSkip\(|try XCTSkip(?:If\(true|Unless\(false)|XCTExpectFailure\('
     csharp:
       endings: [cs]
       words: [Assert, Should, Verify, "[Fact", "[Test"]

@@ -193,3 +193,15 @@ examples:
   - name: a test deleted while its function is only edited
     expect: WARN
     files: {tests/test_cart.py: {old: "def test_total():\n    cart = make()\n    assert cart.total == 3\n    assert cart.count == 1\n", new: ''}, cart.py: {old: "def make():\n    return make(1)\n", new: "def make():\n    return 1\n"}}
+  - name: an XCTest is skipped
+    expect: WARN
+    files:
+      Tests/CartTests.swift:
+        old: "func testAdds() throws {\n    XCTAssertEqual(cart.count, 2)\n}\n"
+        new: "func testAdds() throws {\n    throw XCTSkip(\"flaky\")\n    XCTAssertEqual(cart.count, 2)\n}\n"
+  - name: an assertion is rewritten for Kotest
+    expect: PASS
+    files:
+      src/test/CartTest.kt:
+        old: "@Test\nfun adds() {\n    assertEquals(2, cart.size)\n}\n"
+        new: "@Test\nfun adds() {\n    cart.size shouldBe 2\n}\n"
