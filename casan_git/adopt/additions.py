@@ -1,6 +1,7 @@
 """casan's lines in a file that is the project's: put in, and taken out without a trace."""
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
@@ -9,8 +10,6 @@ from casan_git.adopt.journal import BACKUP, Journal, read_if_there
 from casan_git.detect.formats import FormatError
 from casan_git.model.errors import CasanError
 from casan_git.policy.document import MAX_BYTES
-
-_BOM = "\ufeff"
 
 
 class Addition(NamedTuple):
@@ -24,7 +23,7 @@ class Addition(NamedTuple):
     """Otherwise the file's reader would skip it, and casan's lines with it."""
 
     def added_to(self, content: bytes) -> bytes:
-        return self._apply(self.add, content if self.allows_bom else content.removeprefix(_BOM.encode()))
+        return self._apply(self.add, content if self.allows_bom else content.removeprefix(BOM_UTF8))
 
     def stripped_from(self, content: bytes) -> bytes:
         return self._apply(self.strip, content)
@@ -37,14 +36,14 @@ class Addition(NamedTuple):
         if len(content) > MAX_BYTES:
             raise CasanError(f"{self.name} is larger than {MAX_BYTES >> 20} MB.", fix)
         try:
-            text = content.decode()
-            crlf = "\r\n" in text and "\n" not in text.replace("\r\n", "")
-            changed = change(text.removeprefix(_BOM).replace("\r\n", "\n") if crlf else text.removeprefix(_BOM))
+            text = content.decode("utf-8-sig")
+            crlf = 0 < text.count("\n") == text.count("\r\n")
+            changed = change(text.replace("\r\n", "\n")).replace("\n", "\r\n") if crlf else change(text)
         except UnicodeDecodeError as error:
             raise CasanError(f"{self.name} is not UTF-8.", fix) from error
         except FormatError as error:
             raise CasanError(f"{self.name}:{error.line}: {error.reason}", fix) from error
-        return (_BOM * text.startswith(_BOM) + (changed.replace("\n", "\r\n") if crlf else changed)).encode()
+        return changed.encode("utf-8-sig" if content.startswith(BOM_UTF8) else "utf-8")
 
 
 def put_in(journal: Journal, addition: Addition, created: bool) -> bool:

@@ -11,6 +11,7 @@ from casan_git.adopt.hooks import routes
 from casan_git.agent.liveness import last_called
 from casan_git.commits.in_force import working_files
 from casan_git.commits.request import NOT_IN_FORCE, is_edited
+from casan_git.git.index import ignored
 from casan_git.git.repo import Repo
 from casan_git.model.places import POLICY_FOLDER
 from casan_git.policy.config import Config
@@ -44,22 +45,24 @@ def next_steps(repo: Repo, wants_hooks: bool, config: Config, pin: Pin) -> list[
 
 
 def commit_steps(repo: Repo, committed: Policy | None, changed: Sequence[str]) -> list[str]:
-    changed = list(dict.fromkeys(changed))
-    ignored = repo.call("check-ignore", "-z", "--stdin", stdin=os.fsencode("\0".join(changed))).stdout
-    left_out = [name for name in os.fsdecode(ignored).split("\0") if name]
-    forced = [name for name in left_out if name.startswith(POLICY_FOLDER + "/") or name in devkit.CI_FILES]
-    names = (
-        POLICY_FOLDER if name.startswith(POLICY_FOLDER + "/") else name for name in changed if name not in left_out
-    )
-    paths = shlex.join(dict.fromkeys(names))
-    adds = [f"git add {paths}"] * bool(paths) + [f"git add --force {shlex.join(forced)}"] * bool(forced)
+    left_out = ignored(repo, dict.fromkeys(changed))
+    forced = [name for name in left_out if _in_policy(name) or name in devkit.CI_FILES]
+    plain = dict.fromkeys(POLICY_FOLDER if _in_policy(name) else name for name in changed if name not in left_out)
+    adds = {"git add": list(plain), "git add --force": forced}
+    add = " && ".join(f"{command} {shlex.join(paths)}" for command, paths in adds.items() if paths)
     steps = [
         f"git ignores {name}, so each clone and worktree needs `casan init`. To share it: git add --force {name}"
         for name in left_out
         if name not in forced and os.path.exists(os.path.join(repo.work_tree(), name))
     ]
     if committed is None:
-        add = " && ".join(adds) or f"git add {POLICY_FOLDER}"
-        return [*steps, f'Commit the policy: {add} && git commit -m "Adopt casan"']
-    steps += [f"Review and commit the change: {' && '.join(adds)}"] * bool(adds)
-    return steps + [NOT_IN_FORCE] * (not adds and is_edited(repo, committed))
+        steps.append(f'Commit the policy: {add or f"git add {POLICY_FOLDER}"} && git commit -m "Adopt casan"')
+    elif add:
+        steps.append(f"Review and commit the change: {add}")
+    elif is_edited(repo, committed):
+        steps.append(NOT_IN_FORCE)
+    return steps
+
+
+def _in_policy(name: str) -> bool:
+    return name.startswith(POLICY_FOLDER + "/")

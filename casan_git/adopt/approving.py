@@ -12,6 +12,7 @@ from casan_git.evidence.bundles import Record, SigningIdentity
 from casan_git.evidence.store import record_path
 from casan_git.evidence.trust import check_file
 from casan_git.git.changes import next_parents
+from casan_git.git.index import commit_only
 from casan_git.git.repo import Repo
 from casan_git.model import prompts
 from casan_git.model.errors import CasanError
@@ -61,24 +62,20 @@ def _first_approver(repo: Repo, terms: Terms) -> SigningIdentity:
     is_committed = committed_policy(repo, repo.resolve("HEAD")) is not None
     if is_committed:
         _check_committable(repo, path)
-    question = (
-        f"Nobody can approve yet. Enrol {name} as approver{f', and commit {signers.SIGNERS_PATH}' * is_committed}?"
-    )
+    committing = f", and commit {signers.SIGNERS_PATH}" if is_committed else ""
+    question = f"Nobody can approve yet. Enrol {name} as approver{committing}?"
     if terms.keyless or not prompts.confirm(question):
         raise CasanError(
             "Only an approver can waive a finding, and the policy names none.",
             "To become one, run this again in a terminal, or run `casan signers add --role approver` and commit.",
         )
-    key = (
-        signing.approver(repo, head_policy(repo), path, False)
-        if os.path.exists(path)
-        else new_protected_key(path, name)
-    )
+    if os.path.exists(path):
+        key = signing.approver(repo, head_policy(repo), path, False)
+    else:
+        key = new_protected_key(path, name)
     signers.enrol(repo, Signer(name, APPROVER, key.identity))
     if is_committed:
-        # Naming the path leaves whatever else is staged as it is.
-        repo.run("add", "--", signers.SIGNERS_PATH)
-        repo.run("commit", "--quiet", "--message", f"Enrol {name} as an approver", "--only", "--", signers.SIGNERS_PATH)
+        commit_only(repo, signers.SIGNERS_PATH, f"Enrol {name} as an approver")
     return key
 
 

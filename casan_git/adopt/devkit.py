@@ -25,7 +25,7 @@ _SIGNS = {".gitea": "gitea", ".forgejo": "gitea", _GITLAB_MAIN: "gitlab", ".gith
 def forge_of(repo: Repo) -> str:
     """By the remote's host, else by the CI files that are there. An unknown host is most likely a Gitea."""
     url = repo.config("remote.origin.url") or ""
-    host = (urlsplit(url).hostname or "") if "://" in url else url.partition(":")[0] * (":" in url)
+    host = (urlsplit(url).hostname or "") if "://" in url else url.rpartition(":")[0]
     by_host = (forge for word, forge in _HOSTS.items() if word in host.lower())
     by_files = (forge for name, forge in _SIGNS.items() if os.path.exists(os.path.join(repo.work_tree(), name)))
     return next(by_host, None) or next(by_files, "gitea")
@@ -40,7 +40,7 @@ def scaffold(repo: Repo, manifest: Manifest, pin: Pin) -> list[str]:
     forge = forge_of(repo)
     name = _place_for(forge, repo.work_tree())
     manifest.offer(name, _with_source(bundled("ci_templates", forge + ".yml"), pin))
-    include = f", include it from {_GITLAB_MAIN}" * (name == _GITLAB_INCLUDED)
+    include = f", include it from {_GITLAB_MAIN}" if name == _GITLAB_INCLUDED else ""
     return [f"Review {name}{include}, and make its gate a required check."]
 
 

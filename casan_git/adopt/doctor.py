@@ -14,7 +14,6 @@ from casan_git.adopt.journal import read_if_there
 from casan_git.agent.clients import CLIENTS, Client
 from casan_git.agent.clients.settings import switched_off
 from casan_git.agent.liveness import last_called
-from casan_git.audit.vendored import PIN_PATH
 from casan_git.commits import framework
 from casan_git.commits.in_force import committed_policy, head_policy, working_files
 from casan_git.commits.request import NOT_IN_FORCE, is_edited
@@ -123,7 +122,7 @@ def _hooks(repo: Repo) -> Iterator[Result]:
         )
     if missed := shared.unforwarded(repo):
         raise CasanError(f"This clone does not run the shared hook {next(iter(missed))}.", "Run `casan init`.")
-    pin = runtime.pin_at(os.path.join(repo.work_tree(), PIN_PATH))
+    pin = runtime.project_pin(repo.work_tree())
     if pin and (pin.sha256, pin.vendored) != (accepted.sha256, accepted.vendored):
         raise CasanError(f"git's hooks run casan {accepted.version} under an earlier pin.", "Run `casan init`.")
     probe = ("sh", repo.state(launcher.LAUNCH, "hook").replace(os.sep, "/"), "--help")
@@ -136,7 +135,7 @@ def _hooks(repo: Repo) -> Iterator[Result]:
 def _client(client: Client, repo: Repo) -> Iterator[Result]:
     root = repo.work_tree()
     if not client_settings.handlers(client).is_in(read_if_there(os.path.join(root, client.settings_path))):
-        pin = runtime.pin_at(os.path.join(root, PIN_PATH))
+        pin = runtime.project_pin(root)
         if pin and pin.sha256 != running_digest() and client_settings.calls_casan(root, client.settings_path):
             message = f"The hooks in {client.settings_path} are not this casan's, and the project pins another."
             yield Result("WARN", message, f"Let that one check them: python3 {runtime.BOOTSTRAP_PATH} doctor")

@@ -37,7 +37,7 @@ def verify_harness(repo: Repo) -> Harness:
     """Reads every byte, trusting no earlier result. Raises `TamperedError` on drift."""
     root, config = repo.work_tree(), project_config(repo)
     try:
-        pin = runtime.pin_at(os.path.join(root, PIN_PATH))
+        pin = runtime.project_pin(root)
     except PolicyError as error:
         raise TamperedError(f"{DRIFT}: {error.cause}", error.fix) from error
     if pin is None:

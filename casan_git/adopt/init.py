@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from casan_git.adopt import backups, client_settings, devkit, runtime, signers
@@ -12,13 +11,14 @@ from casan_git.adopt.advice import commit_steps, next_steps
 from casan_git.adopt.choices import Choices, config_with, with_defaults
 from casan_git.adopt.harness import working_config
 from casan_git.adopt.hooks import launcher, routes
-from casan_git.adopt.journal import Journal, read_if_there
+from casan_git.adopt.journal import Journal, is_in_project, read_if_there
 from casan_git.adopt.manifest import Manifest
 from casan_git.adopt.templates import template
 from casan_git.agent.clients import CLIENTS
 from casan_git.audit.vendored import PIN_PATH
 from casan_git.commits.in_force import ADOPTED, BEFORE_ADOPTION, committed_policy, working_files
 from casan_git.evidence.signing import user_name
+from casan_git.git.index import is_tracked
 from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError, PolicyError, UsageError
 from casan_git.model.places import POLICY_FOLDER
@@ -80,19 +80,19 @@ def init(repo: Repo, request: Request) -> Adoption:
             "Run casan, git and your coding client in WSL 2. `casan audit` needs no init.",
         )
     root = repo.work_tree()
-    if os.path.islink(os.path.join(root, POLICY_FOLDER)):
-        raise CasanError(f"{POLICY_FOLDER} is a symbolic link.", "Replace it with a real folder.")
+    signers.refuse_linked_policy(root)
     committed = committed_policy(repo, repo.resolve("HEAD"))
     is_first = committed is None or not is_adopted(repo)
+    may_change = is_first or request.is_explicit
     with Journal(root) as journal:
         manifest, steps = Manifest(journal), list[str]()
-        if is_first or request.is_explicit:
+        if may_change:
             _write_config(repo, manifest, request.choices, is_first)
         config = working_config(repo)
-        pin = _pin(repo, manifest, request, config, may_start=is_first or request.is_explicit)
+        pin = _pin(repo, manifest, request, config, may_start=may_change)
         runtime.provide(journal, pin)
         # A fresh clone changes no committed file. Once it is set up, init also mends them.
-        mends = is_first or request.is_explicit or launcher.accepted_pin(repo) is not None
+        mends = may_change or launcher.accepted_pin(repo) is not None
         if mends and os.path.exists(journal.inside(PIN_PATH)):
             manifest.own(runtime.BOOTSTRAP_PATH, runtime.bootstrap_of(pin, root))
             _write_clients(manifest, config.clients, rewrites=bool(request.hooks) or pin.sha256 == running_digest())
@@ -113,9 +113,7 @@ def init(repo: Repo, request: Request) -> Adoption:
         steps += next_steps(repo, request.hooks is not False, config, pin)
     state = journal.name_of(repo.state()) + "/"
     written = sorted({name for name in journal.written if not name.startswith(state)})
-    changed = [
-        name for name in (*written, *journal.removed) if not os.path.isabs(name) and not name.startswith(".git/")
-    ]
+    changed = list(filter(is_in_project, (*written, *journal.removed)))
     if committed is None:
         # An earlier run may have written some, or what this one removed.
         changed = [name for name in (*manifest.files, *manifest.additions, *changed) if name not in journal.removed]
@@ -137,8 +135,11 @@ def _write_config(repo: Repo, manifest: Manifest, choices: Choices, is_first: bo
 def _pin(repo: Repo, manifest: Manifest, request: Request, config: Config, may_start: bool) -> Pin:
     """The project's pin, moved only if that was asked for. With none, this clone's hooks run this installation."""
     journal, before = manifest.journal, None
-    with suppress(*[PolicyError] * request.repins):
+    try:
         before = runtime.pin_at(journal.inside(PIN_PATH))
+    except PolicyError:
+        if not request.repins:
+            raise
     if before is None and not may_start:
         return runtime.running_pin()
     if request.release and config.runtime == "vendored":
@@ -176,7 +177,7 @@ def _write_clients(manifest: Manifest, chosen: Sequence[str], rewrites: bool) ->
 def _write_uncommitted_clients(repo: Repo, journal: Journal, chosen: Sequence[str]) -> None:
     """Many projects ignore a client's folder, and then a clone arrives without its hooks."""
     for client in (CLIENTS[name] for name in chosen):
-        if not repo.names("ls-files", "-z", "--", journal.name_of(journal.inside(client.settings_path))):
+        if not is_tracked(repo, journal.name_of(journal.inside(client.settings_path))):
             put_in(journal, client_settings.handlers(client), created=False)
 
 

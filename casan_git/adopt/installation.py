@@ -32,7 +32,7 @@ def source() -> str:
     url = urlsplit(origin.get("url", ""))
     if not url.hostname or url.scheme == "file":
         return f"{NAME}=={__version__}" if package.read_text("INSTALLER") and not origin else ""
-    user = "git@" * (url.scheme == "ssh")
+    user = "git@" if url.scheme == "ssh" else ""
     link = f"{url.scheme}://{user}{url.netloc.rpartition('@')[2]}{url.path}"
     if vcs := origin.get("vcs_info"):
         link = f"{vcs['vcs']}+{link}@{vcs['commit_id']}"

@@ -67,7 +67,7 @@ class Journal:
             return
         self.protect(path)
         if mode:
-            _replace(path, content, mode | 0o111 * executable)
+            _replace(path, content, mode | 0o111 if executable else mode)
         else:
             write_file(path, content, 0o777 if executable else 0o666)
         self.written.append(self.name_of(path))
@@ -90,7 +90,8 @@ class Journal:
         if os.path.lexists(path):
             self._discarded.append(draft_of(path))
             self.move(path, self._discarded[-1])
-            self.removed += [self.name_of(path)] * listed
+            if listed:
+                self.removed.append(self.name_of(path))
 
     def _stranded(self) -> list[str]:
         """The drafts that a run which was killed has left in the project."""
@@ -100,15 +101,14 @@ class Journal:
         return [path for start in starts for path in glob(start + DRAFT_ENDING, include_hidden=True)]
 
     def _prune(self, folder: str) -> None:
-        name = self.name_of(folder)
-        if (
-            not os.path.isabs(name)
-            and not name.startswith(".git/")
-            and os.path.isdir(folder)
-            and not os.listdir(folder)
-        ):
+        if is_in_project(self.name_of(folder)) and os.path.isdir(folder) and not os.listdir(folder):
             os.rmdir(folder)
             self._prune(os.path.dirname(folder))
+
+
+def is_in_project(name: str) -> bool:
+    """For a result of `name_of`."""
+    return not os.path.isabs(name) and not name.startswith(".git/")
 
 
 def read_if_there(path: str) -> bytes | None:

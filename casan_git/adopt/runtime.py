@@ -38,6 +38,10 @@ def pin_at(path: str) -> Pin | None:
     return read_pin(read_document(PIN_PATH, read_file(path))) if os.path.isfile(path) else None
 
 
+def project_pin(root: str) -> Pin | None:
+    return pin_at(os.path.join(root, PIN_PATH))
+
+
 def folder_of(pin: Pin, root: str) -> str:
     return os.path.join(root, VENDORED) if pin.vendored else bootstrap.managed_folder(pin.version, pin.sha256)
 

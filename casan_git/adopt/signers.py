@@ -105,19 +105,22 @@ def pin_trust(repo: Repo, trust: bytes | None) -> None:
 
     trust = keyless.public_trust() if trust is None else trust
     keyless.trust_config(trust)
-    write_policy_file(repo, TRUST, trust)
+    _write(repo, TRUST, trust)
 
 
 def working_signers(repo: Repo) -> Sequence[Signer]:
     return Policy({SIGNERS: working_files(repo).get(SIGNERS, b"")}).signers
 
 
-def write_policy_file(repo: Repo, name: str, content: bytes) -> None:
-    """Until a policy is committed, what casan's own commands write is in force at once."""
-    folder = os.path.join(repo.work_tree(), POLICY_FOLDER)
-    if os.path.islink(folder):
+def refuse_linked_policy(root: str) -> None:
+    if os.path.islink(os.path.join(root, POLICY_FOLDER)):
         raise CasanError(f"{POLICY_FOLDER} is a symbolic link.", "Replace it with a real folder.")
-    write_file(os.path.join(folder, name), content)
+
+
+def _write(repo: Repo, name: str, content: bytes) -> None:
+    """Until a policy is committed, what casan's own commands write is in force at once."""
+    refuse_linked_policy(repo.work_tree())
+    write_file(os.path.join(repo.work_tree(), POLICY_FOLDER, name), content)
     if committed_policy(repo, repo.resolve("HEAD")) is None:
         write_file(repo.state(ADOPTED, name), content)
 
@@ -127,4 +130,4 @@ def _edit(repo: Repo, change: Callable[[str], str]) -> None:
     text = change(decode(SIGNERS_PATH, before))
     after = (text.replace("\n", "\r\n") if b"\r\n" in before else text).encode()
     Policy({SIGNERS: after})
-    write_policy_file(repo, SIGNERS, after)
+    _write(repo, SIGNERS, after)

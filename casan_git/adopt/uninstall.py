@@ -37,12 +37,7 @@ class Removal(NamedTuple):
 def uninstall(repo: Repo, purge: bool) -> Removal:
     with Journal(repo.work_tree()) as journal:
         manifest = Manifest(journal)
-        calling = [
-            client.settings_path for client in CLIENTS.values() if calls_casan(journal.root, client.settings_path)
-        ]
-        shared = [
-            addition for name in dict.fromkeys([*manifest.additions, *calling]) if (addition := _addition_for(name))
-        ]
+        shared = _shared(manifest)
         # A manifest is committed, so it may have been made to name anything.
         owned = [name for name in manifest.files if _may_be_ours(journal, name)]
         for addition in shared:
@@ -52,7 +47,7 @@ def uninstall(repo: Repo, purge: bool) -> Removal:
             manifest.disown(name)
         journal.remove(journal.inside(MANIFEST))
         routes.remove(repo, journal)
-        backups.stop_ignoring(repo, journal)
+        backups.stop_ignoring(repo, journal, (addition.name for addition in shared))
         if purge:
             unlock_refs(repo, repo.refs(*_REFS))
             journal.remove(repo.state())
@@ -65,9 +60,12 @@ def uninstall(repo: Repo, purge: bool) -> Removal:
     return Removal(journal.removed, journal.written, list(_kept(repo, owned, shared)))
 
 
-def _addition_for(name: str) -> Addition | None:
-    clients = (client_settings.handlers(client) for client in CLIENTS.values() if client.settings_path == name)
-    return next(clients, None) or routes.addition_for(name)
+def _shared(manifest: Manifest) -> list[Addition]:
+    """casan's lines in the project's files. A clone's own, uncommitted ones are in no manifest."""
+    handlers = {client.settings_path: client_settings.handlers(client) for client in CLIENTS.values()}
+    calling = [name for name in handlers if calls_casan(manifest.journal.root, name)]
+    found = (handlers.get(name) or routes.addition_for(name) for name in dict.fromkeys([*manifest.additions, *calling]))
+    return list(filter(None, found))
 
 
 def _may_be_ours(journal: Journal, name: str) -> bool:
@@ -92,5 +90,6 @@ def _kept(repo: Repo, owned: Sequence[str], shared: Sequence[Addition]) -> Itera
     for addition in shared:
         if calls_casan(root, addition.name):
             yield Kept(addition.name, "an edited entry still calls casan, and will fail: remove it")
-    for place in (*repo.refs(*_REFS), *[os.path.relpath(repo.state(), root)] * os.path.isdir(repo.state())):
+    state = [os.path.relpath(repo.state(), root)] if os.path.isdir(repo.state()) else []
+    for place in (*repo.refs(*_REFS), *state):
         yield Kept(place, "evidence; --purge removes it")

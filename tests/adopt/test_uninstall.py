@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.adoption import adopt, call_hook, init, script, snapshot
 
 ORIGINALS = {
@@ -28,6 +30,16 @@ def test_init_then_purge_leaves_every_original_byte_and_only_backups(repo):
     backups = {name + ".casan-bak": before[name] for name in ORIGINALS if "workflows" not in name}
     assert after == before | backups
     assert ({one["path"] for one in kept}, repo.git("for-each-ref", "--format=%(refname)")) == (set(backups), refs)
+
+
+@pytest.mark.parametrize(("pattern", "keeps_line"), [(".claude/settings.json", True), (".claude/", False)])
+def test_the_backup_of_an_ignored_file_stays_ignored(repo, pattern, keeps_line):
+    repo.commit({".gitignore": pattern + "\n"})
+    repo.write({".claude/settings.json": '{"env": {"PRIVATE": "1"}}'})
+    init(repo)
+    assert repo.casan("uninstall", "--purge").code == 0
+    assert repo.git("status", "--porcelain", "--untracked-files=all") == ""
+    assert ("casan-bak" in (repo.path / ".git/info/exclude").read_text()) == keeps_line
 
 
 def test_a_clone_without_the_backups_gets_its_settings_back_too(repo, tmp_path):

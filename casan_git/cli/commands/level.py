@@ -1,11 +1,9 @@
 """Show the project's level, runtime, mode and clients. `casan init` changes them."""
 
-import os
 from argparse import Namespace
 
 from casan_git.adopt.harness import project_config
-from casan_git.adopt.runtime import pin_at
-from casan_git.audit.vendored import PIN_PATH
+from casan_git.adopt.runtime import project_pin
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.adoption import print_setup, setup_document
 from casan_git.cli.render.terminal import print_json
@@ -24,7 +22,7 @@ def parser() -> Parser:
 
 def run(args: Namespace) -> int:
     with Repo() as repo:
-        config, pin = project_config(repo), pin_at(os.path.join(repo.work_tree(), PIN_PATH))
+        config, pin = project_config(repo), project_pin(repo.work_tree())
     if args.json:
         print_json(setup_document(config, pin))
     else:

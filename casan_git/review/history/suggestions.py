@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from casan_git.detect.globs import globs
+from casan_git.git.index import ignored
 from casan_git.git.repo import Repo
 from casan_git.model.change import MESSAGE_PATH
 from casan_git.model.places import POLICY_FOLDER
@@ -48,11 +49,10 @@ def _ignore(repo: Repo, occasions: Sequence[Occasion]) -> Iterator[Suggestion]:
     blocked = (one for one in occasions if one.kind == "blocked")
     flags = Counter(path for one in blocked for path in {p for rule, p in one.flagged if rule in _STRAY_FILE_RULES})
     paths = [path for path, number in flags.items() if number > 1 and _is_literal(path)]
-    if paths and repo.root:
-        listed = repo.call("check-ignore", "--no-index", "--stdin", "-z", stdin="\0".join(paths).encode()).stdout
-        if left := [path for path in paths if path.encode() not in listed.split(b"\0")]:
-            reason = "Files that belong in no commit were staged more than once."
-            yield Suggestion(reason, ".gitignore", "\n".join(f"/{path}" for path in left))
+    covered = ignored(repo, paths, even_if_tracked=True) if paths and repo.root else paths
+    if left := [path for path in paths if path not in covered]:
+        reason = "Files that belong in no commit were staged more than once."
+        yield Suggestion(reason, ".gitignore", "\n".join(f"/{path}" for path in left))
 
 
 def _instruct(occasions: Sequence[Occasion], policy: Policy) -> Iterator[Suggestion]:

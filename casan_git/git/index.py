@@ -1,0 +1,25 @@
+"""Which files of the working tree git tracks or ignores, and committing one of them."""
+
+import os
+from collections.abc import Iterable
+
+from casan_git.git.repo import Repo
+
+
+def is_tracked(repo: Repo, path: str) -> bool:
+    return bool(repo.names("--literal-pathspecs", "ls-files", "-z", "--", path))
+
+
+def ignored(repo: Repo, paths: Iterable[str], even_if_tracked: bool = False) -> list[str]:
+    """For advice only: git stops at a path that it cannot judge, such as one in a submodule."""
+    options = ["--no-index"] if even_if_tracked else []
+    # Without `./`, a name that starts with a colon is read as a pathspec's magic.
+    asked = os.fsencode("".join(f"./{path}\0" for path in paths))
+    said = repo.call("check-ignore", *options, "-z", "--stdin", stdin=asked).stdout
+    return [path.removeprefix("./") for path in os.fsdecode(said).split("\0")[:-1]]
+
+
+def commit_only(repo: Repo, path: str, message: str) -> None:
+    """Whatever else is staged stays as it is."""
+    repo.run("add", "--", path)
+    repo.run("commit", "--quiet", "--message", message, "--only", "--", path)
