@@ -5,7 +5,7 @@ from statistics import median
 from uuid import uuid4
 
 from benchmarks.peers import Peers
-from benchmarks.timing import CASAN, Contender, Timing, against, race, report, run, run_once
+from benchmarks.timing import CASAN, Contender, Timing, against, medians, race, report, run, run_once
 
 _FILES, _COMMITS = 6, 7
 _AUDITED = (0, 1, 2)
@@ -62,8 +62,7 @@ def _race_commit(hooked: Path, plain: Path, commit_id: str, peers: Peers) -> dic
 def _report_medians(
     title: str, source: Path, races: list[dict[str, Timing]], what: str, ratios: list[float], target: float
 ) -> None:
-    medians = {name: Timing(*map(median, zip(*(timings[name] for timings in races), strict=True))) for name in races[0]}
-    report(f"{title}, median over {len(races)} commits: {source.name}", medians)
+    report(f"{title}, median over {len(races)} commits: {source.name}", medians(races))
     against(what, median(ratios), target)
     print(f"- for each commit: {', '.join(f'{ratio:.2f}' for ratio in ratios)}")
 

@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.timing import CASAN, Contender, against, race, report, run, run_once
+from benchmarks.timing import CASAN, UNHOOKED, Contender, against, race, report, run, run_once
 from casan_git.evidence.keys import local_key
 from casan_git.evidence.records import VERDICT, Statement
 from casan_git.evidence.store import EVIDENCE, NOTES, note_path, record_path
@@ -93,5 +93,4 @@ def fill(repo: Path, size: int) -> None:
 
 
 def commit_unseen(repo: Path) -> None:
-    unhooked = ("git", "-c", f"core.hooksPath={os.devnull}")
-    run(repo, *unhooked, "commit", "--allow-empty", "--message", f"Step {time.time()}")
+    run(repo, "git", *UNHOOKED, "commit", "--allow-empty", "--message", f"Step {time.time()}")

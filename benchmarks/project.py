@@ -1,13 +1,12 @@
 """An adopted project with some months of work behind it, at a usual size or a multiple of that."""
 
 import json
-import os
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.timing import CASAN, run
+from benchmarks.timing import CASAN, UNHOOKED, run
 from casan_git.commits.attempts import keep_blocked
 from casan_git.commits.in_force import head_policy
 from casan_git.commits.request import Request, run_audit
@@ -35,7 +34,6 @@ USUAL = {
     "lessons": 20,
     "ontology objects": 20,
 }
-UNHOOKED = ("-c", f"core.hooksPath={os.devnull}")
 
 _HOUR = 3600
 
@@ -98,7 +96,7 @@ class Project:
         for place, (message, files) in enumerate(edits):
             moment = int(time.time()) - (len(edits) - place) * 60
             stream += f"commit refs/heads/main\ncommitter Bench <bench@example.invalid> {moment} +0000\n"
-            stream += f"data {len(message)}\n{message}\n" + f"from {before}\n" * (place == 0)
+            stream += f"data {len(message)}\n{message}\n" + ("" if place else f"from {before}\n")
             stream += "".join(f"M 100644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in files.items())
         self.repo.git("fast-import", "--quiet", stdin=stream)
         self.repo.git("read-tree", "-m", "-u", before, "HEAD")

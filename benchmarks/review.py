@@ -20,13 +20,15 @@ def reading(folder: Path) -> None:
     report("casan log -n 20", timings)
     few, many = timings.values()
     against("100,000 / 100", many.seconds / few.seconds, 2)
-    rounds = [[_first_page(repo) for repo in repos.values()] for _ in range(_ROUNDS)]
-    medians = [list(map(statistics.median, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)]
+    rounds = [{name: _first_page(repo) for name, repo in repos.items()} for _ in range(_ROUNDS)]
+    cold = {name: statistics.median(one[name][0] for one in rounds) for name in repos}
+    warm = {name: statistics.median(one[name][1] for one in rounds) for name in repos}
     print("\n### The panel's first page\n\n| | From the command, ms | A reload, ms |\n|---|---:|---:|")
-    for name, (cold, warm) in zip(repos, medians, strict=True):
-        print(f"| {name} | {cold * 1e3:,.0f} | {warm * 1e3:,.0f} |")
+    for name in repos:
+        print(f"| {name} | {cold[name] * 1e3:,.0f} | {warm[name] * 1e3:,.0f} |")
     print()
-    for what, small, large in zip(("from the command", "a reload"), *medians, strict=True):
+    for what, seconds in (("from the command", cold), ("a reload", warm)):
+        small, large = seconds.values()
         against(f"100,000 / 100, {what}", large / small, 2)
 
 

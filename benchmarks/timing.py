@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 CASAN = str(Path(sys.executable).with_name("casan"))
+UNHOOKED = ("-c", f"core.hooksPath={os.devnull}")
 
 
 class Contender(NamedTuple):
@@ -34,11 +35,17 @@ class Timing(NamedTuple):
 
 def race(contenders: Sequence[Contender], rounds: int) -> dict[str, Timing]:
     """Medians over `rounds`, after one untimed round that fills every cache."""
-    runs = [[run_once(contender) for contender in contenders] for _ in range(rounds + 1)][1:]
-    return {
-        contender.name: Timing(*map(statistics.median, zip(*timings, strict=True)))
-        for contender, timings in zip(contenders, zip(*runs, strict=True), strict=True)
-    }
+    runs = [{contender.name: run_once(contender) for contender in contenders} for _ in range(rounds + 1)]
+    return medians(runs[1:])
+
+
+def medians(runs: Sequence[Mapping[str, Timing]]) -> dict[str, Timing]:
+    """Of each contender, figure by figure."""
+
+    def of(name: str) -> Timing:
+        return Timing(*(statistics.median(getattr(run[name], field) for run in runs) for field in Timing._fields))
+
+    return {name: of(name) for name in runs[0]}
 
 
 def run_once(contender: Contender) -> Timing:

@@ -15,7 +15,6 @@ from types import CodeType
 
 from casan_git.model.places import home
 
-_HURRIED = ("hook", "audit")
 _SLOTS, _KEPT_SECONDS = 251, 30 * 86_400
 _UNUSABLE = (OSError, EOFError, ValueError, TypeError)
 
@@ -23,8 +22,8 @@ _UNUSABLE = (OSError, EOFError, ValueError, TypeError)
 def start() -> None:
     # casan makes few reference cycles.
     gc.set_threshold(200_000)
-    words = sys.argv[1:5] if sys.argv[1:3] == ["hook", "agent"] else sys.argv[1 : 2 + (sys.argv[1:2] == ["hook"])]
-    bundle = _Bundle(words) if words and words[0] in _HURRIED else None
+    command = _hurried(sys.argv[1:])
+    bundle = _Bundle(command) if command else None
     from casan_git.cli.main import run
 
     code = run()
@@ -32,6 +31,18 @@ def start() -> None:
         bundle.save()
     # Shutting the interpreter down would only free memory.
     os._exit(code)
+
+
+def _hurried(words: list[str]) -> list[str]:
+    """For a hook or an audit, the words that decide which modules it needs."""
+    match words:
+        case ["hook", "agent", *_]:
+            return words[:4]
+        case ["hook", *_]:
+            return words[:2]
+        case ["audit", *_]:
+            return words[:1]
+    return []
 
 
 class _Bundle:

@@ -42,9 +42,9 @@ def _route(repo: Repo, client: Client, enforcing: bool) -> Route:
     if "prompt" not in calls:
         return Route(client.name, "WARN", "Its tool calls arrive, but no prompt has. Restart the client.")
     detail = f"Last called at {iso(max(calls.values()))}."
-    return (
-        Route(client.name, "PASS", detail) if enforcing else Route(client.name, "WARN", f"{detail} It only observes.")
-    )
+    if not enforcing:
+        return Route(client.name, "WARN", f"{detail} It only observes.")
+    return Route(client.name, "PASS", detail)
 
 
 def _faults(root: str, client: Client) -> Iterator[str]:

@@ -47,7 +47,8 @@ def cached_from_shipped(kind: str, folder: str, more: bytes, build: Callable[[Ma
         files = shipped_files(folder)
         return cached(kind, marshal.dumps((files, more), 2), lambda: build(files))
 
-    states = [(entry.path, (s := entry.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for entry in _shipped(folder)]
+    found = {entry.path: entry.stat() for entry in _shipped(folder)}
+    states = [(path, one.st_size, one.st_mtime_ns, one.st_ctime_ns) for path, one in found.items()]
     # Version 2 writes no back-references, so equal values give equal bytes.
     return cached(kind + "-installed", marshal.dumps((states, more), 2), by_content)
 

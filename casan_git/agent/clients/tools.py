@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -119,16 +119,18 @@ def _read_paths(arguments: Mapping[str, Any]) -> tuple[str, ...]:
 
 def _line(arguments: Mapping[str, Any]) -> str:
     if isinstance(task := arguments.get("task"), dict):
-        from shlex import join
-
-        return f"{_line(task)} {join(_listed(task.get('args')))}"
+        return f"{_line(task)} {_joined(_listed(task.get('args')))}"
     if isinstance(words := arguments.get("command"), list):
-        from shlex import join
-
-        return join(map(str, words))
+        return _joined(words)
     if (line := _first(arguments, _COMMAND)) is None:
         raise CasanError("The client's shell call holds no command.")
     return line
+
+
+def _joined(words: Iterable[object]) -> str:
+    from shlex import join
+
+    return join(map(str, words))
 
 
 def _edits(tool: str, arguments: Mapping[str, Any]) -> tuple[Edit, ...]:

@@ -1,1 +1,1 @@
-"""The four stages of a turn. Each is imported only when its event arrives."""
+"""The stages of a turn. Each is imported only when its event arrives."""

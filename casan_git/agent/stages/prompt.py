@@ -57,9 +57,8 @@ def run(visit: Visit) -> Answer:
             # Copilot names its transcript only at a stop, so the count goes on from the last one.
             turn = turn._replace(known=known, offset=turn.offset or last.offset)
         turn = turn._replace(prompt=digest(message.prompt), known=(*_attached(visit), *turn.known))
-        step = _start(visit, turn, in_force.policy, sighted)._replace(
-            decision="deny" if answer.action == "block" else "allow"
-        )
+        decision = "deny" if answer.action == "block" else "allow"
+        step = _start(visit, turn, in_force.policy, sighted)._replace(decision=decision)
         spool = Spool.create(visit.layout.state)
         try:
             if answer.action != "block":

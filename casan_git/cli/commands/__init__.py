@@ -73,7 +73,7 @@ def run_command(name: str, words: list[str]) -> int:
         return int(module.run(args))
     except CasanError as error:
         if getattr(args, "webhook", None) and not isinstance(error, UsageError):
-            from casan_git.cli.render.alerts import send_failure
+            from casan_git.cli.alerts import send_failure
 
             send_failure(args, name, error)
         raise

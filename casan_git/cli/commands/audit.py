@@ -43,7 +43,7 @@ def run(args: Namespace) -> int:
         verdict = run_audit(".", Request(args.diff, args.each_commit, args.staged, patch, args.policy, options), show)
     _print(verdict, args.format, args.ci)
     if args.webhook or args.webhook_url:
-        from casan_git.cli.render.alerts import send_alert
+        from casan_git.cli.alerts import send_alert
 
         subject = "the staged change" if args.staged else "a patch" if patch else args.diff or "HEAD"
         send_alert(args, "audit", subject, verdict, verdict.exit_code)

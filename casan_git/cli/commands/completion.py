@@ -5,6 +5,7 @@ It covers `git casan` too.
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Mapping
+from importlib.resources import files
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.commands import COMMANDS, GROUPS, command, lab
@@ -14,22 +15,11 @@ casan completion bash > ~/.casan.bash && echo '. ~/.casan.bash' >> ~/.bashrc
 casan completion zsh > ~/.casan.zsh && echo 'eval "$(<~/.casan.zsh)"' >> ~/.zshrc
 casan completion fish > ~/.config/fish/conf.d/casan.fish
 """
-# What each shell's completion of git looks for, when it meets a subcommand that it does not know.
-_THROUGH_GIT = {
-    "bash": """_git_casan() {
-  local COMP_WORDS=("${COMP_WORDS[@]:__git_cmd_idx}") COMP_CWORD=$((COMP_CWORD - __git_cmd_idx))
-  compopt +o nospace 2>/dev/null
-  _shtab_casan
-}""",
-    "zsh": "_git-casan() { _shtab_casan }",
-    "fish": """complete -c git-casan -w casan
-complete -c git -f -n '__fish_git_using_command casan' -a '(__fish_git_complete_custom_command casan)'""",
-}
 
 
 def parser() -> Parser:
     parser = Parser("casan completion", __doc__, EXAMPLES)
-    parser.add_argument("shell", choices=list(_THROUGH_GIT), type=str.lower, help="the shell to write it for")
+    parser.add_argument("shell", choices=("bash", "zsh", "fish"), type=str.lower, help="the shell to write it for")
     return parser
 
 
@@ -42,7 +32,8 @@ def run(args: Namespace) -> int:
     leaves = _graft(branches["lab"], lab.SUBCOMMANDS, lab.subparser)
     branches["help"]._get_positional_actions()[0].choices = COMMANDS
     _mark_values([*branches.values(), *leaves.values()], {"FILE": shtab.FILE, "PATH": shtab.FILE, "DIR": shtab.DIR})
-    print(shtab.complete(root, args.shell, preamble=_THROUGH_GIT[args.shell]))
+    through_git = (files("casan_git.cli") / "completions" / f"git.{args.shell}").read_text()
+    print(shtab.complete(root, args.shell, preamble=through_git))
     return 0
 
 

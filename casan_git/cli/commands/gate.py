@@ -50,7 +50,7 @@ def run(args: Namespace) -> int:
 
         print_json(sarif_document(result.verdict))
     if args.webhook or args.webhook_url:
-        from casan_git.cli.render.alerts import send_alert
+        from casan_git.cli.alerts import send_alert
 
         send_alert(args, "gate", render.range_of(result), result.verdict, result.exit_code)
     return result.exit_code

@@ -6,9 +6,10 @@ committed file.
 
 from argparse import BooleanOptionalAction, Namespace
 
-from casan_git.adopt import installation, wizard
+from casan_git.adopt import installation
 from casan_git.adopt.choices import Choices, parse_clients
 from casan_git.adopt.init import Adoption, Request, init, is_adopted, refuse_own_source
+from casan_git.cli import wizard
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.adoption import print_lists, print_setup, setup_document
 from casan_git.cli.render.terminal import print_json

@@ -1,4 +1,4 @@
-"""A verdict as an alert. Whatever becomes of it, the verdict stands."""
+"""Send a verdict as an alert. Whatever becomes of it, the verdict stands."""
 
 import os
 import sys
