@@ -66,7 +66,8 @@ lists:
     node-gyp, npm-force-resolutions, electron-builder, electron-rebuild, jetify, pod-install, nuxi, nuxt, lerna, is-ci,
     rimraf, update-browserslist-db, ngcc, cypress, svelte-kit, msw]
 regexes:
-  version_noise: '[ "''=^~<>@]v?\d+\.\d+(?:\.\d+)?(?:-[\w.-]+|[a-z]+\d+)?'
+  # Not after `@`, where a host may stand.
+  version_noise: '[ "''=^~<>]v?\d+\.\d+(?:\.\d+)?(?:-[\w.-]+|[a-z]+\d+)?'
   # The versions that a range starts from. An upper bound or an exclusion names none.
   named_release: '(?:^|[,|])\s*(?:={1,3}|\^|~[=>]?|>=)?\s*v?(\d[\w.+-]*)'
   runs_scripts: '\b(?:npm-run-all2?|run-[sp]|(?:npm|pnpm|yarn|bun)(?: run(?:-script)?)?|node --run) +([^&|;]+)'

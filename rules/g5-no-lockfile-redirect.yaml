@@ -20,6 +20,7 @@ details: >-
 
   No registry is asked, so a wrong hash for a new version goes unseen. So do links between indirect dependencies in
   `pnpm-lock.yaml`, entries that point at local files, hashes in the layout of Poetry before 1.3, and the binary `bun.lockb`.
+  An audit does not parse a file whose changed lines all look like an ordinary update; the gate always does.
 
 
   `allow_hosts` lists further places to trust: `npm.example.com`, `*.example.com` or `github.com/owner`.

@@ -45,6 +45,8 @@ class Options(NamedTuple):
     """Rules that need a trace are skipped without one, whoever made the commit."""
     whole_files: bool = False
     """The files only look new: they are being read whole, and nothing has changed."""
+    thorough: bool = False
+    """Manifests and lock files are parsed even where the changed lines look ordinary."""
 
 
 class Outcome(NamedTuple):
@@ -98,7 +100,8 @@ class Engine:
             elif lacking := [need for need in rule.needs if not at_hand[need]]:
                 skipped[rule.id] = _MISSING[lacking[0]]
             else:
-                running[rule.id] = rule._replace(severity=rule.agent_severity) if by_agent else rule
+                severity = rule.agent_severity if by_agent else rule.severity
+                running[rule.id] = rule._replace(severity=severity, thorough=self.options.thorough)
         return running, [rule for rule in running.values() if rule.check], skipped
 
     def _woken_by(self, path: str) -> list[str]:

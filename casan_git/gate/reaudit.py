@@ -83,7 +83,7 @@ def _judge_whole(repo: Repo, in_force: InForce, target: Target, net: Change) -> 
     """
     policy, (base, head) = in_force.policy, target.span
     # A trace belongs to a commit, so its absence has been reported there.
-    engine, by_agent = Engine(policy, Options(silent=True)), any(map(policy.by_agent, net.commits))
+    engine, by_agent = Engine(policy, Options(silent=True, thorough=True)), any(map(policy.by_agent, net.commits))
     outcome = engine.judge(net._replace(commits=(), by_agent=by_agent))
     gaps = policy_gaps(repo, in_force, net.files, head)
     if not base or repo.is_ancestor(base, head):

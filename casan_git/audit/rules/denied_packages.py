@@ -61,7 +61,9 @@ class Listed:
     @cached_property
     def _in_npm_lock(self) -> str:
         """It holds too many versions to go by the version alone."""
-        needles = set()
+        versions = "|".join(sorted({escape(version) for _, version in self._releases if version}))
+        # An entry without `resolved` has no line that holds both its name and its version.
+        needles = {rf'"version": "(?:{versions})",?(?:$|\n@|\n\+\s*(?:\}}|"[^r]|"req))'}
         for name, version in self._releases:
             base, end = escape(name.rpartition("/")[2]), "" if name.endswith("*") else '["@/]'
             needles.add(rf"{base}(?:@npm:|[-@/]){escape(version)}\b" if version else f"[ +\"'/]{_spellings(name)}{end}")

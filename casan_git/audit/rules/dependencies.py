@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from casan_git.audit.rules.denied_packages import chosen, denied
-from casan_git.audit.rules.package_files import Concern, allowed_hosts, judged, newly_read, sides
+from casan_git.audit.rules.package_files import Concern, allowed_hosts, judged, sides, takes_no_shortcut
 from casan_git.detect.packages.addresses import Address, address
 from casan_git.detect.packages.kinds import Kind, lock_kind, manifest_kind
 from casan_git.detect.packages.values import Dependency, Ecosystem, Lock, Manifest, Place, normalised
@@ -24,21 +24,22 @@ def poisoned(change: Change, rule: Rule) -> Iterator[Finding | Unread]:
         if not file.new or file.unread:
             continue
         if kind := manifest_kind(file.path):
-            if newly_read(file) or _manifest_matters(file, rule, kind):
+            if takes_no_shortcut(file, rule) or _manifest_matters(file, rule, kind):
                 compare = partial(_manifest_concerns, rule, kind, change.tree, file.path)
                 yield from judged(file, rule, kind.manifest, compare)
-        elif (kind := lock_kind(file.path)) and (newly_read(file) or _lock_matters(file, rule, kind)):
+        elif (kind := lock_kind(file.path)) and (takes_no_shortcut(file, rule) or _lock_matters(file, rule, kind)):
             yield from judged(file, rule, kind.lock, partial(_lock_concerns, rule, kind.ecosystem))
 
 
 def _manifest_matters(file: FileChange, rule: Rule, kind: Kind) -> bool:
-    """False if it only loses lines, or changes version numbers to ones that are not denied."""
+    """False if it only changes version numbers to ones that are not denied."""
     if not file.added_count:
-        return False
+        # A lost line may have opened a comment, or made a package local.
+        return bool(file.removed_count) and not file.partial
     removed, added = sides(file.hunks)
     if removed.count("\n") != added.count("\n") or denied(rule, kind.ecosystem).may_be_in(added, locked=False):
         return True
-    old, new = (rule.regex("version_noise").sub("", side) for side in (removed.replace("\n-", "\n+"), added))
+    old, new = (rule.regex("version_noise").sub("\0", side) for side in (removed.replace("\n-", "\n+"), added))
     return old != new
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 
 from casan_git.audit.rules.lock_updates import is_ordinary
-from casan_git.audit.rules.package_files import Concern, allowed_hosts, judged, newly_read
+from casan_git.audit.rules.package_files import Concern, allowed_hosts, judged, takes_no_shortcut
 from casan_git.audit.rules.uv_updates import is_ordinary_uv_update
 from casan_git.detect.formats import FormatError
 from casan_git.detect.packages.addresses import Address, address
@@ -19,7 +19,7 @@ from casan_git.policy.rule import Rule
 def redirected(change: Change, rule: Rule) -> Iterator[Finding | Unread]:
     for file in change.files:
         kind = lock_kind(file.path) if file.new and not file.unread else None
-        if kind and (newly_read(file) or (file.hunks and not _needs_no_parser(file, rule, kind))):
+        if kind and (takes_no_shortcut(file, rule) or (file.hunks and not _needs_no_parser(file, rule, kind))):
             yield from judged(file, rule, kind.lock, partial(_concerns, rule, kind, change.tree, file.path))
 
 
@@ -27,7 +27,15 @@ def _needs_no_parser(file: FileChange, rule: Rule, kind: Kind) -> bool:
     if kind.format == "uv_lock" and not file.partial and is_ordinary_uv_update(file.old_text(), file.new_text()):
         return True
     shape = rule.tables["ordinary"].get(kind.format)
-    return bool(shape) and is_ordinary(file.hunks, kind.ecosystem, shape)
+    if not shape or not is_ordinary(file.hunks, kind.ecosystem, shape):
+        return False
+    return kind.format != "go_sum" or not _repeats_a_module(file)
+
+
+def _repeats_a_module(file: FileChange) -> bool:
+    """Go believes the first of two lines for one release."""
+    releases = [line.rpartition(" ")[0] for line in file.new_text().split("\n") if line]
+    return len(set(releases)) < len(releases)
 
 
 class _Accounts:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from casan_git.detect.formats import FormatError
+from casan_git.detect.packages.kinds import lock_kind, manifest_kind
 from casan_git.detect.packages.values import Place
 from casan_git.model.change import FileChange
 from casan_git.model.finding import Finding, Unread
@@ -42,7 +43,7 @@ def judged(
         yield Unread(file.path, f"{rule.id} cannot parse it: {error.reason}")
         return
     try:
-        old = read("" if newly_read(file) else file.old_text())
+        old = read("" if _newly_read(file) else file.old_text())
     except FormatError:
         old = read("")
     concerns = sorted({(one.message, one.detail): one for one in compare(old, new)}.values(), key=lambda one: one.weak)
@@ -55,10 +56,13 @@ def judged(
         yield rule.finding(file.path, message, content=file.new.id, weak=rest[0].weak)
 
 
-def newly_read(file: FileChange) -> bool:
-    """A rename has turned a file that no package manager reads into one that it does."""
-    from casan_git.detect.packages.kinds import lock_kind, manifest_kind
+def takes_no_shortcut(file: FileChange, rule: Rule) -> bool:
+    """Whether to parse the file, whatever its changed lines look like."""
+    return rule.thorough or _newly_read(file)
 
+
+def _newly_read(file: FileChange) -> bool:
+    """A rename has turned a file that no package manager reads into one that it does."""
     return file.old is not None and file.renamed and not (manifest_kind(file.old.path) or lock_kind(file.old.path))
 
 
@@ -74,10 +78,13 @@ def _line(source: str, place: Place, added: set[int]) -> int:
     while len(lines) < _MAX_OCCURRENCES and (found := source.find(word, offset + bool(lines))) >= 0:
         line, offset = line + source.count("\n", offset, found), found
         lines.append(number := line + word.startswith("\n"))
-        if number in added and "#" not in source[source.rfind("\n", 0, found) + 1 : found].lstrip()[:1]:
+        if number in added and not source[source.rfind("\n", 0, found) + 1 : found].lstrip().startswith("#"):
             return number
+    if lines:
+        return lines[0]
     # A registry can be named once, above the entries that use it.
-    return lines[0] if lines else source.count("\n", 0, above) + 1 if (above := source.find(word)) >= 0 else line
+    above = source.find(word)
+    return source.count("\n", 0, above) + 1 if above >= 0 else line
 
 
 def sides(hunks: bytes, gap: int = 0) -> tuple[str, str]:
@@ -92,7 +99,7 @@ def sides(hunks: bytes, gap: int = 0) -> tuple[str, str]:
         mark = "\n@"
         if gap:
             first = int(hunk.partition(" ")[0].partition(",")[0])
-            mark *= first != following
+            mark = "" if first == following else mark
             following = first + hunk.count("\n-") + gap
         removed += mark, hunk[start:middle]
         added += mark, hunk[middle:]

@@ -35,7 +35,7 @@ def _requirement(line: str) -> Dependency | None:
 
 def read_requirements(source: str) -> Manifest:
     found, registries = list[Dependency](), list[Registry]()
-    for number, line in _logical_lines(source):
+    for number, line in logical_lines(source):
         if line.startswith("-"):
             registries += (Registry(url, number) for url in compiled(_INDEX).findall(line))
             line = line.removeprefix("--editable").removeprefix("-e").lstrip("= ")
@@ -43,15 +43,17 @@ def read_requirements(source: str) -> Manifest:
     return Manifest(found, registries)
 
 
-def _logical_lines(source: str) -> Iterator[tuple[int, str]]:
-    parts = list[str]()
-    for number, line in enumerate([*source.split("\n"), ""], 1):
-        line = f" {line}".replace("\t", " ").partition(" #")[0][1:].rstrip()
-        parts.append(line.removesuffix("\\"))
-        if not line.endswith("\\"):
-            if whole := "".join(parts).strip():
-                yield number + 1 - len(parts), whole
-            parts = []
+def logical_lines(source: str) -> Iterator[tuple[int, str]]:
+    """Without comments, and with continued lines joined. pip also ends a line at a lone CR or a form feed."""
+    parts, first = list[str](), 0
+    for number, written in enumerate([*source.split("\n"), ""], 1):
+        for piece in written.splitlines() or [""]:
+            line, first = f" {piece}".replace("\t", " ").partition(" #")[0][1:].rstrip(), first or number
+            parts.append(line.removesuffix("\\"))
+            if not line.endswith("\\"):
+                if whole := "".join(parts).strip():
+                    yield first, whole
+                parts, first = [], 0
 
 
 def read_pyproject(source: str) -> Manifest:

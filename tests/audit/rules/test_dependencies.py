@@ -121,3 +121,24 @@ def test_a_package_that_gains_an_install_script_is_reported(found):
         "alpha now runs a script at install"
     ]
     assert found("package-lock.json", lock("3", True), lock("2", True)) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        (".npmrc", "registry=https://registry.npmjs.org/", "registry=https://registry.npmjs.org@1.2-a.invalid/"),
+        ("requirements.txt", "lib @ git+ssh://git@10.0.0.1/lib", "lib @ git+ssh://git@192.0.2.1/lib"),
+        ("requirements.txt", "flask", "flask\n# note\rreqeusts"),
+        ("Gemfile", '=begin\ngem "nokogirl"\n=end', 'gem "nokogirl"'),
+        (
+            "package-lock.json",
+            '{"packages": {"node_modules/chalk": {\n"version": "5.6.0",\n"dev": true}}}',
+            '{"packages": {"node_modules/chalk": {\n"version": "5.6.1",\n"dev": true}}}',
+        ),
+    ],
+    ids=["host like a version", "address like a version", "lone CR", "only deletions", "no resolved"],
+)
+def test_an_edit_that_looks_idle_is_read(repo, path, old, new):
+    repo.commit({path: old + "\n"})
+    repo.commit({path: new + "\n"})
+    assert len(repo.audit().findings("A10")) == 1

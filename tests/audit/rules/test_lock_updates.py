@@ -62,3 +62,20 @@ def test_what_seems_ordinary_has_no_findings_when_parsed(rule, old, changes):
             if seems_ordinary(rule, path, old, new):
                 file = FileChange.from_text(path, LOCKS[path](old), LOCKS[path](new))
                 assert list(redirected(Change([file]), parsing)) == []
+
+
+def test_a_second_hash_for_a_known_module_is_reported(repo):
+    known = LOCKS["go.sum"]([Release("alpha")])
+    repo.commit({"go.sum": known})
+    repo.commit({"go.sum": LOCKS["go.sum"]([Release("alpha", salt="x")]) + known})
+    assert "has a different h1 hash" in repo.audit().findings("G5")[0]["message"]
+
+
+def test_the_gate_parses_what_only_seems_ordinary(repo):
+    """The new entry is put inside the old one, whose download it so takes over."""
+    old, added = (LOCKS["yarn.lock"]([Release(name)]) for name in ("alpha", "bravo"))
+    repo.commit({"yarn.lock": old})
+    repo.git("switch", "-qc", "topic")
+    repo.commit({"yarn.lock": old.replace("  version", added[added.index('"bravo') :] + "  version")})
+    findings = repo.casan("gate", "--json", "--base", "main").findings("G5")
+    assert "bravo fetches the package alpha" in findings[0]["message"]
