@@ -82,12 +82,12 @@ def _said(findings: Sequence[Finding]) -> str:
 
 
 def _examples(root: Node) -> Iterator[Example]:
-    fields = _lowered(root)
+    fields = root.lowered()
     if not (owner := fields.get("extends") or fields.get("id")):
         return
     rule = owner.text().upper()
     for number, node in enumerate(fields["patterns"].items() if "patterns" in fields else (), 1):
-        pattern = _lowered(node)
+        pattern = node.lowered()
         name = pattern["id"].text() if "id" in pattern else f"pattern-{number}"
         path = pattern["example_path"].text() if "example_path" in pattern else _fitting_path(pattern, fields)
         for key, expect in (("match", ("FAIL", "WARN")), ("pass", ("PASS",))):
@@ -95,7 +95,7 @@ def _examples(root: Node) -> Iterator[Example]:
                 given = item.table("path", "text") if isinstance(item.value, dict) else None
                 where, text = (given["path"].text(path), given["text"].text()) if given else (path, item.text())
                 file = FileChange.from_text(where, None, fill(text))
-                yield Example(rule, f"{name}, {key} {count}", Change([file]), expect, name * (key == "match"))
+                yield Example(rule, f"{name}, {key} {count}", Change([file]), expect, name if key == "match" else "")
     for number, node in enumerate(fields["examples"].items() if "examples" in fields else (), 1):
         yield _whole_example(rule, number, node)
 
@@ -103,7 +103,7 @@ def _examples(root: Node) -> Iterator[Example]:
 def _fitting_path(*tables: Mapping[str, Node]) -> str:
     """A path that the first listed glob matches."""
     glob = next((glob for table in tables if "paths" in table for glob in table["paths"].texts()), "src/example.py")
-    glob += "example.py" * glob.endswith("/")
+    glob += "example.py" if glob.endswith("/") else ""
     return glob.removeprefix("/").replace("**", "src").replace("*", "example")
 
 
@@ -145,7 +145,3 @@ def _event(node: Node) -> Event:
     fields = node.table("kind", "paths", "command", "outcome")
     kind, outcome = fields["kind"].choice(("read", "write", "command")), fields["outcome"].text("unknown")
     return Event(kind, fields["paths"].texts(), tuple(fields["command"].text("").split()), outcome)  # type: ignore[arg-type]
-
-
-def _lowered(node: Node) -> dict[str, Node]:
-    return {key.lower(): value for key, value in node.members().items()}

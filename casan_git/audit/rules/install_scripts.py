@@ -21,7 +21,7 @@ def npm_hooks(rule: Rule, tree: Tree, path: str, old: Manifest, new: Manifest) -
         if not deed and (script.name == hook or "install" in hook) and not script.name.startswith("build"):
             deed = _script_file(rule, tree, path, command)
         if deed:
-            through = f" (through {script.name})" * (script.name != hook)
+            through = "" if script.name == hook else f" (through {script.name})"
             yield Concern(f"The {hook} script{through} {deed}: {script.command}", script.place, "script")
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from casan_git.detect.recall import recalled
 
+SHORTHANDS = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org", "gist": "gist.github.com"}
 _CODE_HOSTS = {
     "github.com": "github.com",
     "www.github.com": "github.com",
@@ -58,6 +59,11 @@ class Address(NamedTuple):
             else whole.startswith(host + "/") or f"{self.origin}/".startswith(host + "/")
             for host in hosts
         )
+
+
+def remote(url: str) -> str:
+    """Empty for a local path."""
+    return url if address(url).host else ""
 
 
 @recalled

@@ -2,7 +2,7 @@
 
 from casan_git.detect.formats import load_toml
 from casan_git.detect.packages.shapes import table, text, toml_array
-from casan_git.detect.packages.values import Dependency, Lock, Locked, Manifest, Registry, digests_of
+from casan_git.detect.packages.values import Dependency, Lock, Locked, Manifest, digests_of, registries_at
 
 _TABLES = ("dependencies", "dev-dependencies", "dev_dependencies", "build-dependencies", "build_dependencies")
 
@@ -17,7 +17,7 @@ def read_cargo(source: str) -> Manifest:
     sources = (*table(root, "source").values(), *table(root, "registries").values())
     urls = [text(one, "registry") or text(one, "index") for one in sources]
     urls += (text(spec, "registry-index") for members in tables for spec in members.values())
-    return Manifest(found, [Registry(url, (url,)) for url in urls if url])
+    return Manifest(found, registries_at(urls))
 
 
 def _dependency(key: str, spec: object) -> Dependency:

@@ -3,7 +3,7 @@
 from casan_git.detect.formats import load_json
 from casan_git.detect.packages.addresses import address
 from casan_git.detect.packages.shapes import items, table, text
-from casan_git.detect.packages.values import Dependency, Digest, Lock, Locked, Manifest, Registry
+from casan_git.detect.packages.values import Dependency, Digest, Lock, Locked, Manifest, registries_at
 from casan_git.detect.recall import read_each
 
 
@@ -16,7 +16,7 @@ def read_composer(source: str) -> Manifest:
     )
     wanted = (pair for section in ("require", "require-dev") for pair in table(root, section).items())
     found = [Dependency(name, text(version), (f'"{name}"',)) for name, version in wanted]
-    return Manifest(found, [Registry(url, (url,)) for url in urls if url])
+    return Manifest(found, registries_at(urls))
 
 
 def read_composer_lock(source: str) -> Lock:

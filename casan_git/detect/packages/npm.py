@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 from casan_git.detect.formats import load_json, load_toml, load_yaml
-from casan_git.detect.packages.addresses import address
+from casan_git.detect.packages.addresses import SHORTHANDS, remote
 from casan_git.detect.packages.shapes import at, table, text
-from casan_git.detect.packages.values import Dependency, Manifest, Registry, Script
+from casan_git.detect.packages.values import Dependency, Manifest, Registry, Script, registries_at
 from casan_git.detect.regex import compiled
 
 SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 _OVERRIDES = ("overrides", "resolutions", "catalog", "catalogs")
-_SHORTHANDS = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org", "gist": "gist.github.com"}
 _LOCAL = ("file:", "link:", "portal:", "workspace:", "git+file:", ".", "/", "~/")
 
 
@@ -27,7 +26,7 @@ def dependency(name: str, spec: str, place: tuple[str, ...] = ()) -> Dependency:
         # Yarn writes a plain range as `npm:^1.0.0`.
         if not wanted and not (target.startswith("@") or target[:1].isalpha()):
             return Dependency(name, target, place)
-        return Dependency(target, wanted, place, alias=name * (target != name))
+        return Dependency(target, wanted, place, alias="" if target == name else name)
     if spec.startswith("jsr:"):
         target, wanted = split_name(spec[4:]) if spec.startswith("jsr:@") else (name, spec[4:])
         return Dependency("@jsr/" + target[1:].replace("/", "__"), wanted, place, alias=name)
@@ -36,11 +35,11 @@ def dependency(name: str, spec: str, place: tuple[str, ...] = ()) -> Dependency:
     protocol, colon, rest = spec.partition(":")
     if spec.startswith(_LOCAL):
         return Dependency(name, "", place, local=True)
-    if protocol in _SHORTHANDS:
-        spec = f"https://{_SHORTHANDS[protocol]}/{rest}"
+    if protocol in SHORTHANDS:
+        spec = f"https://{SHORTHANDS[protocol]}/{rest}"
     elif not colon or "#" in protocol:
         spec = f"https://github.com/{spec}"
-    return Dependency(name, "", place, spec if address(spec).host else "")
+    return Dependency(name, "", place, remote(spec))
 
 
 def read_package(source: str) -> Manifest:
@@ -87,10 +86,10 @@ def read_yaml_settings(source: str) -> Manifest:
     root = next(iter(load_yaml(source)), None)
     urls = [text(holder, "npmRegistryServer") for holder in (root, *table(root, "npmScopes").values())]
     urls += map(text, (at(root, "registry"), *table(root, "registries").values()))
-    return Manifest(list(_overrides(root)), [Registry(url, (url,)) for url in urls if url])
+    return Manifest(list(_overrides(root)), registries_at(urls))
 
 
 def read_bunfig(source: str) -> Manifest:
     install = table(load_toml(source), "install")
     urls = (text(one) or text(one, "url") for one in (install.get("registry"), *table(install, "scopes").values()))
-    return Manifest(registries=[Registry(url, (url,)) for url in urls if url])
+    return Manifest(registries=registries_at(urls))

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from casan_git.detect.formats import FormatError, load_toml
-from casan_git.detect.packages.addresses import address
+from casan_git.detect.packages.addresses import address, remote
 from casan_git.detect.packages.shapes import items, table, text, texts
-from casan_git.detect.packages.values import Dependency, Manifest, Place, Registry, normalised
+from casan_git.detect.packages.values import Dependency, Manifest, Place, Registry, normalised, registries_at
 from casan_git.detect.recall import recalled
 from casan_git.detect.regex import compiled
 
@@ -29,8 +29,8 @@ def _requirement(line: str) -> Dependency | None:
     if not (match := compiled(_NAMED).match(line)):
         return None
     name, url, wanted = match.groups("")
-    remote = bool(address(url).host)
-    return Dependency(name, wanted.partition(" --")[0].strip(), (line,), url * remote, local=bool(url) and not remote)
+    source = remote(url)
+    return Dependency(name, wanted.partition(" --")[0].strip(), (line,), source, local=source != url)
 
 
 def read_requirements(source: str) -> Manifest:
@@ -85,14 +85,13 @@ def _keyed(members: dict[str, object]) -> Iterator[Dependency]:
     for name, value in members.items():
         for spec in items(value):
             url = next(filter(None, (text(spec, key) for key in ("git", "url", "file", "path", "hg", "svn"))), "")
-            remote = bool(address(url).host)
-            local = not remote and (bool(url) or "workspace" in table(spec))
-            place = (url,) if remote else (name,)
-            yield Dependency(name, text(spec) or text(spec, "version"), place, url * remote, local)
+            source = remote(url)
+            local = not source and (bool(url) or "workspace" in table(spec))
+            yield Dependency(name, text(spec) or text(spec, "version"), (source or name,), source, local)
 
 
 def _registries(indexes: Iterable[object]) -> list[Registry]:
-    return [Registry(url, (url,)) for index in indexes if (url := text(index) or text(index, "url"))]
+    return registries_at(text(index) or text(index, "url") for index in indexes)
 
 
 def _uv_registries(uv: object) -> list[Registry]:

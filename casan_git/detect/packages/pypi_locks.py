@@ -28,7 +28,8 @@ def _other_project(name: str, file_name: str) -> str:
     if written.startswith(name + "-") and written[len(name) + 1 :].removeprefix("v")[:1].isdigit():
         return ""
     project = file_name.partition("-")[0] if file_name.endswith(".whl") else file_name.rpartition("-")[0]
-    return normalised("pypi", project) * (normalised("pypi", project) != name)
+    project = normalised("pypi", project)
+    return "" if project == name else project
 
 
 def _remote(urls: Iterable[str]) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from casan_git.detect.formats import FormatError
-from casan_git.detect.packages.addresses import address
+from casan_git.detect.packages.addresses import SHORTHANDS, remote
 from casan_git.detect.packages.values import Dependency, Digest, Lock, Locked, Manifest, Registry
 from casan_git.detect.recall import recalled
 from casan_git.detect.regex import compiled
@@ -11,7 +11,6 @@ from casan_git.detect.regex import compiled
 _STRING = r"""(?:"([^"]*)"|'([^']*)'|%q[<({]([^>)}]*)[>)}])"""
 _CALL = r"(?:^|[;{]|\b(?:do|then|else) |\w\.)\s*(gem|source|git|github|path|add_\w*dependency)[\s(]+"
 _OPTION = r"""\b(git|github|gitlab|bitbucket|gist|source|path)["']?(?::|\s*=>)\s*["']([^"']*)"""
-_HOSTS = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org", "gist": "gist.github.com"}
 
 
 def read_gemfile(source: str) -> Manifest:
@@ -35,11 +34,11 @@ def _declared(statement: str) -> tuple[Dependency | None, str]:
     url = next((value for key, value in options.items() if key not in ("source", "path")), "")
     if verb in ("git", "github"):
         url = _url(verb, first)
-    remote = bool(address(url).host)
+    source = remote(url)
     if call and verb.startswith(("gem", "add_")):
         wanted = ",".join(compiled(r"""["']([~<>=! ]*\d[\w.]*)["']""").findall(statement[call.end() :]))
-        return Dependency(first, wanted, 0, url * remote, "path" in options or bool(url) > remote), index
-    return Dependency("", "", 0, url) if remote else None, index
+        return Dependency(first, wanted, 0, source, "path" in options or source != url), index
+    return Dependency("", "", 0, url) if source else None, index
 
 
 @recalled
@@ -49,9 +48,9 @@ def _uncommented(line: str) -> str:
 
 
 def _url(key: str, value: str) -> str:
-    if key not in _HOSTS or "://" in value:
+    if key not in SHORTHANDS or "://" in value:
         return value
-    return f"https://{_HOSTS[key]}/{value if '/' in value else f'{value}/{value}'}"
+    return f"https://{SHORTHANDS[key]}/{value if '/' in value else f'{value}/{value}'}"
 
 
 def _statements(source: str) -> Iterator[tuple[int, str]]:

@@ -1,6 +1,6 @@
 """What manifests and lock files say, whatever their ecosystem."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 Ecosystem = Literal["npm", "pypi", "cargo", "go", "rubygems", "composer"]
@@ -87,6 +87,10 @@ def normalised(ecosystem: Ecosystem, name: str) -> str:
     if ecosystem == "pypi":
         return "-".join(filter(None, name.replace("_", "-").replace(".", "-").split("-")))
     return name.replace("_", "-") if ecosystem == "cargo" else name
+
+
+def registries_at(urls: Iterable[str]) -> list[Registry]:
+    return [Registry(url, (url,)) for url in urls if url]
 
 
 def digests_of(*written: str, file: str = "") -> tuple[Digest, ...]:

@@ -84,7 +84,7 @@ def _excused(file: FileChange, before: Sequence[Step], after: Sequence[Step], ru
             continue
         if binding[step.kind] > 0 or (step.kind == "test" and rule.regex("pretends").search(command)):
             told.add(step.excuse)
-            reason = f" ({step.excuse.text.strip()})" * (step.excuse != step.line)
+            reason = "" if step.excuse == step.line else f" ({step.excuse.text.strip()})"
             message = f"A {step.kind} step no longer fails when it should: {command}{reason}"
             yield rule.finding(file.path, message, line=step.excuse.number)
 
@@ -136,24 +136,22 @@ def _steps(lines: Sequence[Line], path: str, rule: Rule) -> list[Step]:
     titles = _titles(lines, parents, rule)
     steps = []
     for index, line in enumerate(lines):
-        found = _command_in(line.text, command)
-        title = (
-            titles.get(parents[index])
-            if line.text.lstrip().startswith("run: ") and len(line.text.strip()) > 7
-            else None
+        text = line.text.strip()
+        if found := _command_in(line.text, command):
+            kind = "test" if found["test"] else "lint"
+            tool, start = found[kind].strip('":'), found.start()
+        elif parents[index] in titles and text.startswith("run: ") and len(text) > len("run: |-"):
+            kind, tool, start = titles[parents[index]], _BY_TITLE, 0
+        else:
+            continue
+        if holds(line.text, rule.regexes["inert"]):
+            continue
+        own = holds(line.text[start:], rule.regexes["excuse"]) or (
+            rule.globs("dash_ignores").match(path) and rule.regex("dashed").search(line.text)
         )
-        if (found or title) and not holds(line.text, rule.regexes["inert"]):
-            own = holds(line.text[found.start() if found else 0 :], rule.regexes["excuse"]) or (
-                rule.globs("dash_ignores").match(path) and rule.regex("dashed").search(line.text)
-            )
-            above = (excuses.get(block) for block in (index, *ancestors(parents, index), TOP))
-            inherited = (excuse for excuse in above if excuse and _reaches(excuse, line, rule))
-            kind = ("test" if found["test"] else "lint") if found else title or ""
-            steps.append(
-                Step(
-                    kind, found[kind].strip('":') if found else _BY_TITLE, line, line if own else next(inherited, None)
-                )
-            )
+        above = (excuses.get(block) for block in (index, *ancestors(parents, index), TOP))
+        inherited = (excuse for excuse in above if excuse and _reaches(excuse, line, rule))
+        steps.append(Step(kind, tool, line, line if own else next(inherited, None)))
     return steps
 
 

@@ -64,7 +64,7 @@ class Suite(NamedTuple):
 
     def _finding(self, case: Case, line: int, what: str, detail: str = "") -> Finding:
         subject = f"`{case.name}`" if case.name else "Every test in the file"
-        message = f"{subject} {what}" + f": {detail.strip()}" * bool(detail)
+        message = f"{subject} {what}: {detail.strip()}" if detail else f"{subject} {what}"
         return self.rule.finding(
             self.file.path, message, line=line, content=" ".join((*case.names, what, *detail.split()))
         )
@@ -195,4 +195,4 @@ def _strongest(statements: Sequence[str], rule: Rule) -> int:
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + "s" * (count != 1)
+    return f"{count} {noun}" + ("" if count == 1 else "s")
