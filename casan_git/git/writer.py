@@ -6,6 +6,7 @@ dulwich builds the objects. Its refs and index lose data on reftable and SHA-256
 import os
 import time
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from dulwich.object_format import get_object_format
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
@@ -66,5 +67,10 @@ class Writer:
         # A kill would strand the lock that dulwich's store takes, and git complains of that file for ever.
         # A draft with this prefix it takes for its own, and prunes.
         path = os.path.join(self._folder, name[:2], name[2:])
-        write_file(path, item.as_legacy_object(), 0o444, draft_prefix="tmp_obj_")
+        write = partial(write_file, path, item.as_legacy_object(), 0o444, draft_prefix="tmp_obj_")
+        try:
+            write()
+        except (FileNotFoundError, FileExistsError):
+            # `git gc` has just removed the folder, which was empty.
+            write()
         return name

@@ -1,3 +1,4 @@
+import os
 import subprocess
 from hashlib import sha256
 
@@ -117,3 +118,15 @@ def test_a_record_too_large_to_be_read_again_is_never_stored(repo, monkeypatch):
     monkeypatch.setattr("casan_git.evidence.bundles.MAX_BYTES", 100)
     ran = repo.casan("attest")
     assert (ran.code, "larger than" in ran.err, stored(repo)) == (2, True, {})
+
+
+def test_a_folder_that_gc_removes_just_before_an_object_is_written_is_made_again(repo, monkeypatch):
+    makedirs, removed = os.makedirs, []
+
+    def racing(path, *mode, **options):
+        makedirs(path, *mode, **options)
+        if "/objects/" in path and not os.listdir(path) and not removed:
+            removed.append(os.rmdir(path))
+
+    monkeypatch.setattr(os, "makedirs", racing)
+    assert (repo.casan("attest").code, len(removed), len(note(repo))) == (0, 1, 1)
