@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from casan_git.evidence.bundles import parse_record
 from casan_git.evidence.store import Store
 from casan_git.evidence.trust import Checked, check_file
 from casan_git.git.repo import Repo
@@ -25,11 +26,21 @@ class Ledger(NamedTuple):
             raise TamperedError("\n".join(self.problems), "`casan verify --repair` restores what this clone can.")
 
 
-def read_ledger(repo: Repo, kind: str, policy: Policy) -> Ledger:
+def read_ledger(repo: Repo, kind: str, policy: Policy, id_start: str = "", session: str = "") -> Ledger:
+    """Given the start of an id, or a session, only those records are verified and listed."""
     store, records, problems = Store(repo), [], []
     for path, blob in store.paths(kind).items():
+        if not path.rpartition("/")[2].startswith(id_start):
+            continue
         try:
-            records.append(check_file(path, store.blob(blob), policy))
+            bundle = store.blob(blob)
+            if not session or parse_record(bundle).statement.predicate.get("session") == session:
+                records.append(check_file(path, bundle, policy))
         except TamperedError as error:
             problems.append(f"{path}: {error.cause}")
     return Ledger(sorted(records, key=lambda found: found.record.statement.created), problems)
+
+
+def signer_of(found: Checked) -> str:
+    """With why it does not count, if it does not."""
+    return f"{found.signer} ({found.distrust})" if found.distrust else found.signer

@@ -14,7 +14,7 @@ from casan_git.git.repo import Repo
 from casan_git.lab import bundle
 from casan_git.lab.acceptance import NOT_VERIFIED, PARTIAL, VERIFIED, Judged
 from casan_git.lab.assessment import Assessment, assess
-from casan_git.lab.ledger import read_ledger
+from casan_git.lab.ledger import read_ledger, signer_of
 from casan_git.lab.observe.events import Event
 from casan_git.lab.unfinished import unfinished_runs
 from casan_git.model.errors import CasanError, TamperedError
@@ -34,11 +34,12 @@ class Verified(NamedTuple):
 def find_run(repo: Repo, wanted: str = "") -> Checked:
     """By its session or its record's id; else the latest, of an experiment or of all."""
     policy = head_policy(repo)
-    ledger = read_ledger(repo, LAB_RUN, policy)
     # An id comes first, since a session can be given any name.
-    by_id = [one for one in ledger.records if len(wanted) >= _SHORTEST_ID and one.record.id.startswith(wanted.lower())]
-    if named := by_id or [one for one in ledger.records if one.record.statement.predicate["session"] == wanted != ""]:
+    if len(wanted) >= _SHORTEST_ID and (named := read_ledger(repo, LAB_RUN, policy, id_start=wanted.lower()).records):
         return _preferred(named)
+    if wanted and (named := read_ledger(repo, LAB_RUN, policy, session=wanted).records):
+        return _preferred(named)
+    ledger = read_ledger(repo, LAB_RUN, policy)
     # A record that cannot be read may be the one that is meant.
     ledger.require_intact()
     runs = [one for one in ledger.records if wanted.lower() in ("", one.record.statement.predicate["experiment"])]
@@ -49,7 +50,9 @@ def find_run(repo: Repo, wanted: str = "") -> Checked:
     }
     fix = "`casan lab list --runs` lists the runs; `casan fetch` brings in those of others."
     if not (found := [*(start.decision for start in starts.values()), *runs]):
-        raise CasanError(f"There is no run{f' {wanted!r}' * bool(wanted)} in this clone.", fix)
+        raise CasanError(
+            f"There is no run {wanted!r} in this clone." if wanted else "There is no run in this clone.", fix
+        )
     latest = _preferred(sorted(found, key=lambda one: one.record.statement.created))
     if start := starts.get(latest.record.id):
         raise CasanError(
@@ -63,7 +66,7 @@ def verify_run(checked: Checked) -> Verified:
     files = bundle.unpack(statement)
     found = assess(files)
     agrees = (files[bundle.FINDINGS], statement.result) == (found.findings_file, found.state)
-    signer = f"signed by {checked.signer}" + f" ({checked.distrust})" * bool(checked.distrust)
+    signer = f"signed by {signer_of(checked)}"
     own = (
         Judged(
             "Every file matches the signed manifest", PARTIAL if checked.distrust == UNVERIFIABLE else VERIFIED, signer

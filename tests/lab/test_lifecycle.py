@@ -8,9 +8,10 @@ import pytest
 
 from casan_git.commits.in_force import head_policy
 from casan_git.evidence.records import LAB_RUN
+from casan_git.evidence.trust import check_file
 from casan_git.evidence.writing import add_records
 from casan_git.git.repo import Repo
-from casan_git.lab import bundle, lifecycle
+from casan_git.lab import bundle, ledger, lifecycle
 from casan_git.lab.ledger import read_ledger
 from casan_git.lab.library import committed_library
 from casan_git.lab.resolve import resolve
@@ -58,7 +59,7 @@ def test_a_fresh_clone_verifies_the_bundle_and_one_changed_byte_fails_it(lab, tm
     assert [clone.casan("lab", *words).code for words in (["verify"], ["verify", "one"], ["report"])] == [3, 3, 3]
 
 
-def test_verify_believes_the_logs_and_not_the_stored_findings(lab):
+def test_verify_believes_the_logs_and_not_the_stored_findings(lab, monkeypatch):
     govern(lab)
     lab.run_experiment(*THREAT)
     with Repo(lab.path) as repo:
@@ -70,6 +71,11 @@ def test_verify_believes_the_logs_and_not_the_stored_findings(lab):
     ran = lab.casan("lab", "verify", "lie", "--json")
     assert (ran.code, statuses(ran)["The stored findings follow from the raw logs"]) == (2, "NOT_VERIFIED")
     assert lab.casan("lab", "verify", "one").code == 0
+    verified = []
+    monkeypatch.setattr(ledger, "check_file", lambda path, *rest: verified.append(path) or check_file(path, *rest))
+    with Repo(lab.path) as repo:
+        lie = find_run(repo, "lie")
+        assert (find_run(repo, lie.record.id[:8]), len(verified)) == (lie, 2)
 
 
 def test_a_quiet_run_says_nothing_observed_with_the_blind_spots(lab):

@@ -58,6 +58,7 @@ def outcome_document(outcome: Outcome) -> dict[str, object]:
         "findings": [finding.document() for finding in found.findings] if found else [],
         "gaps": found.trial.run.logs.gaps if found else [],
         "notLoaded": found.not_loaded if found else [],
+        "notImported": package.not_imported if package else [],
         "error": outcome.error and {"cause": outcome.error.cause, "fix": outcome.error.fix},
     }
 
@@ -70,4 +71,6 @@ def _details(found: Standing) -> list[str]:
     if any(one.kind == INSTALL_FAILED for one in found.findings):
         lines += (f"| {line[:160]}" for line in logs.output.strip().split("\n")[-8:])
     lines += (f"{module} could not be loaded in the guest" for module in found.not_loaded)
+    if modules := found.trial.package.not_imported:
+        lines.append(f"These modules were not tried: {listing(modules)}")
     return [*lines, f"casan lab report {found.trial.package.run[:12]}"]

@@ -76,6 +76,8 @@ class Kit(NamedTuple):
     dependencies: Sequence[Artifact]
     left_out: Sequence[str]
     """Dependencies that come from no registry, or that could not be fetched."""
+    not_imported: Sequence[str] = ()
+    """Modules past the limit."""
 
 
 def pins(wanted: frozenset[str], digests: frozenset[str], files: Sequence[Listed]) -> bool:

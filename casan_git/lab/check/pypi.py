@@ -100,7 +100,8 @@ class Pypi:
             f"{'wheels' if one.file.endswith('.whl') else f'sources/{number:04}'}/{one.file}": one.content
             for number, one in enumerate(reversed(chosen.values()))
         }
-        return Kit(inputs, _modules(artifact), sum(sizes.values()), list(chosen.values())[1:], left_out)
+        modules, dependencies = _modules(artifact), list(chosen.values())[1:]
+        return Kit(inputs, modules[:_MAX_IMPORTS], sum(sizes.values()), dependencies, left_out, modules[_MAX_IMPORTS:])
 
 
 def local(file: str, content: bytes) -> Artifact:
@@ -192,11 +193,20 @@ def _egg_info(files: Members, name: str) -> str:
 
 
 def _modules(artifact: Artifact) -> list[str]:
-    files = archives.members(artifact.file, artifact.content)
-    if not artifact.file.endswith(".whl"):
-        names = _egg_info(files, "top_level.txt").split() or [artifact.name.replace("-", "_")]
+    """The outermost ones; first that which is named as the project is, then those nearest the top."""
+    files, own = archives.members(artifact.file, artifact.content), artifact.name.replace("-", "_")
+    if artifact.file.endswith(".whl"):
+        found = list(_outermost(files))
     else:
-        packages = {path.removesuffix("/__init__.py") for path in files if path.endswith("/__init__.py")}
-        names = [one.replace("/", ".") for one in packages if not any(one.startswith(top + "/") for top in packages)]
-        names += (path.partition(".")[0] for path in files if "/" not in path and path.endswith((".py", ".so")))
-    return sorted({name for name in names if all(map(str.isidentifier, name.split(".")))})[:_MAX_IMPORTS]
+        found = [name.split("/") for name in _egg_info(files, "top_level.txt").split() or [own]]
+    names = {".".join(steps) for steps in found if all(map(str.isidentifier, steps)) and steps[-1] != "__main__"}
+    return sorted(names, key=lambda name: (name.lower().replace(".", "_") != own, name.count("."), name))
+
+
+def _outermost(wheel: Members) -> Iterator[list[str]]:
+    """For each module, the steps to the first package above it, or in a namespace package to itself."""
+    paths = (re.sub(r"^[^/]+\.data/(?:pure|plat)lib/", "", path) for path in wheel if path.endswith((".py", ".so")))
+    modules = [(*folders, file.partition(".")[0]) for *folders, file in (path.split("/") for path in paths)]
+    packages = {steps[:-1] for steps in modules if steps[-1] == "__init__"}
+    for steps in modules:
+        yield list(next((steps[:depth] for depth in range(1, len(steps)) if steps[:depth] in packages), steps))

@@ -29,6 +29,7 @@ class Inspected(NamedTuple):
     files: Sequence[Listed]
     scripts: Sequence[str]
     left_out: Sequence[str]
+    not_imported: Sequence[str]
     run: str
     """The id of the run's record; empty if the archive was only read."""
     seen: Seen
@@ -75,6 +76,7 @@ def package_statement(
         scripts=list(scripts),
         dependencies={one.label: one.sha256 for one in kit.dependencies} if kit else {},
         left_out=sorted(set(kit.left_out)) if kit else [],
+        not_imported=list(kit.not_imported) if kit else [],
         run=run,
         seen={name: [one._replace(events=()).document() for one in found] for name, found in seen.items() if found},
     )
@@ -89,6 +91,7 @@ def inspected(statement: Statement) -> Inspected:
         [Listed(text(one, "file"), text(one, "digest"), bool(at(one, "fits"))) for one in items(facts, "files")],
         list(map(str, facts["scripts"])),
         texts(facts, "left_out"),
+        texts(facts, "not_imported"),
         facts["run"],
         {run: list(map(_finding, items(found))) for run, found in table(facts, "seen").items()},
     )

@@ -96,6 +96,16 @@ def test_a_wheel_has_a_script_if_python_runs_it_at_start():
         assert pypi.Pypi().scripts(pypi.local("a.whl", wheel("a", files=files))) == expected
 
 
+def test_the_modules_of_a_namespace_are_imported_and_those_past_the_limit_are_listed():
+    def kit(*paths):
+        return pypi.Pypi().kit(pypi.local("top.whl", wheel("top", files=dict.fromkeys(paths, ""))), [])
+
+    spaced = ("ns/a.py", "ns/b/__init__.py", "ns/b/c.py", "ns/__main__.py", "top.libs/z.so", "top-1.data/platlib/d.so")
+    assert kit(*spaced).imports == ["top", "d", "ns.a", "ns.b"]
+    padded = kit(*(f"a{number:02}.py" for number in range(21)))
+    assert (padded.imports[0], len(padded.imports), padded.not_imported) == ("top", 20, ["a19", "a20"])
+
+
 @pytest.mark.parametrize("version", ["file:.", "..", "a.tgz", "owner/repo", "git+ssh://git.invalid/a", "~/a"])
 def test_npm_is_given_nothing_whose_scripts_it_would_run(version, monkeypatch):
     monkeypatch.setattr(npm, "run_program", None)

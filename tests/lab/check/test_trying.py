@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.support.lab import RECORDED
-from tests.support.registry import npm_package, npm_project, serving, sha256, tarball
+from tests.support.registry import npm_package, npm_project, serving, sha256, tarball, wheel
 from tests.support.team import entry, govern, new_key, overwrite, stored, waive
 
 APPROVER = new_key("lead")
@@ -120,6 +120,14 @@ def test_an_sdist_beside_a_portable_wheel_is_noted_where_only_scripts_count(lab)
         propose(lab, released(registry, "py3-none-any"), "install-scripts")
         assert check_range(lab, registry, "--scripts-only")[1] == (["top-1.0.tar.gz"], "not-tried")
     assert (gate(lab).code, said(lab), "--no-binary: top-1.0.tar.gz" in gate(lab).out) == (0, "", True)
+
+
+def test_modules_that_were_not_imported_are_listed(lab):
+    content = wheel("top", files={f"a{number:02}.py": "" for number in range(20)})
+    propose(lab, {"requirements.txt": f"top==1.0 --hash=sha256:{sha256(content)}\n"})
+    ending(lab)
+    assert check(lab, content, name="top-1.0-py3-none-any.whl").json["packages"][0]["notImported"] == ["a19"]
+    assert [(one["severity"], one["message"][-14:]) for one in gate(lab).findings("G6")] == [("WARN", "not tried: a19")]
 
 
 def test_a_partial_run_and_a_strangers_run_are_no_evidence(lab, tmp_path):
