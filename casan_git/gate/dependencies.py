@@ -85,10 +85,8 @@ def _observed(part: Part, found: Standing, grave_only: bool, policy: Policy) -> 
             message = f"in the lab, {one.kind}: {one.actor} {one.message}"
             yield _about(part, policy, message, fix, package.sha256, one.fingerprint)
     if package.not_imported and not grave_only:
-        message, fix = (
-            f"has modules that were not tried: {listing(package.not_imported)}",
-            "Review them by other means.",
-        )
+        message = f"has modules that were not tried: {listing(package.not_imported)}"
+        fix = "Review them by other means."
         yield _about(part, policy, message, fix, package.sha256, "not imported")._replace(severity="WARN")
 
 

@@ -131,7 +131,7 @@ def net_change(blobs: Blobs, span: Range) -> Change:
     repo = blobs.repo
     commits = list(list_commits(repo, span.revisions))
     require_parents(repo, commits)
-    forks = (repo.maybe("merge-base", "--all", span.base, span.head) or "").split() if span.base else []
+    forks = merge_bases(repo, span)
     before, after = (forks[0] if forks else repo.empty_tree()), span.head
     if span.base and len(forks) > 1:
         # No one of several merge bases is the right one, so compare the base with what a merge would make of it.
@@ -140,6 +140,10 @@ def net_change(blobs: Blobs, span: Range) -> Change:
         before, after = span.base, trial_merge(repo, span.base, span.head).tree
     files = _files(blobs, "diff-tree", before, after)
     return Change(files, read_commits(repo, [commit.id for commit in commits]), GitTree(blobs, after))
+
+
+def merge_bases(repo: Repo, span: Range) -> list[str]:
+    return (repo.maybe("merge-base", "--all", span.base, span.head) or "").split() if span.base else []
 
 
 def tree_change(blobs: Blobs, before: str, after: str) -> Change:

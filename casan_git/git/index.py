@@ -10,6 +10,11 @@ def is_tracked(repo: Repo, path: str) -> bool:
     return bool(repo.names("--literal-pathspecs", "ls-files", "-z", "--", path))
 
 
+def is_dirty(repo: Repo, folder: str) -> bool:
+    """Whether any file in it is not as committed, or is new."""
+    return bool(repo.run("--no-optional-locks", "status", "--porcelain", "--untracked-files=all", "--", folder))
+
+
 def ignored(repo: Repo, paths: Iterable[str], even_if_tracked: bool = False) -> list[str]:
     """For advice only: git stops at a path that it cannot judge, such as one in a submodule."""
     options = ["--no-index"] if even_if_tracked else []

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from casan_git.commits.in_force import head_policy
+from casan_git.detect.redact import redact
 from casan_git.evidence import signing
 from casan_git.evidence.bundles import Record, SigningIdentity
 from casan_git.evidence.records import LAB_APPROVAL, LAB_DECISION, Statement, canonical
@@ -13,7 +14,8 @@ from casan_git.evidence.trust import check_file
 from casan_git.evidence.writing import add_records
 from casan_git.git.repo import Repo
 from casan_git.lab.ledger import read_ledger
-from casan_git.lab.policy import DENY, Decision, blocks, decide
+from casan_git.lab.library import committed_library
+from casan_git.lab.policy import DENY, Decision, blocks, decide, read_policy
 from casan_git.lab.resolve import Plan
 from casan_git.model.errors import CasanError
 from casan_git.model.times import DAY, iso, now
@@ -64,7 +66,7 @@ def signed_approval(repo: Repo, plan: Plan) -> str:
 
 
 def decisions_for(repo: Repo, plan: Plan, approved: bool) -> list[Decision]:
-    approval = signed_approval(repo, plan) or BY_FLAG * approved
+    approval = signed_approval(repo, plan) or (BY_FLAG if approved else "")
     return [decide(plan.policy, action, approval) for action in plan.actions]
 
 
@@ -87,6 +89,15 @@ def record_decisions(
     listed = [decision._asdict() for decision in decisions]
     statement = Statement.about(LAB_DECISION, canonical(listed), context=context, decisions=listed, **run)
     add_records(repo, [signer.sign(statement)])
+
+
+def ask_policy(repo: Repo, action: str | None, approved: bool, context: str) -> list[Decision]:
+    """Decide one action, or each, and record that."""
+    policy, project = read_policy(committed_library(repo)), head_policy(repo)
+    names = [redact(action, project.scanner)[:100]] if action else list(policy)
+    decisions = [decide(policy, name, BY_FLAG if approved else "") for name in names]
+    record_decisions(repo, signing.verdict_signer(repo, project), context, decisions)
+    return decisions
 
 
 def logged_decisions(repo: Repo) -> Iterator[Logged]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from casan_git.git.index import is_dirty
 from casan_git.git.repo import Repo
 from casan_git.git.trees import list_entries
 from casan_git.lab.shipped import files_below, shipped_files
@@ -68,8 +69,7 @@ def working_library(repo: Repo | None) -> Library:
 
 
 def has_uncommitted(repo: Repo | None) -> bool:
-    status = ("--no-optional-locks", "status", "--porcelain", "--untracked-files=all", "--", PROJECT_FOLDER)
-    return bool(repo and repo.root and repo.run(*status))
+    return bool(repo and repo.root and is_dirty(repo, PROJECT_FOLDER))
 
 
 def _admit(path: str, regular: bool, total: int) -> int:

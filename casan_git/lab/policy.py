@@ -36,7 +36,8 @@ def read_policy(library: Library) -> LabPolicy:
     actions = default_actions()
     if file := library.names("").get("policy"):
         for name, node in library.document(file).table("version", "actions")["actions"].table(*actions).items():
-            chosen = node.choice((ALLOW, APPROVAL, DENY, REQUIRED)[: 3 + actions[name].fixed], actions[name].decision)
+            options = (ALLOW, APPROVAL, DENY, REQUIRED) if actions[name].fixed else (ALLOW, APPROVAL, DENY)
+            chosen = node.choice(options, actions[name].decision)
             if actions[name].fixed and chosen != actions[name].decision:
                 node.fail(f"this is always {actions[name].decision}", "Remove the line.")
             if node.present:
@@ -50,7 +51,7 @@ def decide(policy: LabPolicy, name: str, approval: str = "") -> Decision:
         return Decision(name, DENY, False, "the policy does not know this action")
     if action.decision == APPROVAL:
         return Decision(name, APPROVAL, bool(approval), f"approved {approval}" if approval else "nobody has approved")
-    unlifted = "; approval does not lift a denial" * bool(approval and action.decision == DENY)
+    unlifted = "; approval does not lift a denial" if approval and action.decision == DENY else ""
     return Decision(name, action.decision, action.decision != DENY, f"set by {action.source}{unlifted}")
 
 

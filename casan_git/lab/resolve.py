@@ -54,7 +54,7 @@ class Plan(NamedTuple):
     @property
     def actions(self) -> list[str]:
         """What the policy is asked before a run."""
-        network = ["network"] * (self.experiment.requirements.network != "none")
+        network = [] if self.experiment.requirements.network == "none" else ["network"]
         always = ("vm", self.host.backend, *network, "hashing", "preserve-before-destroy")
         return list(dict.fromkeys((*always, *self.experiment.checks)))
 

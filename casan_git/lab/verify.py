@@ -50,9 +50,8 @@ def find_run(repo: Repo, wanted: str = "") -> Checked:
     }
     fix = "`casan lab list --runs` lists the runs; `casan fetch` brings in those of others."
     if not (found := [*(start.decision for start in starts.values()), *runs]):
-        raise CasanError(
-            f"There is no run {wanted!r} in this clone." if wanted else "There is no run in this clone.", fix
-        )
+        what = f"run {wanted!r}" if wanted else "run"
+        raise CasanError(f"There is no {what} in this clone.", fix)
     latest = _preferred(sorted(found, key=lambda one: one.record.statement.created))
     if start := starts.get(latest.record.id):
         raise CasanError(

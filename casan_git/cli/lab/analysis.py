@@ -10,6 +10,7 @@ from argparse import Namespace
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.lab.verify import RUN_HELP, load
+from casan_git.cli.render.lab import signed_by
 from casan_git.cli.render.terminal import count, plain, print_json, print_table
 from casan_git.git.repo import Repo
 from casan_git.lab.operate.analysis import MAX_BYTES, NOTICE, PARTS, Analysis, add_analysis, analyses_of
@@ -80,7 +81,7 @@ def _show(repo: Repo, args: Namespace) -> int:
 
 
 def _print(one: Analysis, verified: Verified) -> None:
-    signer = one.signer + " (not trusted)" * (not one.trusted)
+    signer = signed_by(one.signer, one.trusted)
     print(plain(f"A model's {one.part}: {one.model}, operator {one.operator}, role {one.role}"))
     print(plain(f"Stored {one.created} by {signer}"))
     print(*(f"  | {plain(line)}" for line in one.text.expandtabs(4).split("\n")), sep="\n")

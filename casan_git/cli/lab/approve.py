@@ -9,7 +9,8 @@ from argparse import Namespace
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.lab.options import EXPERIMENT_HELP, add_approver_options, lab_parser
-from casan_git.cli.lab.resolve import committed_plan, described
+from casan_git.cli.lab.resolve import committed_plan
+from casan_git.cli.render.lab import described
 from casan_git.cli.render.terminal import plain, print_json
 from casan_git.git.repo import Repo
 from casan_git.lab.authority import DEFAULT_DAYS, MAX_DAYS, approve

@@ -38,7 +38,7 @@ def run(args: Namespace) -> int:
         print_json({"exitCode": 0, "heldRole": held_role_name() or None, **tables})
         return 0
     for number, (title, rows) in enumerate(tables.items()):
-        print("\n" * bool(number) + title.capitalize())
+        print(f"\n{title.capitalize()}" if number else title.capitalize())
         cells = ([cell if isinstance(cell, str) else ", ".join(cell) for cell in row.values()] for row in rows)
         print_table([[head.capitalize() for head in rows[0]], *cells])
     if held := held_role_name():

@@ -5,22 +5,22 @@ Exit code: 0 if all that was tried was watched throughout and nothing was found,
 """
 
 import re
-import signal
 import sys
 from argparse import ArgumentTypeError, Namespace
 from collections.abc import Sequence
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.lab.options import lab_parser
+from casan_git.cli.lab.run import interruptible
 from casan_git.cli.render.lab import run_report
 from casan_git.cli.render.packages import outcome_document, print_closing, print_outcome
 from casan_git.cli.render.terminal import plain, print_json
 from casan_git.commits.in_force import head_policy
 from casan_git.git.changes import parse_range
 from casan_git.git.repo import Repo
-from casan_git.lab.check.added import Added, added_by, npm_settings, shard
+from casan_git.lab.check.added import Added, added_by, npm_settings
 from casan_git.lab.check.releases import Release, read_target
-from casan_git.lab.check.trying import CLEAN, NO_SCRIPTS, NOT_TRIED, Checker, Options, Outcome
+from casan_git.lab.check.trying import Checker, Options, Outcome
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, CasanError
 
 EXAMPLES = """
@@ -35,7 +35,7 @@ def parser() -> Parser:
     add = parser.add_argument
     add("targets", metavar="PACKAGE", nargs="*", default=[], help="npm:NAME@VERSION, pypi:NAME==VERSION or an archive")
     add("--diff", metavar="RANGE", help="every package that A..B adds or upgrades; with one revision, all that it has")
-    add("--shard", metavar="I/N", type=_shard, default=(1, 1), help="do only the I-th of N shares of the work")
+    add("--shard", metavar="I/N", type=_shard, default=slice(None), help="do only the I-th of N shares of the work")
     add("--scripts-only", action="store_true", help="of a package with no install script, only sign that it has none")
     add("--again", action="store_true", help="run a package even if a trusted record covers it")
     add(
@@ -56,17 +56,12 @@ def run(args: Namespace) -> int:
         parser().error("--seconds goes from 1 to 3600")
     named = [read_target(word) for word in dict.fromkeys(args.targets)]
     options = Options(args.approved, args.again, args.scripts_only, args.seconds, args.backend)
-    # A CI runner cancels a job with SIGTERM, and that run deserves its record too.
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with Repo() as repo:
-            span = parse_range(repo, args.diff) if args.diff else None
-            added = added_by(repo, span, head_policy(repo)) if span else Added()
-            checker = Checker(repo, options, npm_settings(repo, span), _progress, run_report)
-            outcomes = _check(checker, shard([*named, *added.releases], *args.shard), added, args.json)
-    finally:
-        signal.signal(signal.SIGTERM, before)
-    code = EXIT_PASS if all(one.status in (CLEAN, NO_SCRIPTS, NOT_TRIED) for one in outcomes) else EXIT_FAIL
+    with interruptible(), Repo() as repo:
+        span = parse_range(repo, args.diff) if args.diff else None
+        added = added_by(repo, span, head_policy(repo)) if span else Added()
+        checker = Checker(repo, options, npm_settings(repo, span), _progress, run_report)
+        outcomes = _check(checker, [*named, *added.releases][args.shard], added, args.json)
+    code = EXIT_PASS if all(one.passes for one in outcomes) else EXIT_FAIL
     if args.json:
         print_json({"exitCode": code, "packages": list(map(outcome_document, outcomes)), "notes": added.notes})
     else:
@@ -93,8 +88,8 @@ def _progress(stage: str) -> None:
         print(f"      {stage}", file=sys.stderr, flush=True)
 
 
-def _shard(text: str) -> tuple[int, int]:
+def _shard(text: str) -> slice:
     match = re.fullmatch(r"(\d{1,4})/(\d{1,4})", text.strip())
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise ArgumentTypeError("write I/N, with I from 1 to N")
-    return int(match[1]), int(match[2])
+    return slice(int(match[1]) - 1, None, int(match[2]))

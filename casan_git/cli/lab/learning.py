@@ -18,7 +18,6 @@ from casan_git.git.repo import Repo
 from casan_git.lab.library import committed_library
 from casan_git.lab.operate import learning
 from casan_git.lab.operate.roles import read_settings
-from casan_git.lab.operate.skills import LEARNED, all_skills
 from casan_git.lab.verify import find_run, verify_run
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
 from casan_git.policy.document import read_path
@@ -63,22 +62,13 @@ def run(args: Namespace) -> int:
 
 
 def _status(repo: Repo, as_json: bool) -> int:
-    library = committed_library(repo)
-    on, learned = read_settings(library).learning, [s for s, how in all_skills(repo, library) if how == LEARNED]
-    states = {
-        name: "promoted" if one.skill in learned else _stage(learning.trial_of(repo, one))
-        for name, one in learning.candidates(repo).items()
-    }
+    on, states = read_settings(committed_library(repo)).learning, learning.states(repo)
     if as_json:
         print_json({"exitCode": 0, "enabled": on, "candidates": [{"name": n, "state": s} for n, s in states.items()]})
     else:
         print("Learning is on." if on else f"Learning is off. {learning.SWITCH}")
         print_table(list(states.items()))
     return EXIT_PASS
-
-
-def _stage(trial: learning.Trial) -> str:
-    return "verified" if trial.passed else "not verified" if trial.replays else "proposed"
 
 
 def _propose(repo: Repo, args: Namespace) -> int:

@@ -11,7 +11,7 @@ from casan_git.evidence.records import LAB_RUN
 from casan_git.evidence.trust import Checked
 from casan_git.git.repo import Repo
 from casan_git.lab.experiments import read_experiment
-from casan_git.lab.ledger import read_ledger
+from casan_git.lab.ledger import read_ledger, signer_of
 from casan_git.lab.library import EXPERIMENTS, committed_library
 from casan_git.lab.unfinished import UNFINISHED, unfinished_runs
 
@@ -57,7 +57,7 @@ def _runs() -> list[Sequence[str]]:
 
 
 def _row(found: Checked, state: str) -> Sequence[str]:
-    facts, signer = found.record.statement.predicate, found.signer + f" ({found.distrust})" * bool(found.distrust)
+    facts, signer = found.record.statement.predicate, signer_of(found)
     return facts["session"], str(facts.get("experiment")), state, facts["created"], signer, found.record.id[:12]
 
 

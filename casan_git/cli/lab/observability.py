@@ -5,15 +5,13 @@ report [RUN]    a run's correlation ids, its stages, and what the observers' rec
 """
 
 from argparse import Namespace
-from collections.abc import Sequence
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.lab.verify import load
+from casan_git.cli.render.lab import signed_by
 from casan_git.cli.render.terminal import count, plain, print_json, print_table
-from casan_git.lab.acceptance import PARTIAL
-from casan_git.lab.assessment import COMPLETE
 from casan_git.lab.host.inventory import tools_named
-from casan_git.lab.host.observers import MISSING, UNKNOWN, Mentions, mentions, observers
+from casan_git.lab.host.observers import UNKNOWN, Mentions, coverage_of, mentions, observers
 from casan_git.lab.operate.correlation import correlation_of
 
 EXAMPLES = """
@@ -44,7 +42,7 @@ def run(args: Namespace) -> int:
     if wanted not in ("", *_names()):
         parser().error(f"the observers are {', '.join(_names())}")
     rows = [(one.tool.name, one.status, one.where) for one in observers() if wanted in ("", one.tool.name)]
-    coverage = _coverage([status for _, status, _ in rows])
+    coverage = coverage_of([status for _, status, _ in rows])
     if args.json:
         listed = [dict(zip(("name", "status", "where"), row, strict=True)) for row in rows]
         print_json({"exitCode": 0, "coverage": coverage, "observers": listed})
@@ -66,7 +64,7 @@ def _report(wanted: str, as_json: bool) -> int:
         tool.name: (str(then.get(tool.name, UNKNOWN)), mentions(tool, (ids.session_id, ids.run_id, ids.trace_id)))
         for tool in tools_named(["observer"])
     }
-    coverage = _coverage([status for status, _ in seen.values()])
+    coverage = coverage_of([status for status, _ in seen.values()])
     if as_json:
         listed = [{"name": name, "atRun": at, "mentions": hits and hits._asdict()} for name, (at, hits) in seen.items()]
         facts = {"record": verified.checked.record.id, "trusted": not verified.checked.distrust, "coverage": coverage}
@@ -77,16 +75,13 @@ def _report(wanted: str, as_json: bool) -> int:
     print_table([("Stage", "Begun"), *stages])
     print()
     print_table([("Observer", "At the run", "Its records"), *((n, at, _said(hits)) for n, (at, hits) in seen.items())])
-    signer = verified.checked.signer + " (not trusted)" * bool(verified.checked.distrust)
+    signer = signed_by(verified.checked.signer, not verified.checked.distrust)
     print(f"Coverage: {coverage}. Signed by {plain(signer)}.")
     return 0
-
-
-def _coverage(statuses: Sequence[str]) -> str:
-    return PARTIAL if {MISSING, UNKNOWN} & set(statuses) else COMPLETE
 
 
 def _said(hits: Mentions | None) -> str:
     if hits is None:
         return "no text records here"
-    return f"the run is named on {count(hits.lines, 'line')}" + f"; {len(hits.unread)} not read" * bool(hits.unread)
+    named = f"the run is named on {count(hits.lines, 'line')}"
+    return f"{named}; {len(hits.unread)} not read" if hits.unread else named

@@ -9,18 +9,15 @@ audit             list the recorded decisions
 """
 
 from argparse import Namespace
-from collections.abc import Sequence
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.lab.options import repo_if_any
+from casan_git.cli.render.lab import signed_by
 from casan_git.cli.render.terminal import print_json, print_table
-from casan_git.commits.in_force import head_policy
-from casan_git.detect.redact import redact
-from casan_git.evidence.signing import verdict_signer
 from casan_git.git.repo import Repo
-from casan_git.lab.authority import BY_FLAG, logged_decisions, record_decisions
+from casan_git.lab.authority import ask_policy, logged_decisions
 from casan_git.lab.library import committed_library, working_library
-from casan_git.lab.policy import DENY, Action, LabPolicy, decide, read_policy
+from casan_git.lab.policy import DENY, Action, LabPolicy, read_policy
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
 
 EXAMPLES = """
@@ -70,10 +67,7 @@ def _explain(policy: LabPolicy, args: Namespace) -> int:
 
 
 def _decide(repo: Repo, args: Namespace) -> int:
-    policy, project = read_policy(committed_library(repo)), head_policy(repo)
-    names: Sequence[str] = [redact(args.action, project.scanner)[:100]] if args.action else list(policy)
-    decisions = [decide(policy, name, BY_FLAG * args.approved) for name in names]
-    record_decisions(repo, verdict_signer(repo, project), f"policy {args.verb}", decisions)
+    decisions = ask_policy(repo, args.action, args.approved, f"policy {args.verb}")
     refused = {"check": decisions[0].decision == DENY, "require": not decisions[0].granted, "check-all": False}
     code = EXIT_FAIL if refused[args.verb] else EXIT_PASS
     if args.json:
@@ -89,7 +83,7 @@ def _audit(repo: Repo, as_json: bool) -> int:
         print_json({"exitCode": 0, "decisions": [{**one._asdict(), **one.decision._asdict()} for one in logged]})
     elif logged:
         rows = (
-            (time, signer + " (not trusted)" * (not trusted), context, one.action, one.decision, one.reason)
+            (time, signed_by(signer, trusted), context, one.action, one.decision, one.reason)
             for time, signer, trusted, context, one in logged
         )
         print_table([("Time", "Signer", "For", "Action", "Decision", "Reason"), *rows])

@@ -9,7 +9,8 @@ from argparse import Namespace
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.lab.options import EXPERIMENT_HELP, lab_parser, repo_if_any
-from casan_git.cli.lab.resolve import committed_plan, described
+from casan_git.cli.lab.resolve import committed_plan
+from casan_git.cli.render.lab import described
 from casan_git.cli.render.terminal import plain, print_json
 from casan_git.commits.in_force import head_policy
 from casan_git.detect.redact import redact

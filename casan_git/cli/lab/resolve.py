@@ -6,7 +6,8 @@ from argparse import Namespace
 from casan_git.cli.arguments import Parser
 from casan_git.cli.lab.options import EXPERIMENT_HELP, lab_parser, repo_if_any
 from casan_git.cli.lab.validate import UNCOMMITTED
-from casan_git.cli.render.terminal import count, plain, print_json
+from casan_git.cli.render.lab import described
+from casan_git.cli.render.terminal import print_json
 from casan_git.git.repo import Repo
 from casan_git.lab.library import committed_library, has_uncommitted
 from casan_git.lab.resolve import Plan, resolve
@@ -36,18 +37,3 @@ def committed_plan(repo: Repo | None, name: str, backend: str | None) -> Plan:
     if has_uncommitted(repo):
         print(f"Note: {UNCOMMITTED}", file=sys.stderr)
     return resolve(committed_library(repo), name, backend)
-
-
-def described(plan: Plan) -> str:
-    workload, limits = plan.workload, plan.workload.limits
-    fixture = [f"fixture {workload.fixture} ({count(len(plan.fixture), 'file')})"] * bool(plan.fixture)
-    rows = {
-        "Experiment": f"{plan.experiment.id}  {plan.experiment.purpose}",
-        "Host": f"{plan.host.id}, back end {plan.host.backend}",
-        "Workload": f"{workload.id}, handler {workload.handler}, toolchain {', '.join(workload.toolchains) or 'none'}",
-        "Inputs": ", ".join((*fixture, *(package.npm for package in workload.packages))),
-        "Limits": f"{limits.seconds} s, {limits.memory_mb} MB of memory, {limits.disk_mb} MB of files",
-        "Policy": ", ".join(f"{action}: {plan.policy[action].decision}" for action in plan.actions),
-        "Digest": plan.digest,
-    }
-    return "\n".join(f"{name:<12}{plain(value)}".rstrip() for name, value in rows.items())

@@ -7,6 +7,8 @@ import signal
 import sys
 import time
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.lab.options import EXPERIMENT_HELP, lab_parser
@@ -52,9 +54,15 @@ def run_with_progress(repo: Repo, request: lifecycle.Request) -> lifecycle.Run:
         step = f"[{stages.index(stage) + 1:2}/{len(stages)}] {time.monotonic() - started:5.1f} s  {stage}"
         print(step, file=sys.stderr, flush=True)
 
-    # A CI runner cancels a job with SIGTERM, and that run deserves its record too.
+    with interruptible():
+        return lifecycle.run(repo, request, progress, run_report)
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """A CI runner cancels a job with SIGTERM, and that run deserves its record too."""
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        return lifecycle.run(repo, request, progress, run_report)
+        yield
     finally:
         signal.signal(signal.SIGTERM, before)

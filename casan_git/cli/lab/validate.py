@@ -1,20 +1,13 @@
 """Check the lab's policy, every profile and every experiment, as they are in the working tree."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator
-from functools import partial
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.lab.options import lab_parser, repo_if_any
 from casan_git.cli.render.terminal import label, plain, print_json
-from casan_git.detect.redact import redact
-from casan_git.lab.library import EXPERIMENTS, PROJECT_FOLDER, Library, has_uncommitted, working_library
-from casan_git.lab.operate.roles import read_settings
-from casan_git.lab.operate.skills import project_skills
-from casan_git.lab.policy import read_policy
-from casan_git.lab.resolve import fixture_of, read_hosts, read_workloads, resolve
-from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, CasanError
-from casan_git.policy.catalogue import built_in
+from casan_git.lab.library import PROJECT_FOLDER, has_uncommitted, working_library
+from casan_git.lab.validation import problems_in
+from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
 
 EXAMPLES = """
 casan lab validate
@@ -30,8 +23,8 @@ def parser() -> Parser:
 
 def run(args: Namespace) -> int:
     with repo_if_any() as repo:
-        library, notes = working_library(repo), [UNCOMMITTED] * has_uncommitted(repo)
-    results = {name: _problem(check) for name, check in _checks(library, args.experiments, args.backend)}
+        library, notes = working_library(repo), [UNCOMMITTED] if has_uncommitted(repo) else []
+    results = problems_in(library, args.experiments, args.backend)
     code = EXIT_FAIL if any(results.values()) else EXIT_PASS
     if args.json:
         checks = [{"what": name, "status": "FAIL" if why else "PASS", "problem": why} for name, why in results.items()]
@@ -44,20 +37,3 @@ def run(args: Namespace) -> int:
     for note in notes:
         print(f"Note: {note}")
     return code
-
-
-def _checks(library: Library, names: list[str], backend: str | None) -> Iterator[tuple[str, Callable[[], object]]]:
-    yield "policy", lambda: read_policy(library)
-    yield "roles and skills", lambda: (read_settings(library), project_skills(library))
-    yield "host profiles", lambda: read_hosts(library)
-    yield "workload profiles", lambda: [fixture_of(library, workload) for workload in read_workloads(library)]
-    for name in names or library.names(EXPERIMENTS):
-        yield name, partial(resolve, library, name, backend)
-
-
-def _problem(check: Callable[[], object]) -> str:
-    try:
-        check()
-    except CasanError as error:
-        return redact(str(error), built_in().scanner())
-    return ""

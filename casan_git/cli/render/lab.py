@@ -1,14 +1,34 @@
-"""A lab run as text and Markdown. All that came from the guest is hostile, and stays text."""
+"""A lab plan or run as text and Markdown. All that came from the guest is hostile, and stays text."""
 
 from collections import Counter
 
 from casan_git.cli.render.markdown import code, escaped, section
-from casan_git.cli.render.terminal import label, plain, print_table
+from casan_git.cli.render.terminal import count, label, plain, print_table
 from casan_git.lab.assessment import FAILED, Assessment
 from casan_git.lab.observe.findings import BLIND_SPOTS
+from casan_git.lab.resolve import Plan
 from casan_git.review.runs import headline
 
 _CELL, _OUTPUT_LINES = 160, 20
+
+
+def described(plan: Plan) -> str:
+    workload, limits = plan.workload, plan.workload.limits
+    fixture = [f"fixture {workload.fixture} ({count(len(plan.fixture), 'file')})"] if plan.fixture else []
+    rows = {
+        "Experiment": f"{plan.experiment.id}  {plan.experiment.purpose}",
+        "Host": f"{plan.host.id}, back end {plan.host.backend}",
+        "Workload": f"{workload.id}, handler {workload.handler}, toolchain {', '.join(workload.toolchains) or 'none'}",
+        "Inputs": ", ".join((*fixture, *(package.npm for package in workload.packages))),
+        "Limits": f"{limits.seconds} s, {limits.memory_mb} MB of memory, {limits.disk_mb} MB of files",
+        "Policy": ", ".join(f"{action}: {plan.policy[action].decision}" for action in plan.actions),
+        "Digest": plan.digest,
+    }
+    return "\n".join(f"{name:<12}{plain(value)}".rstrip() for name, value in rows.items())
+
+
+def signed_by(signer: str, trusted: bool) -> str:
+    return signer if trusted else f"{signer} (not trusted)"
 
 
 def print_summary(found: Assessment) -> None:

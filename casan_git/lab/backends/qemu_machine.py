@@ -31,7 +31,7 @@ def hardware(accelerator: str, memory_mb: int) -> list[str]:
     # So strace gets a second one. They take turns on one thread, which needs no barriers and keeps one clock.
     emulated = accelerator == "tcg"
     accelerator, processors = ("tcg,thread=single", "2") if emulated else (accelerator, "1")
-    tuning = " mitigations=off tsc=reliable" * emulated
+    tuning = " mitigations=off tsc=reliable" if emulated else ""
     return [
         *("-accel", accelerator, "-M", "q35", "-cpu", _PROCESSOR, "-smp", processors, "-m", str(memory_mb)),
         *("-nodefaults", "-no-user-config", "-display", "none", "-nic", "none", "-no-reboot"),

@@ -7,16 +7,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from hashlib import sha256
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from casan_git.detect.formats import FormatError, load_json
 from casan_git.detect.globs import Globs
 from casan_git.detect.packages.kinds import Kind, lock_kind, manifest_kind
+from casan_git.detect.packages.pypi import logical_lines
 from casan_git.detect.packages.shapes import text, texts
 from casan_git.detect.packages.values import Dependency, Ecosystem, Locked, digests_of, normalised
 from casan_git.git.blobs import Blobs
-from casan_git.git.changes import Range
+from casan_git.git.changes import Range, merge_bases
 from casan_git.git.objects import Entry
 from casan_git.git.repo import Repo
 from casan_git.git.trees import differences, list_entries, list_tree
@@ -24,8 +25,6 @@ from casan_git.lab.check import pypi, semver
 from casan_git.lab.check.releases import ARCHIVES, Release, strong_digests
 from casan_git.model.files import read_file
 from casan_git.policy.policy import Policy
-
-Item = TypeVar("Item")
 
 _TRIED = ("npm", "pypi")
 _NPM_SETTINGS, _BINARY_LOCK = ".npmrc", "bun.lockb"
@@ -79,13 +78,13 @@ class _Project:
             raise FormatError(f"it is {reason}", 1)
         source = source.removeprefix("\ufeff")
         if kind.format == "requirements":
-            # pip also ends a line, and so a comment, at a lone CR or a form feed.
+            # Each of pip's lines gets a number of its own, also after a lone CR or a form feed.
             source = "\n".join(source.splitlines())
             self.unread += (Unreadable(path, entry.id, reason) for reason in _hiding_places(path, source))
         if lock_kind(path):
             self.locked[path] = list(_locked(kind.ecosystem, path, kind.lock(source).entries))
         else:
-            lines = source.split("\n")
+            lines = dict(logical_lines(source)) if kind.format == "requirements" else {}
             for one in kind.manifest(source).dependencies:
                 if not one.local:
                     release = _asked(kind.ecosystem, path, one, lines)
@@ -140,10 +139,6 @@ def added_by(repo: Repo, span: Range, policy: Policy) -> Added:
     return Added(releases, [gap for gap in new.unread if gap not in old.unread], new.locked, notes)
 
 
-def shard(items: Sequence[Item], number: int, shares: int) -> Sequence[Item]:
-    return items[number - 1 :: shares]
-
-
 def npm_settings(repo: Repo, span: Range | None) -> bytes:
     """The project's `.npmrc`, but never one that the range wrote: it could send the user's tokens anywhere."""
     if span:
@@ -157,7 +152,7 @@ def npm_settings(repo: Repo, span: Range | None) -> bytes:
 
 def _fork(repo: Repo, span: Range) -> str | None:
     """Where there is no single merge base, the base itself."""
-    forks = (repo.maybe("merge-base", "--all", span.base, span.head) or "").split() if span.base else []
+    forks = merge_bases(repo, span)
     return forks[0] if len(forks) == 1 else span.base
 
 
@@ -200,24 +195,19 @@ def _locked(ecosystem: Ecosystem, path: str, entries: Sequence[Locked]) -> Itera
     for entry in entries:
         # pnpm lists an alias beside the package that it stands for.
         if entry.digests or entry.urls or not entry.direct or (entry.package, entry.version) not in pinned:
-            version = "==" * bool(ecosystem == "pypi" and entry.version) + entry.version
+            version = f"=={entry.version}" if ecosystem == "pypi" and entry.version else entry.version
             url = "".join(entry.urls[:1])
             # An installer ignores the digest that a lock file gives for a repository.
-            origin = url * (entry.direct or not url.startswith(("https://", "http://")))
+            origin = url if entry.direct or not url.startswith(("https://", "http://")) else ""
             digests = strong_digests(() if origin else entry.digests)
             yield Release(ecosystem, entry.package, version, digests, path, origin)
 
 
-def _asked(ecosystem: Ecosystem, path: str, asked: Dependency, lines: Sequence[str]) -> Release:
+def _asked(ecosystem: Ecosystem, path: str, asked: Dependency, lines: Mapping[int, str]) -> Release:
     if ecosystem == "npm":
         return Release(ecosystem, asked.name, asked.wanted, path=path, origin=asked.url)
-    hashes = list[str]()
-    if isinstance(asked.place, int) and not asked.url:
-        for number in range(asked.place - 1, len(lines)):
-            line = re.sub(r"(^|\s)#.*", "", lines[number]).rstrip()
-            hashes += re.findall(r"""--ha\w*[=\s]+["']?(\w+:\w+)""", line)
-            if not line.endswith("\\"):
-                break
+    line = lines.get(asked.place, "") if isinstance(asked.place, int) and not asked.url else ""
+    hashes = re.findall(r"""--ha\w*[=\s]+["']?(\w+:\w+)""", line)
     name, digests = normalised(ecosystem, asked.name), strong_digests(digests_of(*hashes))
     return Release(ecosystem, name, asked.wanted.replace(" ", ""), digests, path, asked.url)
 

@@ -98,6 +98,10 @@ def not_as_pinned(release: Release) -> CasanError:
     )
 
 
+def not_in_a_registry(release: Release) -> CasanError:
+    return CasanError(f"{release.label} is not a release in a registry.", "Download its archive, and check that file.")
+
+
 def too_large(what: str) -> CasanError:
     return CasanError(
         f"{what} is more than {MAX_BYTES >> 20} MB or {_MAX_FILES:,} files, which the lab does not try.",

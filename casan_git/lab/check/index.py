@@ -41,7 +41,7 @@ class Indexes(NamedTuple):
         found = list[Link]()
         for index in self.urls:
             url, is_local = f"{_without_login(index).rstrip('/')}/{project}/", index.startswith("file:")
-            answer = self._read(url + "index.html" * is_local)
+            answer = self._read(url + "index.html" if is_local else url)
             page = _Page(answer.url)
             page.feed(answer.body.decode(errors="replace"))
             # A remote index must not point at this machine's files.

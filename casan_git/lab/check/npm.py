@@ -113,9 +113,7 @@ class Npm:
 
     def _pack(self, releases: Sequence[Release]) -> None:
         if refused := next((one for one in releases if not _is_fetchable(one)), None):
-            raise CasanError(
-                f"{refused.label} is not a release in a registry.", "Download its archive, and check that file."
-            )
+            raise archives.not_in_a_registry(refused)
         pending = {_spec(one): one.name for one in releases if _spec(one) not in self._fetched}
         while pending:
             # `@a/b` and `a-b` are saved under one file name, so they are not fetched together.

@@ -53,4 +53,4 @@ def parts_of(release: Release, files: Sequence[Listed], scripts_only: bool) -> l
 
 
 def listing(files: Sequence[str]) -> str:
-    return ", ".join(files[:3]) + f" and {len(files) - 3:,} more" * (len(files) > 3)
+    return ", ".join(files[:3]) + (f" and {len(files) - 3:,} more" if len(files) > 3 else "")

@@ -58,9 +58,7 @@ class Pypi:
 
     def fetch(self, release: Release) -> Artifact:
         if release.origin or not re.fullmatch("[a-z0-9-]+", release.name):
-            raise CasanError(
-                f"{release.label} is not a release in a registry.", "Download its archive, and check that file."
-            )
+            raise archives.not_in_a_registry(release)
         if release.name not in self._files:
             self._files[release.name] = list(_described(release.name, self._indexes.links(release.name)))
         link, version, _ = _best(self._files[release.name], release)

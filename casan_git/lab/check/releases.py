@@ -47,7 +47,7 @@ class Release(NamedTuple):
     def label(self) -> str:
         if self.blob:
             return self.name
-        joint = "@" * bool(self.version and self.ecosystem == "npm")
+        joint = "@" if self.version and self.ecosystem == "npm" else ""
         return f"{self.ecosystem}:{self.name}{joint}{self.version}"
 
 

@@ -62,11 +62,19 @@ class Outcome(NamedTuple):
 
     @property
     def status(self) -> str:
+        if self.error:
+            return ERROR
         if self.standing is None:
-            return ERROR if self.error else NOT_TRIED if self.untried else NO_SCRIPTS
+            return NOT_TRIED if self.untried else NO_SCRIPTS
         if not self.standing.settled:
             return INCOMPLETE
-        return FINDINGS if self.standing.findings else NOT_TRIED if self.standing.unbuilt else CLEAN
+        if self.standing.findings:
+            return FINDINGS
+        return NOT_TRIED if self.standing.unbuilt else CLEAN
+
+    @property
+    def passes(self) -> bool:
+        return self.status in (CLEAN, NO_SCRIPTS, NOT_TRIED)
 
 
 class NotReadyError(CasanError):
@@ -132,9 +140,9 @@ class Checker:
         if isinstance(target, str):
             if os.path.getsize(target) > archives.MAX_BYTES:
                 raise archives.too_large(target)
-            return local_artifact(target, read_file(target))
+            return _local_artifact(target, read_file(target))
         if target.blob:
-            return local_artifact(target.name, self._repo.objects.content(target.blob))
+            return _local_artifact(target.name, self._repo.objects.content(target.blob))
         self._progress("fetch")
         return self._registries[target.ecosystem].fetch(target)
 
@@ -188,7 +196,7 @@ class Checker:
         return plan._replace(workload=workload, archives=kit.inputs)
 
 
-def local_artifact(path: str, content: bytes) -> Artifact:
+def _local_artifact(path: str, content: bytes) -> Artifact:
     file = re.sub(r"[^\w.+!-]", "_", os.path.basename(path))
     files = archives.members(file, content)
     if file.endswith(".whl") or ("PKG-INFO" in files and not file.endswith(".tgz")):

@@ -129,9 +129,8 @@ def _config_faults(folder: str, link: Link) -> Iterator[Check]:
         yield Check(FAIL, link.tool.name, f"`{entry}` in {link.config} names files that were not checked", fix)
     for entry in link.config_needs:
         # LiteLLM asks for no key at all if the variable is unset.
-        if (value := entries.get(entry, "")).removeprefix("os.environ/") not in link.needs and _NO_SECRET.fullmatch(
-            value
-        ):
+        value = entries.get(entry, "")
+        if value.removeprefix("os.environ/") not in link.needs and _NO_SECRET.fullmatch(value):
             fix = "`casan lab gateway write --force` restores it."
             yield Check(FAIL, link.tool.name, f"{link.config} lacks {entry}, so any local program could use it", fix)
 
@@ -160,8 +159,9 @@ def _settings(folder: str, link: Link) -> dict[str, str]:
     for number, line in enumerate(map(str.strip, decode(file, content).splitlines()), 1):
         if line and not line.startswith("#"):
             try:
-                [(name, value)] = _SETTING.findall(line) if _SETTING.match(line) else []
-                settings[name] = " ".join(shlex.split(value, comments=True))
+                if not (setting := _SETTING.match(line)):
+                    raise ValueError
+                settings[setting[1]] = " ".join(shlex.split(setting[2], comments=True))
             except ValueError as error:
                 raise PolicyError(f"{file}:{number}: this is not NAME=value", "Correct the line.") from error
     return settings

@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from casan_git.lab.acceptance import PARTIAL
+from casan_git.lab.assessment import COMPLETE
 from casan_git.lab.host.inventory import Tool, tools_named
 from casan_git.lab.host.listeners import Listener, is_loopback, listeners
 from casan_git.lab.shipped import files_below
@@ -38,6 +40,10 @@ def snapshot() -> dict[str, str]:
         return {one.tool.name: one.status for one in observers()}
     except (CasanError, OSError):
         return {tool.name: UNKNOWN for tool in tools_named(["observer"])}
+
+
+def coverage_of(statuses: Sequence[str]) -> str:
+    return PARTIAL if {MISSING, UNKNOWN} & set(statuses) else COMPLETE
 
 
 def mentions(tool: Tool, ids: Sequence[str]) -> Mentions | None:

@@ -79,7 +79,7 @@ def _judged(event: Event, canaries: Canaries, remaining: set[str]) -> Iterator[t
     elif event.kind == "dns":
         yield "network", "WARN", target, f"looked up {target}"
     elif event.kind in ("connect", "send", "http", "tls", "data") and target and target != "127.0.0.1:53":
-        sent = f": {event.detail}" * (event.kind in ("http", "data"))
+        sent = f": {event.detail}" if event.kind in ("http", "data") else ""
         yield "network", "WARN", target, f"tried to reach {target}{sent}"
     elif event.kind == "listen":
         yield "network", "WARN", target, f"bound the port {target}"

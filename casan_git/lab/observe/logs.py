@@ -70,8 +70,10 @@ def read_logs(raw: Mapping[str, bytes]) -> Logs:
     outcome = next(iter(entries(wire.OUTCOME, Outcome)), None)
     captured, opened = entries(wire.NETWORK, Captured), entries(wire.OPENS, Opened)
     changed, output = entries(wire.FILES, Changed), raw.get(wire.OUTPUT, b"").decode(errors="replace")
-    gaps += [f"{wire.TRACE} has unreadable lines: {trace.unread:,}"] * bool(trace.unread)
-    gaps += ["the sinkhole did not keep all of an upload"] * any(one.cut for one in captured)
+    if trace.unread:
+        gaps.append(f"{wire.TRACE} has unreadable lines: {trace.unread:,}")
+    if any(one.cut for one in captured):
+        gaps.append("the sinkhole did not keep all of an upload")
     gaps += _gaps(outcome, bool(trace.calls)) if outcome else ["the guest did not say how the workload ended"]
     return Logs(outcome, trace.calls, captured, opened, changed, output, gaps)
 

@@ -22,7 +22,7 @@ from casan_git.lab.ledger import read_ledger
 from casan_git.lab.library import PROJECT_FOLDER, committed_library
 from casan_git.lab.lifecycle import Request
 from casan_git.lab.operate.roles import NAME, read_settings, registry
-from casan_git.lab.operate.skills import SKILLS, Skill, read_skill
+from casan_git.lab.operate.skills import LEARNED, SKILLS, Skill, all_skills, read_skill
 from casan_git.lab.policy import DENY, decide, read_policy
 from casan_git.lab.resolve import Plan, resolve
 from casan_git.lab.verify import Verified, find_run, verify_run
@@ -51,6 +51,12 @@ class Trial(NamedTuple):
     @property
     def passed(self) -> bool:
         return all(check.status == VERIFIED for check in self.checks)
+
+    @property
+    def state(self) -> str:
+        if not self.replays:
+            return "proposed"
+        return "verified" if self.passed else "not verified"
 
 
 def require_on(repo: Repo) -> None:
@@ -88,6 +94,15 @@ def candidates(repo: Repo) -> dict[str, Candidate]:
         name: Candidate(record, read_skill(name, Node(record.statement.predicate["skill"], record.id[:12], b"")))
         for name, record in records.items()
         if NAME.fullmatch(name)
+    }
+
+
+def states(repo: Repo) -> dict[str, str]:
+    """How far each candidate has come."""
+    learned = [skill for skill, standing in all_skills(repo, committed_library(repo)) if standing == LEARNED]
+    return {
+        name: "promoted" if one.skill in learned else trial_of(repo, one).state
+        for name, one in candidates(repo).items()
     }
 
 

@@ -15,7 +15,6 @@ NATIVE = "NATIVE"
 class Feature(NamedTuple):
     name: str
     status: str
-    meaning: str
     without: str
     """What an operator that lacks it does instead."""
 
@@ -51,10 +50,8 @@ def operator_named(wanted: str) -> Operator:
 def _operator(name: str, node: Node) -> Operator:
     fields, known = node.table("has", "aliases", "files", "start"), matrix_part("features").members()
     has = choices(fields["has"], list(known))
-    tables = {feature: row.table("meaning", "without") for feature, row in known.items()}
     features = tuple(
-        Feature(feature, NATIVE if feature in has else PARTIAL, row["meaning"].text(), row["without"].text())
-        for feature, row in tables.items()
+        Feature(feature, NATIVE if feature in has else PARTIAL, without.text()) for feature, without in known.items()
     )
     title = inventory()[name].purpose
     return Operator(name, title, fields["aliases"].texts(), features, fields["files"].text(""), fields["start"].text())

@@ -1,13 +1,10 @@
 # The adapter matrix. An operator is a row here, a guide in templates/guides/, and a tool in the host's inventory.
+# features: what an operator that lacks each does instead.
 features:
-  recipes: {meaning: runs a declared recipe, without: "Follow the steps above yourself, in order."}
-  delegation:
-    meaning: hands a step to a sub-agent with a fresh context
-    without: "Do the verification yourself, after the analysis, and say in the report that it was not independent."
-  mcp: {meaning: can call the tools of `casan mcp`, without: Use the commands above in your shell.}
-  guard:
-    meaning: casan's guard sees its tool calls
-    without: "Nothing stops your tools on the host, so keep to the boundaries yourself. Only committed files count."
+  recipes: Follow the steps above yourself, in order.
+  delegation: Do the verification yourself, after the analysis, and say in the report that it was not independent.
+  mcp: Use the commands above in your shell.
+  guard: Nothing stops your tools on the host, so keep to the boundaries yourself. Only committed files count.
 
 # start: how a person starts it. $prompt is the hand-off, as one word for the shell.
 # files: a folder of templates that are written beside the hand-off.
