@@ -43,7 +43,9 @@ def run(visit: Visit) -> Answer:
             settings=settings_digest(repo, head_policy(repo)),
         )
         visit.spool.append(step, {"findings": visit.screen.stored(report)} if report else None)
-        prune(repo, visit.policy)
+        # Pruning may fail or take long, and the answer would be lost with it.
+        if not failing:
+            prune(repo, visit.policy)
     if step.decision == "deny":
         return Answer("block", f"{HANDED_BACK}\n{report}")
     return Answer("notify", f"casan: this turn's changes still fail the audit:\n{report}") if failing else Answer()

@@ -70,6 +70,13 @@ def test_a_failing_change_is_handed_back_once(repo, agent):
     assert (trace(repo)["state"], failing(trace(repo))) == ("sealed", ["H3"])
 
 
+def test_a_failing_change_is_handed_back_though_pruning_fails(repo, agent):
+    agent.pretend("./generate")
+    repo.write({"settings.py": f'key = "{token()}"\n', ".git/casan/pruned/in-the-way": ""})
+    os.utime(repo.path / ".git/casan/pruned", (1, 1))
+    assert agent.stop().json["decision"] == "block"
+
+
 def test_a_mended_change_is_certified(repo, agent):
     agent.write("README.md", "# Another project\n")
     assert "A7 README.md" in agent.stop().json["reason"]
