@@ -38,9 +38,9 @@ def gating(source: Path, folder: Path) -> None:
     against("gate / audit", timings["gate"].seconds / timings["audit"].seconds, 3)
 
 
-def team(folder: Path, clones: int = 8, pushes: int = 25) -> None:
+def team(folder: Path) -> None:
     """Each clone has a key of its own, and types only `git commit` and `git push`."""
-    remote = folder / "team.git"
+    remote, clones, pushes = folder / "team.git", 8, 25
     run(folder, "git", "clone", "--bare", adopted(folder / "team"), remote)
 
     def work(number: int) -> list[str]:

@@ -185,7 +185,8 @@ def _refuse(arguments: list[str], reason: str, observing: bool) -> int:
     if event.lower() not in ("pretooluse", "beforetool"):
         return 0
     if observing:
-        print('{"permission": "allow"}' * (client == "cursor"), end="")
+        if client == "cursor":
+            print('{"permission": "allow"}', end="")
         return 0
     denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
     forms = {

@@ -22,7 +22,7 @@ _HOSTS = {"github": "github", "gitlab": "gitlab", "gitea": "gitea", "forgejo": "
 _SIGNS = {".gitea": "gitea", ".forgejo": "gitea", _GITLAB_MAIN: "gitlab", ".github/workflows": "github"}
 
 
-def forge_of(repo: Repo) -> str:
+def _forge_of(repo: Repo) -> str:
     """By the remote's host, else by the CI files that are there. An unknown host is most likely a Gitea."""
     url = repo.config("remote.origin.url") or ""
     host = (urlsplit(url).hostname or "") if "://" in url else url.rpartition(":")[0]
@@ -37,7 +37,7 @@ def scaffold(repo: Repo, manifest: Manifest, pin: Pin) -> list[str]:
         manifest.offer(f"{POLICY_FOLDER}/{name}", read_file(path))
     if any(name in manifest.files and os.path.exists(os.path.join(repo.work_tree(), name)) for name in CI_FILES):
         return []
-    forge = forge_of(repo)
+    forge = _forge_of(repo)
     name = _place_for(forge, repo.work_tree())
     manifest.offer(name, _with_source(bundled("ci_templates", forge + ".yml"), pin))
     include = f", include it from {_GITLAB_MAIN}" if name == _GITLAB_INCLUDED else ""

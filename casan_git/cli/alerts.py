@@ -83,7 +83,6 @@ def _project() -> tuple[str, str]:
     """Its name, and the commit that is checked out."""
     try:
         with Repo() as repo:
-            folder, head = repo.common_dir.removesuffix("/.git"), repo.resolve("HEAD") or ""
+            return repo.name, repo.resolve("HEAD") or ""
     except NotARepositoryError:
-        folder, head = os.getcwd(), ""
-    return os.path.basename(folder).removesuffix(".git"), head
+        return os.path.basename(os.getcwd()), ""

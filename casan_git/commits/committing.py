@@ -4,11 +4,11 @@ import os
 from collections.abc import Sequence
 
 from casan_git.audit.engine import Options
-from casan_git.commits import audits
+from casan_git.commits import audits, framework
 from casan_git.commits.in_force import InForce, local_policy
 from casan_git.git import caller, changes
 from casan_git.git.repo import Repo
-from casan_git.model.change import Commit
+from casan_git.model.change import MESSAGE_PATH, Commit
 from casan_git.model.verdict import Verdict
 
 
@@ -32,3 +32,13 @@ def judge_for_pre_commit(repo: Repo, filenames: Sequence[str]) -> tuple[Verdict,
     if caller.asked_for_files(repo, filenames):
         return audits.audit_files(repo, Options(), in_force, filenames), in_force
     return audits.audit_staged(repo, Options(), in_force, parents), in_force
+
+
+def without_repeats(repo: Repo, verdict: Verdict) -> Verdict:
+    """Leave out the warnings that the pre-commit stage has just shown."""
+    if not verdict.findings or "pre-commit" not in framework.configured_stages(repo):
+        return verdict
+    from casan_git.commits.blocked import last_findings
+
+    shown = {finding.fingerprint for finding in last_findings(repo) if finding.path != MESSAGE_PATH}
+    return verdict.keeping(lambda finding: finding.severity == "FAIL" or finding.fingerprint not in shown)

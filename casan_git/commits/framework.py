@@ -45,6 +45,15 @@ def message_file(repo: Repo) -> str:
     return max(paths, key=lambda path: os.path.getmtime(path) if os.path.exists(path) else 0)
 
 
+def first_in_push() -> tuple[tuple[str, str, str], list[str]]:
+    """The ref with its old and new commit, and the remote's name and URL. pre-commit keeps git's own input."""
+    ref, old, new, branch, *remote = (
+        os.environ.get("PRE_COMMIT_" + name, "")
+        for name in ("REMOTE_BRANCH", "FROM_REF", "TO_REF", "LOCAL_BRANCH", "REMOTE_NAME", "REMOTE_URL")
+    )
+    return (ref, old, new or branch), remote
+
+
 def named_in_push(repo: Repo) -> list[str]:
     """What the command line of the running `git push` sends. pre-commit tells its hooks of the first ref only."""
     words = calling_options("git", "push") or []

@@ -10,7 +10,7 @@ from casan_git.git.remotes import RemoteError
 from casan_git.git.repo import UNSHALLOW, Repo
 from casan_git.model.errors import CasanError, GitError
 
-ORIGIN = "origin"
+_ORIGIN = "origin"
 
 
 class Target(NamedTuple):
@@ -23,7 +23,7 @@ class Target(NamedTuple):
     """The head takes the place of the base, from which it does not descend."""
 
 
-def find_target(repo: Repo, base: str | None, head: str | None, fetch: bool = False) -> Target:
+def find_target(repo: Repo, base: str | None, head: str | None, fetch: bool) -> Target:
     """If the range is empty, its head alone is gated."""
     if base is not None:
         target = Target(Range(repo.commit_id(base), repo.commit_id(head or "HEAD")), f"base {base}")
@@ -50,7 +50,7 @@ def _of_job(repo: Repo, job: Job, fetch: bool) -> Target:
     missing = [name for name in (job.base, job.head) if len(name) in (40, 64) and not repo.resolve(name)]
     if fetch and missing and not repo.shallow_commits():
         with suppress(RemoteError):
-            remotes.fetch_commits(repo, ORIGIN, missing)
+            remotes.fetch_commits(repo, _ORIGIN, missing)
     head = repo.commit_id(job.head)
     if job.branch:
         return Target(Range(_newest_tip(repo, job), head), job.source, job.fork)
@@ -66,18 +66,18 @@ def _of_job(repo: Repo, job: Job, fetch: bool) -> Target:
 
 def _newest_tip(repo: Repo, job: Job) -> str:
     """The job's word is old when it is run again, and a runner's cached branch may be. So may their policy."""
-    name, said = f"refs/remotes/{ORIGIN}/{job.branch}", repo.resolve(job.base) if job.base else None
+    name, said = f"refs/remotes/{_ORIGIN}/{job.branch}", repo.resolve(job.base) if job.base else None
     tip = repo.refs(name).get(name)
     if said and (not tip or repo.is_ancestor(tip, said)):
         return said
     if not tip:
-        fix = f"Fetch it into {ORIGIN}/{job.branch}. {UNSHALLOW}"
+        fix = f"Fetch it into {_ORIGIN}/{job.branch}. {UNSHALLOW}"
         raise GitError(f"The base branch {job.branch} is not in this clone.", fix)
     return tip
 
 
 def _against_default(repo: Repo, head: str) -> Target:
-    remote = repo.config("casan.remote") or ORIGIN
+    remote = repo.config("casan.remote") or _ORIGIN
     names = [f"refs/remotes/{remote}/{branch}" for branch in ("HEAD", "main", "master")]
     has_remote = repo.config(f"remote.{remote}.url") is not None
     if has_remote and not repo.refs(*names) and repo.refs(f"refs/remotes/{remote}"):

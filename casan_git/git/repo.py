@@ -215,6 +215,12 @@ class Repo:
         """A path under `casan/` in git's common folder, which is never pushed."""
         return os.path.join(self.common_dir, "casan", *names)
 
+    @property
+    def name(self) -> str:
+        """Of the project's folder, whichever of its working trees this is."""
+        folder = self.root if self.root and self.git_dir == self.common_dir else self.common_dir.removesuffix("/.git")
+        return os.path.basename(folder).removesuffix(".git")
+
     def work_tree(self) -> str:
         if self.root is None:
             raise GitError("This needs a working tree, and the repository has none here.", "Run it in a checkout.")

@@ -75,6 +75,9 @@ class Verdict(NamedTuple):
     def with_rules(self, *rules: RuleResult) -> "Verdict":
         return self._replace(rules=[*self.rules, *rules])
 
+    def without_warnings(self) -> "Verdict":
+        return self.keeping(lambda finding: finding.severity == "FAIL")
+
     def keeping(self, wanted: Callable[[Finding], bool]) -> "Verdict":
         rules = []
         for rule in self.rules:
@@ -83,7 +86,7 @@ class Verdict(NamedTuple):
         return self._replace(rules=rules)
 
 
-def result_of(findings: Sequence[Finding], unread: Sequence[Unread] = ()) -> Result:
+def result_of(findings: Sequence[Finding], unread: Sequence[Unread]) -> Result:
     status = status_of(findings)
     return "ERROR" if status != "FAIL" and any(gap.fix for gap in unread) else status
 

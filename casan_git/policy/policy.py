@@ -73,7 +73,7 @@ class Policy:
         people = "\n".join((commit.author, *commit.trailers("Co-authored-by"))).lower()
         return list(dict.fromkeys([name for mark, name in self._marks if mark in people]))
 
-    def makers(self, commit: Commit, turns: Sequence[Turn] = ()) -> list[str]:
+    def makers(self, commit: Commit, turns: Sequence[Turn]) -> list[str]:
         """The agents that made a commit, named by its turns where those are at hand. Empty for a person."""
         unnamed = ["agent"] if commit.trailers(TURN_TRAILER) else []
         return clients_of(turns) or self.agents_of(commit) or unnamed

@@ -8,7 +8,7 @@ from casan_git.policy.document import Node, parse, suggestion
 from casan_git.policy.rule import Lists, Option, Plain, Rule
 
 SHARED = "shared.yaml"
-SEVERITIES = ("WARN", "FAIL")
+_SEVERITIES = ("WARN", "FAIL")
 _CLASSES = ("bottom-line", "guardrail", "convention")
 _NEEDS = ("diff", "message", "task", "trace", "workflow")
 _KEYS = (
@@ -74,14 +74,14 @@ def _rule(node: Node, lists: Lists, project: bool) -> Rule:
         if not fields["paths"].items():
             node.fail("the rule has neither `patterns` nor `paths`, so it could never fire")
         check = "project.touched_path"
-    severity = fields["severity"].choice(SEVERITIES, "FAIL")
+    severity = fields["severity"].choice(_SEVERITIES, "FAIL")
     name = fields["name"].text(rule_id.lower())
     return Rule(
         id=rule_id,
         name=name,
         rule_class=fields["class"].choice(_CLASSES, "convention"),
         severity=severity,  # type: ignore[arg-type]
-        agent_severity=fields["agent_severity"].choice(SEVERITIES, severity),  # type: ignore[arg-type]
+        agent_severity=fields["agent_severity"].choice(_SEVERITIES, severity),  # type: ignore[arg-type]
         summary=fields["summary"].text(name).strip(),
         details=fields["details"].text("").strip(),
         fix=fields["fix"].text(f"Change it so that it follows the project's rule {name}.").strip(),

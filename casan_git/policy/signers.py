@@ -8,7 +8,7 @@ from casan_git.model.times import now
 from casan_git.policy.document import Node
 
 SIGNER, APPROVER = "signer", "approver"
-KEY_TYPES = ("ssh-ed25519", "ecdsa-sha2-nistp256", "ssh-rsa")
+_KEY_TYPES = ("ssh-ed25519", "ecdsa-sha2-nistp256", "ssh-rsa")
 
 
 class Identity(NamedTuple):
@@ -65,7 +65,7 @@ def read_signers(root: Node) -> Sequence[Signer]:
     return list(signers.values())
 
 
-BAD_KEY = ("this is not a public key that casan knows", f"Give one OpenSSH line of type {', '.join(KEY_TYPES)}.")
+BAD_KEY = ("this is not a public key that casan knows", f"Give one OpenSSH line of type {', '.join(_KEY_TYPES)}.")
 
 
 def public_key(line: str) -> str | None:
@@ -76,4 +76,4 @@ def public_key(line: str) -> str | None:
     except ValueError:
         return None
     whole = len(decoded) >= 51 and decoded[4:].startswith(kind.encode())
-    return f"{kind} {blob}" if kind in KEY_TYPES and whole else None
+    return f"{kind} {blob}" if kind in _KEY_TYPES and whole else None

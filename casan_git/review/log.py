@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from casan_git.commits.in_force import head_policy
 from casan_git.detect.redact import redact
 from casan_git.evidence import sync
 from casan_git.evidence.lookup import Evidence
@@ -91,6 +92,14 @@ class Filter(NamedTuple):
     def admits(self, entry: Entry) -> bool:
         by_whom = bool(entry.agents) or not self.agents
         return by_whom and self.verdict in ("", entry.verdict) and self.state in ("", entry.state)
+
+
+def log(repo: Repo, revisions: str | None, limit: int, wanted: Filter) -> tuple[list[Entry], bool]:
+    """The entries, and whether the evidence has been fetched. A clone that never has tries now."""
+    policy = head_policy(repo)
+    span = changes.parse_range(repo, revisions or "HEAD") if revisions or repo.resolve("HEAD") else None
+    fetched = sync.ever_fetched(repo, sync.evidence_remote(repo, policy)) or fetch_evidence(repo, policy)
+    return read_log(repo, span, policy, limit, wanted) if span else [], fetched
 
 
 def read_log(repo: Repo, span: Range, policy: Policy, limit: int, wanted: Filter) -> list[Entry]:

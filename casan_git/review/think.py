@@ -40,7 +40,7 @@ def last_lessons(repo: Repo, count: int) -> list[Lesson]:
     return [Lesson(*(redact(text, scanner) for text in lesson)) for lesson in lessons[-count:]]
 
 
-def add_lesson(repo: Repo, lesson: str, task: str = "") -> Lesson:
+def add_lesson(repo: Repo, lesson: str, task: str) -> Lesson:
     """A repeat of the last entry is not written again."""
     if len(lesson) > MAX_LESSON or len(task) > MAX_TASK:
         raise UsageError(f"A lesson may have {MAX_LESSON:,} characters, and its task {MAX_TASK}.", "Shorten it.")

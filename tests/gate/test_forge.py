@@ -33,7 +33,7 @@ def find(history, monkeypatch):
         for name, value in (job if "GITLAB_CI" in job or not job else actions_job(clone, job)).items():
             monkeypatch.setenv(name, value)
         with Repo(clone.path) as repo:
-            return find_target(repo, base, head)
+            return find_target(repo, base, head, fetch=False)
 
     return find
 

@@ -8,6 +8,7 @@ from argparse import Namespace
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.terminal import print_json, print_table, progress
 from casan_git.commits.attest import attest
+from casan_git.evidence.bundles import Record
 from casan_git.git import changes
 from casan_git.git.repo import Repo
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
@@ -31,15 +32,17 @@ def run(args: Namespace) -> int:
         results = attest(repo, commits, show)
     code = EXIT_FAIL if any(item.verdict.exit_code == EXIT_FAIL for item, _ in results) else EXIT_PASS
     if args.json:
-        rows = [{"commit": i.commit.id, "verdict": i.verdict.result, "record": r and r.id} for i, r in results]
+        rows = [
+            {"commit": item.commit.id, "verdict": item.verdict.result, "record": record and record.id}
+            for item, record in results
+        ]
         print_json({"exitCode": code, "commits": rows})
     elif results:
-        print_table(
-            [
-                (i.commit.id[:10], i.verdict.result, f"signed, record {r.id[:12]}" if r else "already signed")
-                for i, r in results
-            ]
-        )
+        print_table([(item.commit.id[:10], item.verdict.result, _signing(record)) for item, record in results])
     else:
         print("The range holds no commit.")
     return code
+
+
+def _signing(record: Record | None) -> str:
+    return f"signed, record {record.id[:12]}" if record else "already signed"

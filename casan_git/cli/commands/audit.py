@@ -75,4 +75,4 @@ def _print(verdict: Verdict, form: str, compact: bool) -> None:
     else:
         from casan_git.cli.render.text import print_verdict
 
-        print_verdict(verdict, sys.stdout, compact)
+        print_verdict(verdict, compact)

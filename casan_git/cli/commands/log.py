@@ -7,12 +7,9 @@ from collections.abc import Sequence
 from casan_git.cli.arguments import Parser, positive
 from casan_git.cli.render.entries import entry_document
 from casan_git.cli.render.terminal import cut, label, plain, print_json, print_table
-from casan_git.commits.in_force import head_policy
-from casan_git.evidence import sync
-from casan_git.git.changes import parse_range
 from casan_git.git.repo import Repo
 from casan_git.model.times import iso, normalise
-from casan_git.review.log import NOT_FETCHED, STATES, Entry, Filter, exit_code, fetch_evidence, read_log
+from casan_git.review.log import NOT_FETCHED, STATES, Entry, Filter, exit_code, log
 
 EXAMPLES = """
 casan log main..HEAD
@@ -24,6 +21,7 @@ _NAME, _SUBJECT = 28, 60
 
 
 def date(text: str) -> str:
+    """An argument's type. argparse names it in its complaint."""
     return normalise(text)
 
 
@@ -54,10 +52,7 @@ def run(args: Namespace) -> int:
         args.author, args.grep, args.since or "", args.path, args.agents, args.verdict or "", args.evidence or ""
     )
     with Repo() as repo:
-        policy = head_policy(repo)
-        span = parse_range(repo, args.range or "HEAD") if args.range or repo.resolve("HEAD") else None
-        fetched = sync.ever_fetched(repo, sync.evidence_remote(repo, policy)) or fetch_evidence(repo, policy)
-        entries = read_log(repo, span, policy, args.limit, wanted) if span else []
+        entries, fetched = log(repo, args.range, args.limit, wanted)
     code = exit_code(entries, fetched)
     if args.json:
         print_json({"exitCode": code, "fetched": fetched, "commits": list(map(entry_document, entries))})

@@ -52,15 +52,18 @@ def run(args: Namespace) -> int:
         return _show_guard(guarding or list(guard.values()), args)
     if args.action == "show" and not rules:
         parser().error("name the rule to show")
-    documents = [_document(policy, rule) for rule in rules or policy.rules.values()]
+    return _show(policy, rules or list(policy.rules.values()), args)
+
+
+def _show(policy: Policy, rules: list[Rule], args: Namespace) -> int:
     if args.json:
+        documents = [_document(policy, rule) for rule in rules]
         alone = args.action == "show" and len(rules) == 1
         print_json({"exitCode": EXIT_PASS, **(documents[0] if alone else {"rules": documents})})
     elif args.action == "show":
         print("\n\n".join(_description(policy, rule) for rule in rules))
     else:
-        rows = [(r.id, r.name, _level(policy, r), r.rule_class, r.summary) for r in rules or policy.rules.values()]
-        print_table(rows)
+        print_table([(rule.id, rule.name, _level(policy, rule), rule.rule_class, rule.summary) for rule in rules])
     return EXIT_PASS
 
 

@@ -26,6 +26,7 @@ casan signers add --key ~/.ssh/id_ed25519.pub
 casan signers add --identity dev@example.com --issuer https://accounts.google.com
 casan signers remove dev@example.com
 """
+_HEADS = ("Name", "Role", "State", "Identity")
 
 
 def parser() -> Parser:
@@ -53,16 +54,11 @@ def run(args: Namespace) -> int:
         said = "" if args.action == "list" else _change(repo, args)
         rows = [(one.name, one.role, _state(one), one.identity.label) for one in signers.working_signers(repo)]
     if args.json:
-        print_json(
-            {
-                "exitCode": 0,
-                "signers": [dict(zip(("name", "role", "state", "identity"), row, strict=True)) for row in rows],
-            }
-        )
+        print_json({"exitCode": 0, "signers": [dict(zip(map(str.lower, _HEADS), row, strict=True)) for row in rows]})
     elif said or not rows:
         say(said or "Nobody is enrolled. `casan signers add` enrols this machine's key.")
     else:
-        print_table([("Name", "Role", "State", "Identity"), *rows])
+        print_table([_HEADS, *rows])
     return 0
 
 

@@ -1,6 +1,5 @@
 """Send agents' turns and lab runs to an OpenTelemetry collector, as spans over OTLP/HTTP."""
 
-import os
 import time
 from argparse import Namespace
 
@@ -48,9 +47,8 @@ def run(args: Namespace) -> int:
     with Repo() as repo, progress("span", "Exporting") as show:
         since = max(DAY, time.time() - args.days * DAY)
         chosen = named(repo, args.turn, args.run) if args.turn or args.run else recent(repo, head_policy(repo), since)
-        project = os.path.basename(repo.root or repo.common_dir)
         turns, runs, untrusted, tampered = outgoing(chosen, args.content)
-        spans = send([*turns, *runs], endpoint, project, show)
+        spans = send([*turns, *runs], endpoint, repo.name, show)
     code = EXIT_TAMPERED if tampered else EXIT_PASS
     if args.json:
         counts = {"turns": len(turns), "runs": len(runs), "spans": spans}

@@ -7,7 +7,7 @@ from casan_git.cli.render.terminal import plain
 from casan_git.commits import committing, framework
 from casan_git.git import caller
 from casan_git.git.repo import Repo
-from casan_git.model.change import MESSAGE_PATH, Commit
+from casan_git.model.change import Commit
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, UsageError
 from casan_git.model.verdict import Verdict
 from casan_git.policy.catalogue import built_in
@@ -46,7 +46,7 @@ def commit_msg(arguments: list[str]) -> int:
         try:
             verdict, in_force = committing.judge_pending(repo, pending, message_file)
             if framework.is_calling():
-                verdict = _without_repeats(repo, verdict)
+                verdict = committing.without_repeats(repo, verdict)
                 mention_missing_stages(repo)
             code = _report_commit(repo, verdict, in_force.policy, pending)
         finally:
@@ -95,13 +95,3 @@ def mention_missing_stages(repo: Repo) -> None:
         options = " ".join(f"--hook-type {stage}" for stage in missing)
         print(f"casan: not installed, so never run: the {', '.join(missing)} {stages}.", file=sys.stderr)
         print(f"       Run: pre-commit install {options}", file=sys.stderr)
-
-
-def _without_repeats(repo: Repo, verdict: Verdict) -> Verdict:
-    """Leave out the warnings that the pre-commit stage has just shown."""
-    if not verdict.findings or "pre-commit" not in framework.configured_stages(repo):
-        return verdict
-    from casan_git.commits.blocked import last_findings
-
-    shown = {finding.fingerprint for finding in last_findings(repo) if finding.path != MESSAGE_PATH}
-    return verdict.keeping(lambda finding: finding.severity == "FAIL" or finding.fingerprint not in shown)

@@ -17,11 +17,8 @@ from casan_git.model.verdict import combined
 
 def pre_push(destination: list[str]) -> int:
     if framework.is_calling() and not destination:
-        ref, old, new, branch, *destination = (
-            os.environ.get("PRE_COMMIT_" + name, "")
-            for name in ("REMOTE_BRANCH", "FROM_REF", "TO_REF", "LOCAL_BRANCH", "REMOTE_NAME", "REMOTE_URL")
-        )
-        updates = [Update(ref, old, new or branch)]
+        first, destination = framework.first_in_push()
+        updates = [Update(*first)]
     else:
         updates = [Update(ref, old, new) for _, new, ref, old in (line.rsplit(maxsplit=3) for line in _input())]
     with Repo() as repo:
@@ -33,9 +30,7 @@ def pre_push(destination: list[str]) -> int:
             judged = pushing.judge_outgoing(repo, pushing.outgoing(repo, updates), policy, show)
         verdicts = [*(verdict for _, verdict in judged), *pushing.judge_tags(repo, updates, policy)]
         # Their warnings were shown when the commits were made.
-        failing = [
-            verdict.keeping(lambda f: f.severity == "FAIL") for verdict in verdicts if verdict.exit_code == EXIT_FAIL
-        ]
+        failing = [verdict.without_warnings() for verdict in verdicts if verdict.exit_code == EXIT_FAIL]
         if failing and report(repo, combined(failing), policy, "push"):
             return EXIT_FAIL
         if updates and all(update.is_evidence for update in updates):

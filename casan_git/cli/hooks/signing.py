@@ -33,7 +33,7 @@ def _sign(repo: Repo, commit_ids: list[str]) -> int:
             from casan_git.cli.render.text import details
             from casan_git.commits.blocked import keep_findings
 
-            failures = item.verdict.keeping(lambda finding: finding.severity == "FAIL")
+            failures = item.verdict.without_warnings()
             keep_findings(repo, failures.findings)
             print("\n".join(details(failures, sys.stderr)), file=sys.stderr)
             print(

@@ -21,8 +21,11 @@ _HEADLINES = {
 
 def print_outcome(outcome: Outcome) -> None:
     word, headline = _HEADLINES[outcome.status]
-    name = outcome.label + f" ({outcome.file})" * bool(outcome.file)
-    headline += f": {listing(outcome.untried)}" * bool(outcome.untried) + " (from an earlier record)" * outcome.reused
+    name = f"{outcome.label} ({outcome.file})" if outcome.file else outcome.label
+    if outcome.untried:
+        headline += f": {listing(outcome.untried)}"
+    if outcome.reused:
+        headline += " (from an earlier record)"
     print(f"{label(word)}  {plain(name)}: {plain(headline)}")
     lines = str(outcome.error).split("\n") if outcome.error else _details(outcome.standing) if outcome.standing else []
     for line in lines:
@@ -67,7 +70,8 @@ def _details(found: Standing) -> list[str]:
     logs = found.trial.run.logs
     lines = [f"{one.kind}  {one.actor}: {one.message}" for one in found.findings]
     lines += (f"Gap: {gap}" for gap in logs.gaps)
-    lines += ["Its build did not finish in the guest, which has no compiler."] * found.unbuilt
+    if found.unbuilt:
+        lines.append("Its build did not finish in the guest, which has no compiler.")
     if any(one.kind == INSTALL_FAILED for one in found.findings):
         lines += (f"| {line[:160]}" for line in logs.output.strip().split("\n")[-8:])
     lines += (f"{module} could not be loaded in the guest" for module in found.not_loaded)

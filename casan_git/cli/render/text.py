@@ -1,5 +1,6 @@
 """A verdict for people: what, where and what next."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from typing import TextIO
 
@@ -11,9 +12,8 @@ _INDENT = " " * 6
 _UNREAD_SHOWN = 10
 
 
-def print_verdict(verdict: Verdict, stream: TextIO, compact: bool = False) -> None:
-    lines = [*details(verdict, stream, compact), summary(verdict, stream)]
-    print("\n".join(lines), file=stream)
+def print_verdict(verdict: Verdict, compact: bool) -> None:
+    print("\n".join([*details(verdict, sys.stdout, compact), _summary(verdict)]))
 
 
 def details(verdict: Verdict, stream: TextIO, compact: bool = False) -> Iterator[str]:
@@ -36,14 +36,14 @@ def details(verdict: Verdict, stream: TextIO, compact: bool = False) -> Iterator
     yield from (f"Note: {wrapped(plain(note), len('Note: '), stream)}" for note in verdict.notes)
 
 
-def summary(verdict: Verdict, stream: TextIO) -> str:
+def _summary(verdict: Verdict) -> str:
     statuses = [rule.status for rule in verdict.rules]
     scope = count(verdict.file_count, "file")
     if verdict.commit_count > 1:
         scope += f" in {count(verdict.commit_count, 'commit')}"
     words = {"PASS": "passed", "WARN": "warned", "FAIL": "failed", "SKIPPED": "skipped"}
     tally = ", ".join(f"{statuses.count(status)} {word}" for status, word in words.items() if status in statuses)
-    return f"{label(verdict.result, stream)}  {scope}; rules: {tally}"
+    return f"{label(verdict.result)}  {scope}; rules: {tally}"
 
 
 def place(finding: Finding) -> str:

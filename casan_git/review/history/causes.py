@@ -8,7 +8,7 @@ from casan_git.model.change import MESSAGE_PATH
 from casan_git.policy.policy import Policy
 from casan_git.review.history.occasions import Occasion
 
-PERSON = "people"
+_PERSON = "people"
 
 _FOR_A_TREND, _FOR_QUIET = 6, 20
 
@@ -91,7 +91,7 @@ def agent_counts(occasions: Sequence[Occasion]) -> list[AgentCount]:
     """People are counted together."""
     by_agent = defaultdict[str, list[Occasion]](list)
     for occasion in occasions:
-        for agent in occasion.agents or [PERSON]:
+        for agent in occasion.agents or [_PERSON]:
             by_agent[agent].append(occasion)
     counts = []
     for agent, own in by_agent.items():

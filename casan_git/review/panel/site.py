@@ -44,7 +44,7 @@ class Written(NamedTuple):
     exit_code: int
 
 
-def find_page(view: View, name: str, message: str = "") -> Maker | None:
+def find_page(view: View, name: str, message: str) -> Maker | None:
     section, kind, wanted = named.groups() if (named := _PAGE.fullmatch(name)) else ("", "", "")
     if section:
         return partial(commit_list, view, message) if section == "commits" else partial(_SECTIONS[section][1], view)
@@ -73,7 +73,7 @@ def render(view: View, make: Maker) -> tuple[bytes, CasanError | None]:
         "page.page",
         content_policy=CONTENT_POLICY,
         title=page.title,
-        project=view.name,
+        project=view.repo.name,
         tabs=tabs,
         reach="With this clone's private turns" if view.private else "Published evidence only",
         body=[None if view.scope.fetched else parts.notice("partial", NOT_FETCHED), page.body],

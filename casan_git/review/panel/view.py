@@ -1,6 +1,5 @@
 """What the pages are made from: which commits, whose policy, and whether this clone's private turns are seen."""
 
-import os
 from functools import cached_property
 from typing import NamedTuple
 
@@ -37,10 +36,6 @@ class View:
         # A change cannot enrol the signer who vouches for it.
         self.judge = base_policy(repo, self.base) if self.base else None
         self.policy = self.judge.policy if self.judge else head_policy(repo)
-
-    @property
-    def name(self) -> str:
-        return os.path.basename(self.repo.root or self.repo.common_dir)
 
     @cached_property
     def entries(self) -> list[Entry]:

@@ -15,7 +15,7 @@ from casan_git.policy.document import Node, read_path
 from casan_git.policy.files import PolicyFiles
 from casan_git.policy.policy import Policy
 
-ENDINGS = (".yml", ".yaml", ".json")
+_ENDINGS = (".yml", ".yaml", ".json")
 WHOLE = "verdict"
 
 _STATUSES = ("PASS", "WARN", "FAIL")
@@ -78,7 +78,7 @@ def _case_files(path: str) -> list[str]:
     if not os.path.isdir(path):
         return [path] if os.path.exists(path) else []
     found = (os.path.join(folder, name) for folder, _, names in os.walk(path, onerror=stop) for name in names)
-    return sorted(name for name in found if name.lower().endswith(ENDINGS))
+    return sorted(name for name in found if name.lower().endswith(_ENDINGS))
 
 
 def _cases(root: Node) -> list[Node]:
