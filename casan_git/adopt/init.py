@@ -83,6 +83,11 @@ def init(repo: Repo, request: Request) -> Adoption:
     signers.refuse_linked_policy(root)
     committed = committed_policy(repo, repo.resolve("HEAD"))
     is_first = committed is None or not is_adopted(repo)
+    if is_first and repo.text("ls-files", "-t", "--", _CONFIG_PATH).startswith("S"):
+        raise CasanError(
+            "This sparse checkout leaves out the project's policy.",
+            f"Run `git sparse-checkout add {POLICY_FOLDER}`, with your coding client's folder, then `casan init`.",
+        )
     may_change = is_first or request.is_explicit
     with Journal(root) as journal:
         manifest, steps = Manifest(journal), list[str]()

@@ -273,3 +273,13 @@ def test_a_local_install_sends_nobody_to_an_index_and_asks_for_a_source(repo, ho
     init(repo, "--source", "casan-git==7")
     assert 'CASAN_REQUIREMENT: "casan-git==7"' in workflow.read_text()
     assert "--source" not in repo.casan("doctor").text
+
+
+def test_a_sparse_clone_is_told_to_check_the_policy_out_and_keeps_it(repo, tmp_path):
+    adopt(repo, "--mode", "observe")
+    clone = repo.clone(tmp_path / "sparse", "--sparse")
+    ran = clone.casan("init", "--non-interactive")
+    assert (ran.code, "git sparse-checkout add .casan" in ran.err, clone.git("status", "--porcelain")) == (2, True, "")
+    clone.git("sparse-checkout", "add", ".casan")
+    init(clone)
+    assert (chosen(clone)[3], clone.git("status", "--porcelain")) == ("observe", "")
