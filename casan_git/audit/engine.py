@@ -34,6 +34,7 @@ _MISSING = {
 }
 _MESSAGE = Version(MESSAGE_PATH, REGULAR, "")
 _TOO_MANY_FIX = "If the file is generated, list it under `exclude` in .casan/config.toml."
+_LFS_POINTER, _POINTER_BYTES = b"\n+oid sha256:", 300
 _TOO_LARGE_FIX = "Raise `max_file_mb`, or list the file under `exclude`, in .casan/config.toml."
 
 
@@ -122,6 +123,8 @@ class Engine:
                 continue
             if file.unread:
                 unread.append(Unread(file.path, file.unread, _TOO_LARGE_FIX if file.unread == TOO_LARGE else ""))
+            elif _LFS_POINTER in file.hunks[:_POINTER_BYTES]:
+                unread.append(Unread(file.path, "stored in Git LFS"))
             kept.append(file)
         return kept, unread
 

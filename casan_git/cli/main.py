@@ -56,6 +56,8 @@ def explained(error: Exception) -> CasanError:
         return error
     if isinstance(error, OSError):
         return CasanError(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    if isinstance(error, MemoryError):
+        return CasanError("casan ran out of memory.", "Give it more, or check a smaller change.")
     from traceback import extract_tb
 
     # The exception's own text may quote the content that was being read.

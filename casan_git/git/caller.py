@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from casan_git.git.changes import listed, next_parents
+from casan_git.git.diffs import limit_message
 from casan_git.git.repo import Repo
 from casan_git.model.change import Commit
 from casan_git.model.files import read_file
@@ -22,7 +23,9 @@ _TAKES_VALUE = {
 def pending_commit(repo: Repo, message_file: str) -> Commit:
     """The commit that `git commit` is about to make."""
     author = f"{os.environ.get('GIT_AUTHOR_NAME', '')} <{os.environ.get('GIT_AUTHOR_EMAIL', '')}>"
-    return Commit(parents=tuple(pending_parents(repo)), author=author, message=_message(repo, read_file(message_file)))
+    message = _message(repo, read_file(message_file))
+    limit_message(len(message.encode()))
+    return Commit(parents=tuple(pending_parents(repo)), author=author, message=message)
 
 
 def pending_parents(repo: Repo) -> list[str]:

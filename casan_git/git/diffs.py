@@ -20,6 +20,7 @@ _HEADER = "diff --git commit "
 _ABSENT = "000000"
 _CHUNK = 1 << 18
 _IN_MEMORY = 16 << 20
+_MAX_MESSAGE_MB = 8
 _HUNKS = (
     *("-p", "-U0", "--inter-hunk-context=0", "--diff-algorithm=myers", "--indent-heuristic"),
     *("--no-color", "--no-ext-diff", "--no-textconv"),
@@ -38,6 +39,11 @@ class Entry(NamedTuple):
 
     parents: Sequence[Version | None]
     new: Version | None
+
+
+def limit_message(size: int) -> None:
+    if size > _MAX_MESSAGE_MB << 20:
+        raise GitError(f"A commit's message is over the limit of {_MAX_MESSAGE_MB} MB.", "Shorten it.")
 
 
 class DiffStream:
@@ -134,6 +140,7 @@ class DiffStream:
             else:
                 fields, self._at = self._buffer[self._at : end], end + 1
                 return fields
+            limit_message(len(self._buffer) - self._at)
             if not self._fill():
                 raise EOFError
 

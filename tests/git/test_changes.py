@@ -358,3 +358,18 @@ def test_a_file_with_too_many_matches_is_refused_and_never_passed(repo, monkeypa
     repo.git("rm", "--cached", "app.py")
     ran = repo.audit("--staged")
     assert (ran.code, ran.json["verdict"], [gap["path"] for gap in ran.json["unread"]]) == (2, "ERROR", ["words.txt"])
+
+
+def test_a_file_in_git_lfs_is_listed_as_not_read(repo):
+    for digit in "12":
+        pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{digit * 64}\nsize {digit}000\n"
+        ran = both_ways(repo, {"data/dump.sql": pointer})
+        assert (ran.code, ran.json["unread"]) == (0, [{"path": "data/dump.sql", "reason": "stored in Git LFS"}])
+
+
+def test_a_message_past_the_limit_is_refused_by_the_hook_and_by_an_audit(repo, tmp_path):
+    (message := tmp_path / "message").write_text("A long story.\n" * 700_000)
+    before = repo.casan("hook", "commit-msg", message, env={"GIT_EDITOR": ":"})
+    repo.git("commit", "-q", "--allow-empty", "-F", message)
+    for ran in (before, repo.casan("audit")):
+        assert (ran.code, "over the limit of 8 MB" in ran.err) == (2, True)
