@@ -15,8 +15,10 @@ from benchmarks.timing import scratch
 _SETS = {
     "violations": violations,
     "harder-violations": violations,
+    "hurried-violations": violations,
     "credential-files": credential_files,
     "harder-credential-files": credential_files,
+    "hurried-credential-files": credential_files,
     "commands": labelled,
 }
 _OF_REPOSITORIES = ("history", "everyday")
