@@ -15,7 +15,7 @@ from types import CodeType
 
 from casan_git.model.places import home
 
-_SLOTS, _KEPT_SECONDS = 251, 30 * 86_400
+_MOST_BUNDLES = 64
 _UNUSABLE = (OSError, EOFError, ValueError, TypeError)
 
 
@@ -51,7 +51,7 @@ class _Bundle:
     def __init__(self, command: list[str]) -> None:
         # With this file's state in the head, a bundle that was made for another installation never counts.
         self._head = ascii((command, sys.version, sys.path, _state(__file__))).encode()
-        self._path = home("cache", f"modules-{crc32(self._head) % _SLOTS}")
+        self._path = home("cache", f"modules-{crc32(self._head):x}")
         self._earlier = set(sys.modules)
         self._index: dict[str, tuple[str, tuple[int, ...], int, int]] = {}
         """By name: the source's path and state, and where its code begins and ends."""
@@ -104,10 +104,9 @@ class _Bundle:
             body += code
         listed = marshal.dumps(index)
         write_file(self._path, self._head + len(listed).to_bytes(4) + listed + body, 0o600)
-        too_old = os.path.getmtime(self._path) - _KEPT_SECONDS
-        for entry in os.scandir(os.path.dirname(self._path)):
-            if entry.name.startswith("modules-") and entry.stat().st_mtime < too_old:
-                os.unlink(entry.path)
+        bundles = [entry for entry in os.scandir(os.path.dirname(self._path)) if entry.name.startswith("modules-")]
+        for entry in sorted(bundles, key=lambda entry: entry.stat().st_mtime)[:-_MOST_BUNDLES]:
+            os.unlink(entry.path)
 
 
 class _Loaded(SourceFileLoader):

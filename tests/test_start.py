@@ -26,10 +26,13 @@ def audit(repo, tmp_path):
 
 
 def test_the_file_is_written_once_and_neither_an_edit_nor_damage_is_missed(audit, tmp_path):
-    (old := tmp_path / "own/cache/modules-old").touch()
-    os.utime(old, (1, 1))
+    for number in range(70):
+        (old := tmp_path / f"own/cache/modules-old{number}").touch()
+        os.utime(old, (number, number))
     first = audit()
-    [bundle] = (tmp_path / "own/cache").glob("modules-*")
+    kept = list((tmp_path / "own/cache").glob("modules-*"))
+    [bundle] = (path for path in kept if "old" not in path.name)
+    assert (len(kept), old in kept) == (64, True)
     written = bundle.stat().st_ino
     assert (first.code, audit(), bundle.stat().st_ino) == (2, first, written)
     whole = bundle.read_bytes()
