@@ -19,6 +19,9 @@ from casan_git.policy.catalogue import built_in
 from casan_git.policy.rule import Rule
 
 _MAX_FURTHER = 12
+_COST_OF_FURTHER = 500
+"""What following one value into another function takes from the file's allowance."""
+_SHELL_WORD = r"""(?:"(?:\\.|\$\([^()]*\)|[^"\\])*"|'[^']*'|[^\s"'])*"""
 _SAID = {
     Origin.OWN: "is not quoted",
     Origin.UNKNOWN: "is of unknown origin and not quoted",
@@ -45,7 +48,7 @@ def injected(hit: Hit, rule: Rule) -> Iterator[Finding]:
     elif sink == "alias":
         yield from _through_alias(site, rule)
     elif sink in ("rest", "word", "group", "piped"):
-        yield from _in_script(site, rule)
+        yield from _in_script(site, sink, rule)
     elif not site.source.is_shell and (span := _command(site, sink, rule)):
         yield from _judged(site, span, rule)
 
@@ -101,7 +104,7 @@ def _argument_run(site: Site, arguments: list[Span], sink: str) -> Span | None:
 
 def _judged(site: Site, span: Span, rule: Rule) -> Iterator[Finding]:
     path, kind = site.hit.path, site.hit.pattern.facts.get("eval")
-    value = _traced(site.source, span, rule)
+    value = _traced(site, span, rule)
     in_tests, in_build = rule.globs("tests").match(path), rule.globs("build").match(path)
     in_tooling = rule.globs("tooling").match(path)
     if value.origin == Origin.OUTSIDE:
@@ -121,12 +124,13 @@ def _judged(site: Site, span: Span, rule: Rule) -> Iterator[Finding]:
     yield site.finding(rule, f"{site.hit.pattern.message}: `{value.name}` {_SAID[value.origin]}", weak)
 
 
-def _traced(source: Source, span: Span, rule: Rule) -> Value:
+def _traced(site: Site, span: Span, rule: Rule) -> Value:
     """Other functions are asked only whether the text comes from outside."""
-    value = Tracer(source, rule).value(span)
+    value = Tracer(site.source, rule).value(span)
     if value.origin in (Origin.UNKNOWN, Origin.PARAMETER):
-        for further in islice(values_across(source, span), _MAX_FURTHER):
-            if _is_remote(source, further, rule):
+        for further in islice(values_across(site.source, span), _MAX_FURTHER):
+            site.hit.allowance.spend(site.hit.path, _COST_OF_FURTHER)
+            if _is_remote(site.source, further, rule):
                 return value._replace(origin=Origin.OUTSIDE)
     return value
 
@@ -200,29 +204,28 @@ def _through_alias(site: Site, rule: Rule) -> Iterator[Finding]:
             yield from _judged(site._replace(hit=hit), span, rule)
 
 
-def _in_script(site: Site, rule: Rule) -> Iterator[Finding]:
-    source, whole = site.source, site.statement
+def _in_script(site: Site, sink: str, rule: Rule) -> Iterator[Finding]:
+    source = site.source
     if not source.is_shell or is_mentioned(site) or (site.in_literal and not rule.globs("ci").match(site.hit.path)):
         return
-    if site.hit.pattern.facts["sink"] == "piped":
-        span = Span(whole.start, site.start)
-    elif site.hit.pattern.facts["sink"] == "group":
-        span = Span(site.end - len(site.hit.match["command"]), site.end)
-    elif site.hit.pattern.facts["sink"] == "word":
-        word = compiled(r"""^(?:"(?:\\.|\$\([^()]*\)|[^"\\])*"|'[^']*'|[^\s"'])*""").search(
-            source.text[site.end : whole.end]
-        )
-        span = Span(site.end, site.end + (word.end() if word else 0))
-    else:
-        span = Span(site.end, whole.end)
-    value = Tracer(source, rule).value(span)
+    value = Tracer(source, rule).value(_script_run(site, sink))
     if value.origin == Origin.OUTSIDE:
-        is_routine = rule.regex("routine_script").search(source.text_of(whole)) is not None
+        is_routine = rule.regex("routine_script").search(source.text_of(site.statement)) is not None
         lenient = ("tests", "sourced", *site.hit.pattern.facts.get("warns_in", "").split())
-        weak = (
-            is_routine or _returns_value(site, rule) or any(rule.globs(name).match(site.hit.path) for name in lenient)
-        )
+        is_lenient = any(rule.globs(name).match(site.hit.path) for name in lenient)
+        weak = is_routine or is_lenient or _returns_value(site, rule)
         yield site.finding(rule, f"{site.hit.pattern.message}: `{value.name}` {_SAID[value.origin]}", weak)
+
+
+def _script_run(site: Site, sink: str) -> Span:
+    if sink == "piped":
+        return Span(site.statement.start, site.start)
+    if sink == "group":
+        return Span(site.end - len(site.hit.match["command"]), site.end)
+    rest = Span(site.end, site.statement.end)
+    if sink == "word" and (word := compiled(_SHELL_WORD).match(site.source.text_of(rest))):
+        return Span(site.end, site.end + word.end())
+    return rest
 
 
 def _returns_value(site: Site, rule: Rule) -> bool:

@@ -62,3 +62,9 @@ def test_a_line_packed_with_matches_is_refused_rather_than_passed(repo):
     repo.stage({"run.sh": "curl " * 2000 + "\n"})
     ran = repo.audit("--staged")
     assert (ran.json["verdict"], [gap["path"] for gap in ran.json["unread"]]) == ("ERROR", ["run.sh"])
+
+
+def test_following_values_through_too_many_functions_is_refused_rather_than_passed(repo):
+    repo.stage({"run.py": "def line():\n" + "    return other\n" * 12 + "os.system(line())\n" * 400})
+    ran = repo.audit("--staged")
+    assert (ran.json["verdict"], [gap["path"] for gap in ran.json["unread"]]) == ("ERROR", ["run.py"])
