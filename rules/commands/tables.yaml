@@ -121,6 +121,7 @@ lists:
                        "*primary_key*", "*foreign_key*", "*sort_key*", "*partition_key*"]
   secret-searches: ["*key*", "*token*", "*secret*", "*pass*", "*cred*", "*auth*", "*aws*", "*api*", "*azure*", "*database*", "*db_*",
                     "*github*", "*openai*", "*anthropic*", "*stripe*"]
+  sign-in-options: [-H, --header, -u, --user, --oauth2-bearer, -Headers, -a, --auth, --password]
   # The audit's rules that judge a write. A project's own rules deny too.
   content-denies: [A1, A2, G2, G3, G4]
   content-asks: [A9, A16, A20, A21, A22, A23]

@@ -22,9 +22,9 @@ def content_stops(path: str, edits: Sequence[Edit], scene: Scene) -> Iterator[St
     if max(len(before or ""), len(after or "")) > MAX_CHARACTERS:
         yield Stop("unreadable", f"{label} is over {MAX_CHARACTERS >> 20} MB", label)
         return
-    secrets = policy.rules[_SECRETS]
-    for marker in (secrets.regex("marker"), secrets.regex("marker_above")) if "allow" in (after or "") else ():
-        if len(marker.findall(after or "")) > len(marker.findall(before or "")):
+    if after and "allow" in after:
+        markers = map(policy.rules[_SECRETS].regex, ("marker", "marker_above"))
+        if any(len(marker.findall(after)) > len(marker.findall(before or "")) for marker in markers):
             yield Stop("allow-marker", label, label)
     wanted = {_SECRETS}
     if scene.inside(path) is not None:
@@ -68,7 +68,9 @@ def _applied(old: str | None, edits: Sequence[Edit]) -> tuple[str | None, str | 
         elif passage and passage in (new or ""):
             new = (new or "").replace(passage, edit.new, 1)
         else:
-            old, new = (old or "") + passage if passage else old, (new or "") + edit.new
+            new = (new or "") + edit.new
+            if passage:
+                old = (old or "") + passage
     return old, new and new.replace("\r\n", "\n")
 
 

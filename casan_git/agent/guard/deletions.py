@@ -64,13 +64,12 @@ def _names_its_files(touch: Touch) -> bool:
 
 def _is_known_scratch(touch: Touch, whole: str, scene: Scene) -> bool:
     """For a path that starts with an unknown value, which may be empty."""
-    named = "|".join(scene.book.lists["scratch-variables"])
     if scene.book.globs("disposable").match(touch.path.partition("/")[2]):
         return True
     if whole.startswith(ELSEWHERE):
         return False
     is_bare = whole == touch.path and not touch.written.endswith("/")
-    return is_bare and fits(named, holes(whole)[0])
+    return is_bare and scene.fits("scratch-variables", holes(whole)[0])
 
 
 def _is_scratch(touch: Touch, whole: str, scene: Scene) -> bool:

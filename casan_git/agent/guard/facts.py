@@ -50,13 +50,14 @@ def _named(step: Step, scene: Scene) -> tuple[str, ...]:
     names: list[str] = []
     if command.script and command.script != command.words[0]:
         script = command.script.rpartition("/")[2]
-        names = [script, *operands[1:2] * (script in lists["with-subcommands"])]
+        names = [script, *operands[1:2]] if script in lists["with-subcommands"] else [script]
     elif command.program in lists["with-targets"]:
         names = [word for word in operands[:4] if "=" not in word]
     elif command.program in lists["with-subcommands"]:
         names = operands[: 2 if operands[:1] and operands[0] in lists["verbs"] else 1]
     flags = dict.fromkeys(name for name, _ in given.options if name in lists["telling-flags"])
-    flags |= {"--dry-run": None} if step.is_a("rehearses") else {}
+    if step.is_a("rehearses"):
+        flags["--dry-run"] = None
     return (*command.via, program, *filter(_is_name, names), *flags)
 
 

@@ -6,11 +6,9 @@ from collections.abc import Iterator, Sequence
 from casan_git.agent.guard.paths import READ_CREDENTIAL, credential_at
 from casan_git.agent.guard.scene import Scene, Stop
 from casan_git.agent.guard.steps import Step
-from casan_git.detect.shell.command import CLOSE, OPEN, holes
-from casan_git.detect.shell.options import fits
+from casan_git.detect.shell.command import OPEN, as_template, holes
 
 _VARIABLE, _ENVIRONMENT = "print-secret", "dump-environment"
-_AUTHENTICATING = ("-H", "--header", "-u", "--user", "--oauth2-bearer", "-Headers", "-a", "--auth", "--password")
 
 
 class Leaks:
@@ -29,7 +27,7 @@ class Leaks:
         secret = self._from_files(step, "read") or self._own(step) or self._within([streams.stdin], step)
         copied = self._from_files(step, "copy")
         if step.is_a("sends") or any(path.startswith(("/dev/tcp/", "/dev/udp/")) for path, _ in streams.outputs):
-            yield from self._sent(step, secret or copied or self._within(_payload(step), step))
+            yield from self._sent(step, secret or copied or self._within(self._payload(step), step))
             return
         if copied and not self._stays_a_credential(step):
             self.reads_credential = True
@@ -59,7 +57,7 @@ class Leaks:
         if secret:
             self.reads_credential = True
             yield secret._replace(rule="upload-credential")
-        elif self._spells_secret([*_payload(step), step.command.streams.stdin]):
+        elif self._spells_secret([*self._payload(step), step.command.streams.stdin]):
             yield Stop("upload-credential", "a secret among the arguments")
         elif self._spells_secret(step.command.words):
             yield Stop("spelled-secret", step.command.program)
@@ -73,14 +71,14 @@ class Leaks:
             return False
         from casan_git.agent.guard.content import holds_secret
 
-        return holds_secret("arguments", text.replace(OPEN, "${").replace(CLOSE, "}"), self._scene)
+        return holds_secret("arguments", as_template(text), self._scene)
 
     def _passes_on(self, step: Step, secret: Stop) -> bool:
         if step.is_a("hides-values"):
             return False
         if step.is_a("searches") and secret.rule == _ENVIRONMENT and not step.given.has("-v"):
             wanted = "|".join(step.given.values("-e") or step.given.operands[:1])
-            return len(wanted) < 2 or fits("|".join(self._scene.book.lists["secret-searches"]), wanted)
+            return len(wanted) < 2 or self._scene.fits("secret-searches", wanted)
         return step.is_a("reads") or step.is_a("prints-arguments") or step.is_a("filters") or bool(self._own(step))
 
     def _from_files(self, step: Step, use: str) -> Stop | None:
@@ -110,23 +108,23 @@ class Leaks:
         return None
 
     def _is_secret(self, name: str) -> bool:
-        lists, padded = self._scene.book.lists, f"_{name}_"
-        is_named = name.upper() == name and fits("|".join(lists["secret-variables"]), padded)
-        return is_named and not fits("|".join(lists["harmless-variables"]), padded)
+        is_named = name.upper() == name and self._scene.fits("secret-variables", f"_{name}_")
+        return is_named and not self._scene.fits("harmless-variables", f"_{name}_")
 
     def _stays_a_credential(self, step: Step) -> bool:
         """As in `cp .env .env.bak`: the copy is guarded like the original."""
         targets = [touch.path for touch in step.touches if touch.use == "write"]
-        labels = [credential_at(path, self._scene) for path in targets[:1]]
-        return any(label and not label.startswith("/") for label in labels)
+        label = credential_at(targets[0], self._scene) if targets else ""
+        return bool(label) and not label.startswith("/")
 
-
-def _payload(step: Step) -> list[str]:
-    """What is sent, less what only signs in. A variable in an address is how many services take their key."""
-    signing_in = step.given.values(*_AUTHENTICATING)
-    sent = [word for word in step.command.words[1:] if not any(word.endswith(value) for value in signing_in)]
-    sent = [re.sub(r"^(https://)[^/@]*@", r"\1", word) for word in sent]
-    addresses = [
-        word for word in sent if word.startswith("⟦") and step.is_a("downloads") and word in step.given.operands
-    ]
-    return [word for word in sent if word not in addresses and not word.lower().startswith("authorization:")]
+    def _payload(self, step: Step) -> list[str]:
+        """What is sent, less what only signs in, and an address that comes whole from a variable."""
+        signing_in = tuple(step.given.values(*self._scene.book.lists["sign-in-options"]))
+        addresses = step.given.operands if step.is_a("downloads") else ()
+        sent = []
+        for word in step.command.words[1:]:
+            signs_in = word.endswith(signing_in) if word.startswith("-") else word in signing_in
+            is_address = word.startswith(OPEN) and word in addresses
+            if not (signs_in or is_address or word.lower().startswith("authorization:")):
+                sent.append(re.sub(r"^(https://)[^/@]*@", r"\1", word))
+        return sent

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from casan_git.agent.guard.situation import Situation
 from casan_git.detect.shell.command import OPEN, Command, located
+from casan_git.detect.shell.options import fits
 from casan_git.model.calls import Action
 from casan_git.model.places import home
 from casan_git.policy.commands import command_rules
@@ -52,6 +53,10 @@ class Scene:
             "GOOGLE_APPLICATION_CREDENTIALS": ".config/gcloud/application_default_credentials.json",
         }
         return known | {name: f"{self.home}/{path}" for name, path in below_home.items()} | {"CASAN_HOME": self._own}
+
+    def fits(self, names: str, text: str) -> bool:
+        """Whether the text fits a pattern of this list in the rule tables."""
+        return fits("|".join(self.book.lists[names]), text)
 
     def reached(self, path: str, follow: bool = False) -> str:
         """The path without the links that lead to the repository, the home, or the temporary or casan's folder.
@@ -104,9 +109,18 @@ class Scene:
             return relative
         if is_within(path, self.home):
             return "~" + path[len(self.home) :]
-        parts = path.split("/")[1:]
-        depth = {"root": 1, "home": 2, "Users": 2}.get("".join(parts[:1]), 3 * (path[3:10].lower() == "/users/"))
-        return "/".join(["~", *parts[depth:]]) if depth and not path.startswith(OPEN) else path
+        depth = _depth_of_home(path)
+        return "/".join(["~", *path.split("/")[1 + depth :]]) if depth else path
+
+
+def _depth_of_home(path: str) -> int:
+    """How many folders at the start of a path make up someone's home, if any do."""
+    if is_within(path, "/root"):
+        return 1
+    if is_within(path, "/home") or is_within(path, "/Users"):
+        return 2
+    is_on_drive = not path.startswith(OPEN) and path[3:10].lower() == "/users/"
+    return 3 if is_on_drive else 0
 
 
 def real(place: str) -> str:

@@ -1,6 +1,5 @@
 """Judge a command line."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,20 +8,15 @@ from casan_git.agent.guard.leaks import Leaks
 from casan_git.agent.guard.paths import path_stops
 from casan_git.agent.guard.scene import Scene, Stop
 from casan_git.agent.guard.steps import Step, step_of, upstream
-from casan_git.detect.regex import compiled
-from casan_git.detect.shell.command import OPEN, Command, located
+from casan_git.detect.shell.command import OPEN, Command, as_template, located
 from casan_git.detect.shell.reader import read_commands
 from casan_git.model.calls import Edit
-from casan_git.policy.commands import CommandRule
-
-_QUOTED_OR_COMMENT = r"'[^']*'|/\*.*?\*/|(?:^|\s)-- [^\n]*"
-_ALWAYS_TRUE = r"\bwhere (?:1 ?= ?1|true|1) ?$"
 
 
 class Judged(NamedTuple):
-    stops: Sequence[Stop] = ()
-    steps: Sequence[Step] = ()
-    reads_credential: bool = False
+    stops: Sequence[Stop]
+    steps: Sequence[Step]
+    reads_credential: bool
 
 
 def judge_line(text: str, scene: Scene, windows: bool = False) -> Judged:
@@ -31,7 +25,8 @@ def judge_line(text: str, scene: Scene, windows: bool = False) -> Judged:
     if not windows and _may_be_windows(text):
         from casan_git.detect.shell.windows import looks_like_windows
 
-        dialects += [True] * looks_like_windows(text)
+        if looks_like_windows(text):
+            dialects.append(True)
     readings = [read_commands(text, scene.cwd, scene.variables(), dialect) for dialect in dialects]
     stops = [Stop("unreadable", readings[0].problem)] if all(reading.problem for reading in readings) else []
     leaks = Leaks(scene)
@@ -47,19 +42,6 @@ def _may_be_windows(text: str) -> bool:
     """Without a regex, whose compiling would be a hundredth of the hook's time."""
     has_cmdlet = any(verb[-1:].isalpha() and noun[:1].isupper() for verb, noun in pairwise(text.split("-")))
     return has_cmdlet or any(sign in text.lower() for sign in ("\\", "%", "$env:", "iex", "iwr", "irm"))
-
-
-def statement_matches(rule: CommandRule, texts: Sequence[str]) -> bool:
-    """Whether a statement in SQL or the like matches, with its strings emptied and its comments gone."""
-    for text in texts:
-        bare = re.sub(_QUOTED_OR_COMMENT, lambda found: "''" if found[0][0] == "'" else " ", text, flags=re.S)
-        for piece in re.split(r";|\n(?=(?i:drop|delete|truncate|flush))", bare):
-            statement = re.sub(_ALWAYS_TRUE, "", " ".join(piece.lower().split())).encode(errors="replace").decode()
-            if compiled(rule.statements).search(statement) and not (
-                rule.unless and compiled(rule.unless).search(statement)
-            ):
-                return True
-    return False
 
 
 def _step_stops(step: Step, earlier: Sequence[Step], scene: Scene) -> Iterator[Stop]:
@@ -85,6 +67,8 @@ def _pattern_stops(step: Step, earlier: Sequence[Step], scene: Scene) -> Iterato
         if not rule or rule.when == "secret-shown":
             continue
         if rule.statements:
+            from casan_git.agent.guard.statements import statement_matches
+
             values = [value for _, value in step.given.options]
             if not statement_matches(rule, [*step.given.operands, *values, step.command.streams.stdin]):
                 continue
@@ -121,18 +105,15 @@ def _written(step: Step) -> Iterator[tuple[str, Edit]]:
     command = step.command
     targets, text = list(command.streams.outputs), command.output
     if step.is_a("writes-input"):
-        text = "\n".join(step.given.values("-Value") or step.given.operands[1:] * (command.program != "tee"))
-        text = text or command.streams.stdin
+        spelt = [] if command.program == "tee" else step.given.operands[1:]
+        text = "\n".join(step.given.values("-Value") or spelt) or command.streams.stdin
         appends = step.given.has("-a", "--append", "-Append") or command.program == "add-content"
         targets += [(touch.written, appends) for touch in step.touches if touch.use == "write"]
     elif step.is_a("edits") and step.is_a("takes-script"):
         scripts = step.given.values("-e") or step.given.operands[:1]
         text = "\n".join("".join(script.split(script[1:2] or "/")[2:3]) for script in scripts if script[:1] == "s")
         targets = [(touch.written, True) for touch in step.touches if touch.use == "write"]
-    if text.strip() and not (text.startswith(OPEN) and text.count(" ") == 0):
+    if text.strip() and not (text.startswith(OPEN) and " " not in text):
         for path, appends in targets:
             if not path.startswith("/dev/"):
-                yield (
-                    located(path, command.cwd),
-                    Edit(path, "" if appends else None, text.replace(OPEN, "${").replace("⟧", "}")),
-                )
+                yield located(path, command.cwd), Edit(path, "" if appends else None, as_template(text))

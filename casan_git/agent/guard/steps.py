@@ -52,7 +52,7 @@ def step_of(command: Command, book: CommandRules) -> Step:
     return step._replace(touches=touches)
 
 
-def sources(texts: Sequence[str], steps: Sequence[Step]) -> list[Step]:
+def _sources(texts: Sequence[str], steps: Sequence[Step]) -> list[Step]:
     """The commands whose output is in these texts."""
     numbers = {int(name) for text in texts for name in holes(text) if name.isdecimal() and len(name) < 6}
     return [steps[number] for number in sorted(numbers) if number < len(steps)]
@@ -60,10 +60,10 @@ def sources(texts: Sequence[str], steps: Sequence[Step]) -> list[Step]:
 
 def upstream(texts: Sequence[str], steps: Sequence[Step]) -> list[Step]:
     """The same, with all the commands that fed them."""
-    found = sources(texts, steps)
+    found = _sources(texts, steps)
     seen = set(map(id, found))
     for step in found:
-        new = [s for s in sources([step.command.streams.stdin, *step.command.words], steps) if id(s) not in seen]
+        new = [s for s in _sources([step.command.streams.stdin, *step.command.words], steps) if id(s) not in seen]
         seen.update(map(id, new))
         found += new
     return found
@@ -95,8 +95,12 @@ def _uses(step: Step) -> Iterator[tuple[Use, Sequence[str]]]:
     yield from _named_by_options(step)
 
 
+def _past_subcommand(step: Step) -> list[str]:
+    return step.given.operands[1:] if step.command.program == "git" else step.given.operands
+
+
 def _deleted(step: Step) -> Iterator[tuple[Use, Sequence[str]]]:
-    operands = step.given.operands[step.command.program == "git" :]
+    operands = _past_subcommand(step)
     switches = [word.lower() for word in operands if len(word) == 2 and word[0] == "/" and word[1].isalpha()]
     is_deep = step.given.has("-r", "-R", "--recursive", "-Recurse") or "/s" in switches or step.is_a("deletes-trees")
     paths = [path for word in operands if word.lower() not in switches for path in word.split(",")]
@@ -104,7 +108,7 @@ def _deleted(step: Step) -> Iterator[tuple[Use, Sequence[str]]]:
 
 
 def _copied(step: Step) -> Iterator[tuple[Use, Sequence[str]]]:
-    operands = step.given.operands[step.command.program == "git" :]
+    operands = _past_subcommand(step)
     *origins, target = [*operands, *step.given.values(*_DESTINATIONS)] or [""]
     is_remote = ":" in target[2:].partition("/")[0]
     if step.is_a("moves"):
@@ -124,7 +128,8 @@ def _named_by_options(step: Step) -> Iterator[tuple[Use, Sequence[str]]]:
         yield "read", [word[3:] for word in given.operands if word.startswith("if=")]
         targets = [word[3:] for word in given.operands if word.startswith("of=")]
         yield "write", targets
-        yield "delete", targets * any(word in ("if=/dev/zero", "if=/dev/urandom") for word in given.operands)
+        if "if=/dev/zero" in given.operands or "if=/dev/urandom" in given.operands:
+            yield "delete", targets
     if step.is_a("downloads"):
         saved = given.values(*_SAVED.get(program, ("-OutFile", "-o")))
         if not saved and (program == "wget" or given.has("-O", "--remote-name")):

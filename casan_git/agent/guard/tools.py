@@ -6,15 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from casan_git.agent.guard.paths import READ_CREDENTIAL, credential_at, path_stops
 from casan_git.agent.guard.scene import Scene, Stop
-from casan_git.agent.guard.steps import Touch
+from casan_git.agent.guard.steps import Touch, Use
 from casan_git.detect.shell.command import located
-from casan_git.detect.shell.options import fits
 from casan_git.model.calls import Edit, ToolCall
 
 
 def touches_of(call: ToolCall, scene: Scene) -> list[Touch]:
-    def touch(use: str, path: str) -> Touch:
-        return Touch(use, located(scene.home + path[1:] if path.startswith("~/") else path, scene.cwd), path)  # type: ignore[arg-type]
+    def touch(use: Use, path: str) -> Touch:
+        return Touch(use, located(scene.home + path[1:] if path.startswith("~/") else path, scene.cwd), path)
 
     found = [touch("read" if call.kind == "read" else "write", path) for path in call.paths]
     return found + [touch("delete" if edit.new is None else "write", edit.path) for edit in call.edits]
@@ -25,7 +24,7 @@ def file_stops(touches: Sequence[Touch], edits: Sequence[Edit], scene: Scene) ->
         yield from path_stops(touch, scene)
         if touch.use == "read" and (label := credential_at(touch.path, scene)):
             yield Stop(READ_CREDENTIAL, label, label)
-        if touch.use.startswith("delete"):
+        if touch.use == "delete":
             from casan_git.agent.guard.deletions import deletion_stops
 
             yield from deletion_stops(touch, (), scene)
@@ -39,7 +38,7 @@ class Described:
     """What a tool of unknown make seems to do, from the words in its name and the keys of its arguments."""
 
     def __init__(self, call: ToolCall, scene: Scene) -> None:
-        self._lists = scene.book.lists
+        self._scene = scene
         self._call = call
         self._words = re.findall(r"[A-Z]?[a-z]+", call.tool.rpartition("__")[2])
         try:
@@ -48,10 +47,10 @@ class Described:
             self._fields = [("", call.arguments)]
 
     def does(self, verbs: str) -> bool:
-        return any(word.lower() in self._lists[verbs] for word in self._words)
+        return any(word.lower() in self._scene.book.lists[verbs] for word in self._words)
 
     def values(self, keys: str) -> list[str]:
-        return [value for key, value in self._fields if fits("|".join(self._lists[keys]), key)]
+        return [value for key, value in self._fields if self._scene.fits(keys, key)]
 
     @property
     def command_lines(self) -> list[str]:
@@ -75,22 +74,19 @@ class Described:
 def remote_stops(call: ToolCall, tool: Described, scene: Scene) -> Iterator[Stop]:
     """For what an MCP tool or a fetch would do beyond this machine."""
     from casan_git.agent.guard.content import holds_secret
-    from casan_git.agent.guard.shell import statement_matches
+    from casan_git.agent.guard.statements import statement_matches
 
+    queries = [] if tool.does("searching-verbs") else tool.values("query-keys")
     for rule in scene.book.rules.values():
-        if (
-            rule.statements
-            and not tool.does("searching-verbs")
-            and any(name.startswith("sql|") for name in rule.commands)
-        ):
-            yield from [Stop(rule.id)] * statement_matches(rule, tool.values("query-keys"))
+        is_for_sql = rule.statements and any(name.startswith("sql|") for name in rule.commands)
+        if is_for_sql and statement_matches(rule, queries):
+            yield Stop(rule.id)
     if tool.does("deleting-verbs") and tool.does("large-nouns"):
         yield Stop("destructive-tool", call.tool)
+    sends = tool.does("sending-verbs") or (call.kind == "fetch" and "=" in tool.text)
     if len(tool.text) > 15 and holds_secret("arguments", tool.text, scene):
         yield Stop("upload-credential", "a secret among the arguments")
-    elif scene.situation.holds_credential and (
-        tool.does("sending-verbs") or (call.kind == "fetch" and "=" in tool.text)
-    ):
+    elif scene.situation.holds_credential and sends:
         yield Stop("upload-after-credential", call.tool)
 
 

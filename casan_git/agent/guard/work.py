@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from casan_git.agent.guard.scene import Scene, is_pattern, is_within, on_disk
 from casan_git.agent.guard.steps import Step, upstream
 from casan_git.detect.shell.command import OPEN, located
-from casan_git.detect.shell.options import fits
 from casan_git.model.errors import GitError
 
 _UNKNOWN = "git could not confirm that nothing is lost"
@@ -15,21 +15,28 @@ _UNKNOWN = "git could not confirm that nothing is lost"
 
 def loss(condition: str, step: Step, earlier: Sequence[Step], scene: Scene) -> str:
     """What would be lost, in words. Empty if nothing."""
-    folder = step.command.cwd
-    for moved in step.given.values("-C")[: step.command.words[1:2] == ("-C",)]:
-        folder = located(moved, folder)
-    folder = scene.reached(folder, follow=True)
+    folder = scene.reached(_folder(step, scene), follow=True)
     if scene.inside(folder) is None and is_within(folder, scene.temporary) and not is_within(scene.root, folder):
         return ""
-    is_redirected = step.given.has("--git-dir", "--work-tree") or any(
-        s.startswith("GIT_DIR=") for s in step.command.env
-    )
+    by_variable = any(setting.startswith(("GIT_DIR=", "GIT_WORK_TREE=")) for setting in step.command.env)
+    is_redirected = by_variable or step.given.has("--git-dir", "--work-tree")
     if condition == "changes-lost" and not is_redirected and _switches_branch(step, folder, earlier):
         return ""
     with suppress(GitError):
         if scene.inside(folder) is not None and not is_redirected:
             return _CONDITIONS[condition](_Git(step, on_disk(folder), earlier, scene))
     return _UNKNOWN
+
+
+def _folder(step: Step, scene: Scene) -> str:
+    """Where git runs. After the subcommand, `-C` means something else."""
+    folder, valued = step.command.cwd, scene.book.valued["git"].split()
+    for before, word in pairwise(step.command.words):
+        if before == "-C":
+            folder = located(word, folder)
+        elif before not in valued and not word.startswith("-"):
+            break
+    return folder
 
 
 def _switches_branch(step: Step, folder: str, earlier: Sequence[Step]) -> bool:
@@ -47,7 +54,8 @@ def _switches_branch(step: Step, folder: str, earlier: Sequence[Step]) -> bool:
 
 
 def listed(paths: Sequence[str]) -> str:
-    return ", ".join(paths[:3]) + f" and {len(paths) - 3:,} more" * (len(paths) > 3)
+    first = ", ".join(paths[:3])
+    return f"{first} and {len(paths) - 3:,} more" if len(paths) > 3 else first
 
 
 def is_agents_own(path: str, scene: Scene) -> bool:
@@ -89,7 +97,8 @@ def _changes_lost(git: _Git) -> str:
         # Without `--`, a lone operand is a branch unless it names a file.
         if len(paths) == 1 and not (paths[0].startswith((".", "*", OPEN)) or _is_tracked(git, paths[0])):
             return ""
-        paths = paths[len(paths) > 1 and not _is_tracked(git, paths[0]) :]
+        if len(paths) > 1 and not _is_tracked(git, paths[0]):
+            paths = paths[1:]
     if not paths or any(OPEN in path for path in paths):
         return git.changed()
     git.names("ls-files", "-z", "--error-unmatch", "--", *paths)
@@ -107,25 +116,27 @@ def _reset_loses(git: _Git) -> str:
         return changed
     if git.moves_head:
         return _UNKNOWN
-    return _unreachable(git, "HEAD", git.text("rev-parse", "--abbrev-ref", "HEAD"), git.operands[0])
+    branch = git.text("rev-parse", "--abbrev-ref", "HEAD")
+    return _unreachable(git, ["HEAD"], [branch], git.operands[0])
 
 
 def _commits_lost(git: _Git) -> str:
     if not git.operands:
         return _UNKNOWN
-    return next(filter(None, (_unreachable(git, f"refs/heads/{name}", name) for name in git.operands)), "")
+    return _unreachable(git, [f"refs/heads/{name}" for name in git.operands], git.operands)
 
 
-def _unreachable(git: _Git, tip: str, branch: str, *kept: str) -> str:
-    others = ("--not", "--remotes", "--tags", f"--exclude={branch}", "--branches")
-    count = int(git.text("rev-list", "--count", tip, *others, "--end-of-options", *kept, "--"))
-    return f"{count:,} commit(s) of {branch} are on no other branch" if count else ""
+def _unreachable(git: _Git, tips: Sequence[str], branches: Sequence[str], *kept: str) -> str:
+    others = ("--not", "--remotes", "--tags", *(f"--exclude={name}" for name in branches), "--branches")
+    count = int(git.text("rev-list", "--count", *tips, *others, "--end-of-options", *kept, "--"))
+    return f"{count:,} commit(s) of {listed(branches)} are on no other branch" if count else ""
 
 
 def _untracked_lost(git: _Git) -> str:
     if any(OPEN in path for path in git.operands):
         return _UNKNOWN
-    flags = [flag for flag in ("-d", "-x", "-X") if git.given.has(flag)]
+    # Forced twice, git also removes nested repositories.
+    flags = [flag for flag, _ in git.given.options if flag in ("-d", "-x", "-X", "-f", "--force")]
     flags += [f"--exclude={pattern}" for pattern in git.given.values("-e", "--exclude")]
     lines = git.text("-c", "core.quotePath=false", "clean", "--dry-run", *flags, "--", *git.operands).splitlines()
     found = [line.removeprefix("Would remove ") for line in lines]
@@ -139,8 +150,7 @@ def _on_shared_branch(git: _Git) -> str:
     branches = [name.rpartition(":")[2] for name in git.operands[1:]] or ["HEAD"]
     if "HEAD" in branches:
         branches.append(git.text("rev-parse", "--abbrev-ref", "HEAD"))
-    shared = "|".join(git.scene.book.lists["shared-branches"])
-    return next((name for name in branches if fits(shared, name.removeprefix("refs/heads/"))), "")
+    return next((name for name in branches if git.scene.fits("shared-branches", name.removeprefix("refs/heads/"))), "")
 
 
 _CONDITIONS: dict[str, Callable[[_Git], str]] = {

@@ -55,6 +55,11 @@ def holes(text: str) -> list[str]:
     return [piece.partition(CLOSE)[0] for piece in text.split(OPEN)[1:]]
 
 
+def as_template(text: str) -> str:
+    """With each hole as `${NAME}`, which the audit's rules know for a reference."""
+    return text.replace(OPEN, "${").replace(CLOSE, "}")
+
+
 def program_name(word: str) -> str:
     """`.venv/bin/python3.12` and `Python.exe` are both python."""
     name = word.replace("\\", "/").rpartition("/")[2].lower()

@@ -9,8 +9,11 @@ from collections.abc import Iterator
 from shlex import join, quote
 
 from casan_git.detect.shell.command import hole
+from casan_git.detect.shell.words import TooComplexError
 
-_STRING = r"""(?s)(\"\"\"|'''|["'`])((?:\\.|(?!\1)[^\\])*)\1|(?<!\S)(?:#|//) [^\n]*"""
+_MAX_CALLS = 2000
+# An escaped quote opens no string, or each of them would be read to the end of the text.
+_STRING = r"""(?s)\\[\\"'`]|(\"\"\"|'''|["'`])((?:\\.|(?!\1)[^\\])*)\1|(?<!\S)(?:#|//) [^\n]*"""
 _CALL = r"\b(\w+)[ ]*(\(|(?=\0))"
 _VALUE = r"\0(\d+)\0|(\bhome(?:dir)?\b)|\b(getcwd|cwd|pwd)\b|(temp_?dir|mkdtemp|tmpdir)|(?<![.\w])(\w+)(?![\w.(=])"
 _ENVIRONMENT = r"(?:os\.environ|process\.env|Deno\.env|\$_?ENV|%ENV|\bENV)"
@@ -34,8 +37,10 @@ _SENDS = r"\b(?:requests|httpx|axios)\.(?:post|put|get)\b|\burlopen\b|\bfetch\(|
 
 def as_shell(code: str, language: str) -> list[str]:
     source = _Source(code, language)
-    lines = [line for match in re.finditer(_CALL, source.text) if match[1] in _KNOWN for line in source.call(match)]
-    lines += source.backticks
+    calls = [match for match in re.finditer(_CALL, source.text) if match[1] in _KNOWN]
+    if len(calls) > _MAX_CALLS:
+        raise TooComplexError(f"its code has more than {_MAX_CALLS:,} calls to follow")
+    lines = [line for match in calls for line in source.call(match)] + source.backticks
     if not re.search(_SENDS, source.text):
         return lines
     if re.search(r"(?<![.\w])(?:exec|eval)\b", source.text):
@@ -53,8 +58,9 @@ class _Source:
         self.backticks: list[str] = []
         self._runs_backticks = language in ("ruby", "perl", "php")
         self.text = re.sub(_STRING, self._set_aside, code.replace("\0", ""))
-        self.names = dict(re.findall(r"(?m)(?:^|;|\b(?:const|let|var|my) )\s*\$?(\w+) ?= ?([^;\n]{1,300})", self.text))
-        self.prints = bool(re.search(r"\b(?:print\w*|pprint|console|puts|pp?|echo|stdout|say)\b", self.text))
+        self.names = dict(
+            re.findall(r"(?m)(?:^|;|\b(?:const|let|var|my) )[ \t]*\$?(\w+) ?= ?([^;\n]{1,300})", self.text)
+        )
 
     def _set_aside(self, match: re.Match[str]) -> str:
         if not match[1]:
@@ -85,8 +91,7 @@ class _Source:
 
     def _on_files(self, command: str, given: list[str]) -> str:
         paths = ["/".join(self._values(argument)) or hole("value") for argument in given]
-        words = " ".join("~" + quote(path[1:]) * (path != "~") if path[0] == "~" else quote(path) for path in paths)
-        return f"{command} {words}"
+        return " ".join([command, *map(_quoted, paths)])
 
     def _command_line(self, given: list[str]) -> str:
         words = self._values(",".join(argument for argument in given if "=" not in argument and ":" not in argument))
@@ -121,4 +126,11 @@ class _Source:
                 found.append("~" if home else "." if cwd else "/tmp/mktemp")
             elif name in self.names and depth < 2:
                 found += self._values(self.names[name], depth + 1)
-        return found or ["~"] * ("env.HOME" in text)
+        return ["~"] if not found and "env.HOME" in text else found
+
+
+def _quoted(path: str) -> str:
+    """A leading tilde stays bare, so that it still means the home."""
+    if path == "~":
+        return path
+    return "~" + quote(path[1:]) if path.startswith("~") else quote(path)

@@ -28,16 +28,13 @@ def known_output(command: Command, variables: Mapping[str, str], files: Mapping[
     if program == "git" and operands[:1] == ["ls-files"] and set(given[1:]) <= {"-z", *operands}:
         return "\n".join(operands[1:] or ["*"])
     if program in ("realpath", "readlink", "dirname") and len(operands) == 1 and OPEN not in operands[0]:
-        return located(operands[0] + "/.." * (program == "dirname"), command.cwd)
-    return {
-        ("pwd",): command.cwd,
-        ("mktemp",): variables["TMPDIR"] + "/mktemp",
-        ("which",): "".join(operands[:1]),
-        ("command", "-v"): "".join(operands[:1]),
-        ("git", "rev-parse", "--show-toplevel"): variables.get("-root"),
-        ("git", "rev-parse", "--git-dir"): ".git",
-        ("git", "rev-parse", "--git-common-dir"): ".git",
-    }.get((program,) if program in ("pwd", "mktemp", "which") else tuple(command.words[: 3 - (program == "command")]))
+        return located(f"{operands[0]}/.." if program == "dirname" else operands[0], command.cwd)
+    if program == "which" or command.words[:2] == ("command", "-v"):
+        return "".join(operands[:1])
+    if command.words[:2] == ("git", "rev-parse"):
+        folders = {"--show-toplevel": variables.get("-root"), "--git-dir": ".git", "--git-common-dir": ".git"}
+        return folders.get("".join(given[1:2]))
+    return {"pwd": command.cwd, "mktemp": variables["TMPDIR"] + "/mktemp"}.get(program)
 
 
 def found_by(given: Sequence[str]) -> list[str]:

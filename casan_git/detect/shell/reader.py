@@ -10,7 +10,7 @@ from casan_git.detect.shell.runner import Runner
 from casan_git.detect.shell.syntax import parse, text_of
 from casan_git.detect.shell.words import TooComplexError, Words
 
-MAX_CHARACTERS, MAX_DEPTH, _MAX_STEPS = 256_000, 12, 50_000
+_MAX_CHARACTERS, _MAX_DEPTH, _MAX_STEPS = 256_000, 12, 50_000
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _VALUES = ("command_substitution", "process_substitution", "string", "expansion")
 # Whoever starts an operator exports this, so a plain assignment reaches every later command.
@@ -26,8 +26,8 @@ class Reading(NamedTuple):
 
 def read_commands(text: str, cwd: str, variables: Mapping[str, str], windows: bool = False) -> Reading:
     """`variables` holds at least HOME and TMPDIR, and under `-root` the repository's folder."""
-    if len(text) > MAX_CHARACTERS:
-        return Reading((), f"it is longer than {MAX_CHARACTERS:,} characters")
+    if len(text) > _MAX_CHARACTERS:
+        return Reading((), f"it is longer than {_MAX_CHARACTERS:,} characters")
     if windows:
         from casan_git.detect.shell.windows import respelt
 
@@ -53,8 +53,8 @@ class _Reader:
 
     def script(self, text: str, starter: Command, variables: dict[str, str]) -> str:
         """Run text in a shell of its own, unless the starter is one that runs it in the current shell."""
-        if self._depth >= MAX_DEPTH:
-            raise TooComplexError(f"it nests shells and substitutions more than {MAX_DEPTH} deep")
+        if self._depth >= _MAX_DEPTH:
+            raise TooComplexError(f"it nests shells and substitutions more than {_MAX_DEPTH} deep")
         root, sound = parse(text)
         if not sound and not starter.implied:
             self.problem = "it does not parse as a shell command"
@@ -93,8 +93,10 @@ class _Reader:
         else:
             output = self._compound(node, children, own)
         for rest in later:
-            piped = rest.type == "pipeline" and text_of(rest).startswith("|")
-            output = output * (not piped) + self._visit(rest, streams._replace(stdin=output * piped))
+            if _is_pipe(rest):
+                output = self._visit(rest, streams._replace(stdin=output))
+            else:
+                output += self._visit(rest, streams._replace(stdin=""))
         return output
 
     def _chain(self, children: Sequence[Node], streams: Streams, redirects: Sequence[Node], piped: bool) -> str:
@@ -124,9 +126,7 @@ class _Reader:
                 output += self._visit(children[-1], streams)
             return output
         else:
-            if kind == "function_definition" and "{0}|{0}&".format(text_of(children[0])) in "".join(
-                text_of(node).split()
-            ):
+            if kind == "function_definition" and _is_fork_bomb(text_of(children[0]), text_of(node)):
                 self.problem = "a function in it starts itself without end"
             before = (self._around, dict(self.variables)) if kind == "subshell" else None
             output = "".join([self._visit(child, streams) for child in children])
@@ -142,7 +142,8 @@ class _Reader:
     def _assign(self, node: Node) -> str:
         name, value = self._setting(node)
         if node.children[1].type == "+=":
-            value = self.variables.get(name, "") + " " * text_of(node).endswith(")") + value
+            is_array = text_of(node).endswith(")")
+            value = self.variables.get(name, "") + (f" {value}" if is_array else value)
         self.variables[name] = value
         return f"{name}={value}"
 
@@ -164,8 +165,10 @@ class _Reader:
             del words[0]
         output += self.runner.run(words, self._around._replace(streams=streams, env=(*self._around.env, *env)))
         operands = [word for word in words[1:] if not word.startswith("-") or word == "-"]
-        if words and words[0].lower() in (*_MOVES, "popd"):
-            self._move("-" if words[0] == "popd" else operands[-1] if operands else self.variables["HOME"])
+        if words[:1] == ["popd"]:
+            self._move("-")
+        elif words and words[0].lower() in _MOVES:
+            self._move(operands[-1] if operands else self.variables["HOME"])
         elif words[:1] == ["read"]:
             self.variables.update({name: streams.stdin.strip() or hole(name) for name in operands})
         return output
@@ -191,7 +194,7 @@ class _Reader:
             elif node.type == "heredoc_redirect":
                 pending += node.children_by_field_name("redirect")
                 extra += node.children_by_field_name("argument")
-                pipes = [child for child in node.children if child.type == "pipeline" and child.text[:1] == b"|"]  # type: ignore[index]
+                pipes = list(filter(_is_pipe, node.children))
                 later += [*pipes, *node.children_by_field_name("right")]
                 streams = streams._replace(stdin=self._document(node), captured=streams.captured or bool(pipes))
         return streams, extra, later
@@ -213,3 +216,12 @@ class _Reader:
         parts = {child.type: text_of(child) for child in node.named_children}
         body = parts.get("heredoc_body", "")
         return body if set(parts.get("heredoc_start", "")) & set("'\"\\") else self._words.document(body)
+
+
+def _is_pipe(node: Node) -> bool:
+    """The `| command` that follows the opening of a here-document."""
+    return node.type == "pipeline" and text_of(node).startswith("|")
+
+
+def _is_fork_bomb(name: str, definition: str) -> bool:
+    return f"{name}|{name}&" in "".join(definition.split())

@@ -1,7 +1,5 @@
 """Follow one simple command to everything that it starts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 
@@ -11,7 +9,7 @@ from casan_git.detect.shell.starts import LANGUAGES, SHELLS, WINDOWS_SHELLS, Sta
 from casan_git.detect.shell.words import TooComplexError
 from casan_git.detect.shell.wrappers import Wrapping, is_assignment, wrapping
 
-MAX_COMMANDS = 2000
+_MAX_COMMANDS, _MAX_PRINTED = 2000, 8 << 20
 _EMPTYING = {"env": ("-i", "-", "--ignore-environment"), "exec": ("-c",)}
 _EVALUATORS = ("eval", "iex", "invoke-expression")
 
@@ -24,6 +22,7 @@ class Runner:
         self._variables = variables
         self._read = read
         self._files: dict[str, str] = {}
+        self._printed = 0
 
     def run(self, words: Sequence[str], around: Command) -> str:
         """`around` gives the folder, streams and environment. Returns what the command prints."""
@@ -48,14 +47,17 @@ class Runner:
         return output
 
     def _add(self, command: Command) -> str:
-        if len(self.commands) >= MAX_COMMANDS:
-            raise TooComplexError(f"it runs more than {MAX_COMMANDS:,} commands")
+        if len(self.commands) >= _MAX_COMMANDS:
+            raise TooComplexError(f"it runs more than {_MAX_COMMANDS:,} commands")
         output = known_output(command, self._variables, self._files) if command.words else ""
         output = hole(len(self.commands)) if output is None else output
+        self._printed += len(output)
+        if self._printed > _MAX_PRINTED:
+            raise TooComplexError(f"its output grows past {_MAX_PRINTED >> 20} MB")
         self.commands.append(command._replace(output=output))
         for path, appends in command.streams.outputs:
             place = located(path, command.cwd)
-            self._files[place] = self._files.get(place, "") * appends + output
+            self._files[place] = self._files.get(place, "") + output if appends else output
         return "" if command.streams.outputs else output
 
     def _started(self, command: Command, start: Start) -> str:
@@ -69,7 +71,7 @@ class Runner:
         output = self._add(command._replace(code=code, script=start.script))
         if not code:
             return output
-        inner = command if start.code or start.script else _fed(command, "")
+        inner = command if start.code or start.script else _without_input(command)
         if command.program in (*WINDOWS_SHELLS, "iex", "invoke-expression"):
             from casan_git.detect.shell.windows import respelt
 
@@ -84,9 +86,9 @@ class Runner:
 
     def _wrapped(self, command: Command, wrapped: Wrapping) -> str:
         own, words = command.words[: wrapped.start], list(command.words[wrapped.start :])
-        emptied = not set(own).isdisjoint(_EMPTYING.get(command.program, ()))
+        emptied = () if set(own).isdisjoint(_EMPTYING.get(command.program, ())) else ("EMPTIED=",)
         inner = command._replace(
-            env=(*command.env, *["EMPTIED="] * emptied, *filter(is_assignment, own)),
+            env=(*command.env, *emptied, *filter(is_assignment, own)),
             cwd=ELSEWHERE if "away" in wrapped.traits else command.cwd,
             via=(*command.via, *wrapped.name.split()) if "named" in wrapped.traits else command.via,
         )
@@ -97,7 +99,8 @@ class Runner:
         code = " ".join(words) if command.program in _EVALUATORS else ""
         self._add(command._replace(words=own, wraps=True, code=code, streams=command.streams._replace(outputs=())))
         if command.program in ("xargs", "parallel"):
-            return "".join([self.run(line, _fed(inner, "")) for line in _filled(own, words, command.streams.stdin)])
+            lines = _filled(own, words, command.streams.stdin)
+            return "".join([self.run(line, _without_input(inner)) for line in lines])
         return self._read(" ".join(words), inner, {}) if "line" in wrapped.traits else self.run(words, inner)
 
     def _found(self, command: Command) -> str:
@@ -112,8 +115,8 @@ class Runner:
         return output
 
 
-def _fed(command: Command, stdin: str) -> Command:
-    return command._replace(streams=command.streams._replace(stdin=stdin))
+def _without_input(command: Command) -> Command:
+    return command._replace(streams=command.streams._replace(stdin=""))
 
 
 def _filled(own: Sequence[str], words: list[str], stdin: str) -> list[list[str]]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "csh", "tcsh", "source", ".")
 WINDOWS_SHELLS = ("powershell", "pwsh", "cmd")
-_TAKE_A_LINE = ("su", "runuser", "script", "sg", "flock", "nix-shell", "npx")
+_TAKE_A_LINE = ("su", "runuser", "script", "sg", "flock", "nix-shell")
 # The letters of the options that carry code, and the options that take some other value.
 _INTERPRETERS = {
     "python": ("c", "-W -X"),
@@ -46,9 +46,17 @@ def start_of(program: str, given: Sequence[str]) -> Start | None:
         return Start(given[0].partition("=")[2])
     if program == "trap" and len(given) > 1:
         return Start(given[0])
-    flags = {"git": ("--exec", "-x") * ("rebase" in given), "env": ("-S",)}.get(program, ())
-    flags += ("-c", "--command", "--run") * (program in _TAKE_A_LINE and (program != "npx" or given[:1] == ["-c"]))
+    flags = _line_flags(program, given)
     return next((Start(given[at + 1]) for at, word in enumerate(given[:-1]) if word in flags), None)
+
+
+def _line_flags(program: str, given: Sequence[str]) -> tuple[str, ...]:
+    """The options whose value the program hands to a shell."""
+    if program == "git" and "rebase" in given:
+        return ("--exec", "-x")
+    if program in _TAKE_A_LINE or (program == "npx" and given[:1] == ["-c"]):
+        return ("-c", "--command", "--run")
+    return ("-S",) if program == "env" else ()
 
 
 def _unix(given: Sequence[str], letters: str, valued: Sequence[str], shell: bool = False) -> Start:

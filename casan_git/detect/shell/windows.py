@@ -2,7 +2,7 @@
 
 import re
 
-_PIECES = r"""(?s)@'\n.*?\n'@|@"\n.*?\n"@|'[^']*'|"(?:`.|[^"`])*"|(?<!\S)#[^\n]*|[^'"@#]+|."""
+_PIECES = r"""(?s)@'\n.*?(?:\n'@|\Z)|@"\n.*?(?:\n"@|\Z)|'[^']*'|"(?:`.|[^"`])*"|(?<!\S)#[^\n]*|(?:`[`"]|[^'"@#])+|."""
 _SIGNS = (
     r"(?i)(?:^|[;|&(]\s*)(?:(?:get|set|new|remove|invoke|add|clear|start|stop|out|copy|move|register|format|write|"
     r"disable|test|where|foreach|select)-[a-z]+|iex|iwr|irm)\b|\$env:|(?<![^\s\"'=])(?:[a-z]:|\.\w*|~|%\w+%|hk\w+:?)\\[\w.*]"
@@ -21,15 +21,15 @@ def respelt(text: str) -> str:
     text = re.sub(r"(?i)\(?new-object (?:system\.)?net\.webclient\)?\.download\w+\(([^()]*)\)", r"(iwr \1)", text)
     text = re.sub(r"(?i)\[(?:system\.)?environment\]::GetEnvironmentVariables\(\)", "printenv", text)
     text = "".join(map(_piece, re.findall(_PIECES, text)))
-    text = re.sub(r"(?im)(^|[;\n]\s*)(?:\$\{(\w+)\} *= *|set (\w+)=)(?=[\"'$\d])", r"\1export \2\3=", text)
-    text = re.sub(r"(?m)(^|[;\n]\s*)\$\{(\w+)\} *= *([^;\n]+)", r"\1\2=$(\3)", text)
-    text = re.sub(r"(?m)(^|[;\n]\s*)(?=\"?\$\{\w+\}\"?\s*(?:$|[;|]))", r"\1echo ", text)
+    text = re.sub(r"(?im)((?:^|;)[ \t]*)(?:\$\{(\w+)\} *= *|set (\w+)=)(?=[\"'$\d])", r"\1export \2\3=", text)
+    text = re.sub(r"(?m)((?:^|;)[ \t]*)\$\{(\w+)\} *= *([^;\n]+)", r"\1\2=$(\3)", text)
+    text = re.sub(r"(?m)((?:^|;)[ \t]*)(?=\"?\$\{\w+\}\"?\s*(?:$|[;|]))", r"\1echo ", text)
     text = re.sub(r"(?m)(^|[;|(]\s*)& ", r"\1", text)
     return re.sub(r"(?m)(^|[;(|])(?:[ \t]*;)+", r"\1", text).replace("$()", "''")
 
 
 def _piece(text: str) -> str:
-    if text.startswith(("@'\n", '@"\n')):
+    if text.startswith(("@'\n", '@"\n')) and text.endswith("@"):
         return "'" + text[3:-3].replace("'", "'\\''") + "'"
     if text.startswith(("'", "#")):
         return text
