@@ -79,3 +79,5 @@ def test_the_gate_parses_what_only_seems_ordinary(repo):
     repo.commit({"yarn.lock": old.replace("  version", added[added.index('"bravo') :] + "  version")})
     findings = repo.casan("gate", "--json", "--base", "main").findings("G5")
     assert "bravo fetches the package alpha" in findings[0]["message"]
+    asked = repo.casan("waive", "--request", findings[0]["fingerprint"][:8], "--json")
+    assert asked.json["findings"][0]["rule"] == "G5"
