@@ -4,7 +4,7 @@ import codecs
 import os
 import re
 from collections.abc import Iterator
-from email import message_from_string, policy
+from email import message_from_bytes, message_from_string, policy
 from email.headerregistry import HeaderRegistry
 from functools import cache
 from hashlib import sha256
@@ -21,8 +21,9 @@ from casan_git.model.finding import BINARY
 
 MAX_BYTES = 100 << 20
 
-_COMMIT = re.compile(r"^(?=From\s[0-9a-f]{40,64}\sMon\sSep\s17|commit [0-9a-f]{40})", re.MULTILINE)
-_MAIL = re.compile(r"(?:From|Subject|Date): ")
+_COMMIT = re.compile(r"^(?=From\s\S+\s+\w{3}\s\w{3}\s+\d+\s\d\d:\d\d|commit [0-9a-f]{40})", re.MULTILINE)
+_MAIL = re.compile(r"(?:From|Subject|Date|Return-Path|Received|Delivered-To|MIME-Version|X-[\w-]+): ")
+_ENCODED = re.compile(r"^Content-Transfer-Encoding:\s*(?:base64|quoted-printable)", re.MULTILINE | re.IGNORECASE)
 # What starts a diff that has no `diff --git` line.
 _OTHER_DIFF = re.compile(r"^(?:diff --cc |diff --combined |--- .*\n\+\+\+ )", re.MULTILINE)
 _END_OF_MESSAGE = re.compile(r"^--- *$", re.MULTILINE)
@@ -42,7 +43,8 @@ def read_patch(name: str, data: bytes, blobs: Blobs | None) -> Change:
     tree: Tree = GitTree(blobs) if blobs else TextTree({})
     files: list[FileChange] = []
     commits, line = [], 1
-    for mail in _COMMIT.split(text.removeprefix("\ufeff").replace("\r\n", "\n")):
+    text = text.removeprefix("\ufeff").replace("\r\n" if "\n" in text else "\r", "\n")
+    for mail in map(_decoded, _COMMIT.split(text)):
         sections = _FILE.split(mail)
         if _COMMIT.match(mail) or _MAIL.match(mail):
             # Before one of git's own diffs, another is a quotation, unless the message has ended.
@@ -60,6 +62,15 @@ def read_patch(name: str, data: bytes, blobs: Blobs | None) -> Change:
     return Change(files, commits, _Patched(tree, files))
 
 
+def _decoded(mail: str) -> str:
+    """A mail program may encode the body or an attachment, which `git am` undoes."""
+    if not (mail.startswith("From ") or _MAIL.match(mail)) or not _ENCODED.search(mail):
+        return mail
+    parts = (part.get_payload(decode=True) for part in message_from_bytes(mail.encode(errors="replace")).walk())
+    body = b"\n".join(part for part in parts if isinstance(part, bytes)).decode(errors="replace")
+    return mail.partition("\n\n")[0] + "\n\n" + body.replace("\r\n", "\n")
+
+
 def _commit(mail: str) -> Commit:
     head, _, body = mail.partition("\n\n")
     if head.startswith("commit"):
@@ -73,7 +84,7 @@ def _commit(mail: str) -> Commit:
 
 def _parse(section: str, name: str, first_line: int) -> PatchSet:
     try:
-        patch = PatchSet(section)
+        patch = PatchSet(_unspaced(section))
     except (UnidiffParseError, ValueError) as error:
         problem = str(error).partition(":")[0].lower()
         raise CasanError(f"{name}:{first_line}: the diff that starts here is damaged ({problem}).", _REMAKE) from error
@@ -86,6 +97,17 @@ def _parse(section: str, name: str, first_line: int) -> PatchSet:
             raise CasanError(f"{name}:{first_line + number - 1}: this line is not part of a unified hunk.", _REMAKE)
         previous = text
     return patch
+
+
+def _unspaced(section: str) -> str:
+    """With prefixes other than `a/` and `b/`, as from `diff.mnemonicPrefix`, unidiff cuts a name at a space."""
+    head, mark, rest = section.partition("\n@@ ")
+    names = head.partition("\n")[0].removeprefix("diff --git ")
+    old, new = names[: len(names) // 2], names[len(names) // 2 + 1 :]
+    if section.startswith("diff --git ") and " " in old and old[3:] == new[3:]:
+        for name in (old, new):
+            head = head.replace(name, '"{}"'.format(name.strip('"').replace(" ", "\\040")))
+    return head + mark + rest
 
 
 def _file(patched: PatchedFile, blobs: Blobs | None) -> FileChange:

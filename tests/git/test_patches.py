@@ -1,3 +1,5 @@
+from email.message import EmailMessage
+
 import pytest
 
 from tests.support.scratch import Scratch, token
@@ -79,3 +81,29 @@ def test_a_merge_as_git_shows_it_is_refused_and_not_taken_for_a_message(repo):
     combined = "diff --cc x\n--- a/x\n+++ b/x\n@@@ -1,1 -1,1 +1,1 @@@\n++x = 1\n"
     repo.write({"x.patch": f"commit {'1' * 40}\nAuthor: A <a@example.invalid>\n\n    Merge branch 'a'\n\n{combined}"})
     assert repo.audit("--patch", "x.patch").json["verdict"] == "ERROR"
+
+
+@pytest.mark.parametrize("encoding", ["base64", "quoted-printable"])
+@pytest.mark.parametrize("attached", [False, True])
+def test_a_mailbox_is_read_as_git_am_reads_it(repo, patch, encoding, attached):
+    mail = EmailMessage()
+    mail["From"], mail["Subject"] = "Dev <dev@example.invalid>", "[PATCH] Add the settings"
+    mail.set_content("See the attachment.\n" if attached else f"---\n{patch}", cte=encoding)
+    if attached:
+        mail.add_attachment(patch, subtype="x-patch", cte=encoding)
+    cover = "From: Dev <dev@example.invalid>\nSubject: [PATCH 0/1] Explain the settings\n\nSee below.\n\n"
+    repo.write({"mailbox": "".join(f"From mboxrd@z Thu Jan  1 00:00:00 1970\n{one}" for one in (cover, mail))})
+    assert repo.audit("--patch", "mailbox").places("A2") == [("app.py", 10), ("réglages/a b.ini", 2)]
+
+
+def test_a_mail_whose_lines_end_in_a_carriage_return_is_read(repo, patch):
+    repo.write({"mail": f"Subject: Add the settings\n\n---\n{patch}".replace("\n", "\r")})
+    assert repo.audit("--patch", "mail").places("A2") == [("app.py", 10), ("réglages/a b.ini", 2)]
+
+
+@pytest.mark.parametrize("prefixes", [["--no-prefix"], ["--src-prefix=i/", "--dst-prefix=w/"]])
+def test_a_name_with_a_space_is_read_under_any_of_gits_prefixes(repo, patch, prefixes):
+    repo.commit({"my notes.txt": token(2)})
+    repo.write({"change.patch": repo.run("git", "diff", *prefixes, "HEAD~2", "HEAD").out})
+    places = repo.audit("--patch", "change.patch").places("A2")
+    assert places == [("app.py", 10), ("my notes.txt", 1), ("réglages/a b.ini", 2)]
