@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from casan_git.agent.guard.judge import Explanation, explain_call
 from casan_git.agent.guard.situation import Situation
-from casan_git.commits.in_force import head_policy
+from casan_git.commits.in_force import local_policy
 from casan_git.detect.redact import redact
 from casan_git.detect.shell.command import Command, Streams
 from casan_git.git.repo import Repo
@@ -21,8 +21,9 @@ def explain(command: str, folder: str, powershell: bool = False, after_credentia
     with ExitStack() as stack:
         try:
             repo = stack.enter_context(Repo(folder))
-            policy = head_policy(repo)
-            situation = Situation(repo.root or "", lambda: policy, lambda: repo, policy.files.get(GUARD, b""))
+            policy, error, _ = local_policy(repo, repo.resolve("HEAD"))
+            settings, broken = policy.files.get(GUARD, b""), error.cause if error else ""
+            situation = Situation(repo.root or "", lambda: policy, lambda: repo, settings, broken=broken)
         except NotARepositoryError:
             policy = Policy({})
             situation = Situation("", lambda: policy, no_repo)

@@ -48,6 +48,9 @@ def explain_call(call: ToolCall, situation: Situation) -> Explanation:
     first = {stop.rule: stop for stop in reversed(standing)}
     objections = [_decision(first[name], scene) for name in dict.fromkeys(stop.rule for stop in standing)]
     objections.sort(key=lambda decision: (decision.action != "deny", decision.rule == "unreadable"))
+    if situation.broken and call.kind in ("shell", "write", "mcp"):
+        reason = f"The committed policy is invalid: {situation.broken}"
+        objections.append(Decision("ask", "invalid-policy", reason, "Have the user commit its repair."))
     decision = objections[0] if objections else Decision("allow")
     return Explanation(
         decision._replace(facts=facts_of(steps, touches, reads_credential, scene)),

@@ -22,3 +22,5 @@ class Situation(NamedTuple):
     """An earlier call of this turn read a credential, or showed a secret."""
     started: float = float("inf")
     """When the turn's snapshot was taken, in epoch seconds. An untracked file written since then is the agent's own."""
+    broken: str = ""
+    """Why the committed policy is invalid, if it is. `policy` is then the last valid one."""

@@ -23,10 +23,8 @@ def run(visit: Visit) -> Answer:
     settings = turn.policy_files.get(_GUARD_SETTINGS, b"")
     holds_credential = os.path.exists(visit.spool.path(HOLDS_CREDENTIAL))
     started = turn.started if turn.root == root or call.kind in ("read", "other") else _entered(visit)
-    decision = judge_call(call, Situation(root, lambda: visit.policy, visit.repo, settings, holds_credential, started))
-    if turn.broken and decision.action == "allow" and call.kind in ("shell", "write", "mcp"):
-        reason = f"The committed policy is invalid: {turn.broken}"
-        decision = Decision("ask", "invalid-policy", reason, "Have the user commit its repair.", decision.facts)
+    situation = Situation(root, lambda: visit.policy, visit.repo, settings, holds_credential, started, turn.broken)
+    decision = judge_call(call, situation)
     if decision.action != "deny" and is_unhooked_push(visit.message.client, decision.facts.commands):
         from casan_git.agent.stages.unhooked import judge_push
 

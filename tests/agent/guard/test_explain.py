@@ -75,3 +75,10 @@ def test_invalid_settings_name_the_line_and_the_cause(project, entry, problem):
     project.write({".casan/guard.yml": f"allow:\n  - {entry}\n    reason: Because.\n"})
     ran = project.casan("rules", "list")
     assert ran.code == 2 and ".casan/guard.yml:2" in ran.text and problem in ran.text
+
+
+def test_an_invalid_policy_is_explained_as_the_guard_treats_it(repo):
+    repo.commit({".casan/guard.yml": "rules:\n\t- id: no-deploy\n"})
+    ran = repo.casan("explain", "./deploy.sh prod")
+    assert (ran.code, ran.out.split()[:2]) == (2, ["ASK", "invalid-policy"])
+    assert ".casan/guard.yml:2" in ran.out
