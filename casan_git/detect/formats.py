@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 
 MAX_VALUES = 2_000_000
 _STRING = r'"(?:[^"\\]|\\.)*"'
-_TOO_DEEP = "it is nested too deeply"
+TOO_DEEP, _TOO_LONG = "it is nested too deeply", "it holds a number of thousands of digits"
+# tomllib's time and memory grow with the square of a dotted key's parts.
+_LONG_KEY = rf"(?:\.[ \t]*(?:[\w-]+|{_STRING}|'[^'\n]*')[ \t]*){{100}}[=\]]"
 
 
 class FormatError(ValueError):
@@ -20,6 +22,10 @@ class FormatError(ValueError):
         super().__init__(reason, line)
         self.reason = reason
         self.line = line
+
+
+class LimitError(FormatError):
+    """The text may be valid, and the program that it is meant for may read it."""
 
 
 def load_json(text: str, comments: bool = False) -> Any:
@@ -33,9 +39,9 @@ def load_json(text: str, comments: bool = False) -> Any:
     except json.JSONDecodeError as error:
         raise FormatError(error.msg, error.lineno) from error
     except ValueError as error:
-        raise FormatError(str(error)) from error
+        raise LimitError(_TOO_LONG) from error
     except RecursionError as error:
-        raise FormatError(_TOO_DEEP) from error
+        raise LimitError(TOO_DEEP) from error
 
 
 def _without_comments(text: str) -> str:
@@ -53,13 +59,17 @@ def _without_trailing_commas(text: str) -> str:
 def load_toml(text: str) -> dict[str, Any]:
     import tomllib
 
+    if text.count(".") > 1000 and (key := compiled(_LONG_KEY).search(text)):
+        raise LimitError(TOO_DEEP, text.count("\n", 0, key.start()) + 1)
     try:
         return tomllib.loads(text)
-    except ValueError as error:
+    except tomllib.TOMLDecodeError as error:
         reason, _, place = str(error).partition(" (at line ")
         raise FormatError(reason, int(place.split(",")[0]) if place else text.rstrip().count("\n") + 1) from error
+    except ValueError as error:
+        raise LimitError(_TOO_LONG) from error
     except RecursionError as error:
-        raise FormatError(_TOO_DEEP) from error
+        raise LimitError(TOO_DEEP) from error
 
 
 def load_yaml(text: str, strict: bool = False) -> list[Any]:
@@ -69,15 +79,14 @@ def load_yaml(text: str, strict: bool = False) -> list[Any]:
     try:
         documents = list(yaml.load_all(text, _loader(strict)))
     except yaml.MarkedYAMLError as error:
-        raise FormatError(
-            error.problem or "invalid YAML", error.problem_mark.line + 1 if error.problem_mark else 1
-        ) from error
+        problem, line = error.problem or "invalid YAML", error.problem_mark.line + 1 if error.problem_mark else 1
+        raise (LimitError(TOO_DEEP, line) if "nesting depth" in problem else FormatError(problem, line)) from error
     except (yaml.YAMLError, ValueError, TypeError, KeyError, AttributeError) as error:
         raise FormatError(str(error).partition("\n")[0]) from error
     except RecursionError as error:
-        raise FormatError(_TOO_DEEP) from error
+        raise LimitError(TOO_DEEP) from error
     if "&" in text and any(count > MAX_VALUES for count, _ in enumerate(_values(documents))):
-        raise FormatError(f"its aliases expand to more than {MAX_VALUES:,} values")
+        raise LimitError(f"its aliases expand to more than {MAX_VALUES:,} values")
     return documents
 
 
@@ -88,7 +97,7 @@ def _values(root: object) -> Iterator[object]:
             yield value
             if isinstance(value, dict | list):
                 if len(pending) > 500:
-                    raise FormatError(_TOO_DEEP)
+                    raise LimitError(TOO_DEEP)
                 pending.append(iter(value.values() if isinstance(value, dict) else value))
                 break
         else:
@@ -117,4 +126,6 @@ def _loader(strict: bool) -> Any:
 
     if not strict:
         Loader.add_multi_constructor("", lambda _loader, tag, _node: tag)
+        # Other parsers take `2027-13-45` for text.
+        Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _loader, node: node.value)
     return Loader

@@ -13,6 +13,8 @@ def compiled(source: str) -> "Pattern[str]":
     """RE2's objects have the interface of `re`'s. Raises ValueError for an invalid expression."""
     import re2
 
+    # A file name that is not UTF-8, or JSON's `\ud800`, holds a lone surrogate, on which RE2's wrapper would raise.
+    re2._encode = lambda text: text.encode(errors="replace")
     options = re2.Options()
     options.log_errors = False
     try:

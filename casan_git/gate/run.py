@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from casan_git.detect.redact import redact
 from casan_git.evidence import sync
 from casan_git.evidence.signing import ci_signer
 from casan_git.gate import checks
@@ -28,6 +29,7 @@ class GateRequest(NamedTuple):
 def run_gate(repo: Repo, request: GateRequest, progress: Callable[[int], None] = lambda _: None) -> GateResult:
     target = find_target(repo, request.base, request.head, request.fetch)
     in_force = base_policy(repo, target.span.base)
+    target = target._replace(source=redact(target.source, in_force.policy.scanner))
     policy = in_force.policy
     if request.checks:
         checks.refuse_beside_identity(policy)

@@ -164,3 +164,42 @@ def test_the_python_interface_gives_typed_results(repo):
     assert (casan_git.gate_range(repo.path).exit_code, casan_git.verify_evidence(repo.path).exit_code) == (2, 0)
     with pytest.raises(casan_git.CasanError, match="names no commit"):
         casan_git.audit_change(repo.path, diff="nowhere")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("package.json", '{"scripts": {"postinstall": "x"}, "a": ' + "[" * 50_000 + "]" * 50_000 + "}"),
+        ("package.json", '{"scripts": {"postinstall": "x"}, "a": ' + "1" * 5000 + "}"),
+        ("pyproject.toml", "a." * 100_000 + "a = 1\n"),
+        ("pnpm-lock.yaml", "packages: " + "[" * 5000 + "]" * 5000),
+        ("package-lock.json", '{\n<<<<<<< HEAD\n"resolved": "https://evil.example/a.tgz"\n=======\n>>>>>>> topic\n}\n'),
+    ],
+    ids=["nesting", "number", "dotted-key", "yaml-nesting", "conflict"],
+)
+def test_a_manifest_that_only_its_package_manager_can_read_is_no_pass(repo, path, text):
+    repo.commit({path: text})
+    ran = repo.audit()
+    assert (ran.code, ran.json["verdict"], [gap["path"] for gap in ran.json["unread"]]) == (2, "ERROR", [path])
+
+
+def test_text_that_is_not_unicode_breaks_no_rule(repo):
+    repo.commit(
+        {"caf\udce9.py": "x = 1\n", "caf\udce9.py.orig": "", "package.json": '{"scripts": {"install": "\\ud800"}}'}
+    )
+    ran = repo.audit()
+    assert (ran.json["unread"], ran.places("A18")) == ([], [("caf\udce9.py.orig", 1)])
+
+
+def test_json_holds_no_command_for_a_ci_runner(repo):
+    name = "##[error]##vso[task.complete].orig"
+    repo.commit({name: ""})
+    ran = repo.audit()
+    assert ran.places("A18") == [(name, 1)]
+    assert "##[" not in ran.out and "##vso[" not in ran.out
+
+
+def test_a_secret_in_a_branchs_name_is_masked(repo):
+    repo.git("branch", token())
+    ran = repo.casan("gate", "--base", token())
+    assert (ran.code, token() in ran.text) == (0, False)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
-from casan_git.detect.formats import FormatError
+from casan_git.detect.formats import FormatError, LimitError
 from casan_git.detect.packages.kinds import lock_kind, manifest_kind
 from casan_git.detect.packages.values import Place
 from casan_git.model.change import FileChange
@@ -37,10 +37,11 @@ def judged(
     if file.partial:
         yield Unread(file.path, f"{rule.id} needs the whole file, and the patch holds only a part")
         return
+    source = file.new_text()
     try:
-        new = read(source := file.new_text())
+        new = read(source)
     except FormatError as error:
-        yield Unread(file.path, f"{rule.id} cannot parse it: {error.reason}")
+        yield unparsed(file.path, source, error, rule)
         return
     try:
         old = read("" if _newly_read(file) else file.old_text())
@@ -54,6 +55,16 @@ def judged(
     if (rest := concerns[_MAX_PER_FILE:]) and file.new:
         message = f"{len(rest):,} more findings in this file"
         yield rule.finding(file.path, message, content=file.new.id, weak=rest[0].weak)
+
+
+def unparsed(path: str, source: str, error: FormatError, rule: Rule) -> Unread:
+    """No pass where a package manager may read what we cannot: npm, Yarn and pnpm resolve a lock file's conflicts."""
+    fix = ""
+    if isinstance(error, LimitError):
+        fix = f"Simplify the file, or exclude it under [rules.{rule.id}] in .casan/config.toml."
+    elif "\n<<<<<<< " in "\n" + source:
+        fix = "Resolve the merge conflict in it."
+    return Unread(path, f"{rule.id} cannot parse it: {error.reason} (line {error.line})", fix)
 
 
 def takes_no_shortcut(file: FileChange, rule: Rule) -> bool:

@@ -96,7 +96,9 @@ def _width(text: str) -> int:
 def print_json(document: object) -> None:
     import json
 
-    print(json.dumps(document, indent=2 if sys.stdout.isatty() else None))
+    text = json.dumps(document, indent=2 if sys.stdout.isatty() else None)
+    # CI runners obey these commands anywhere in a line.
+    print(text.replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b"))
 
 
 @contextmanager

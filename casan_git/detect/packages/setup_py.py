@@ -4,7 +4,7 @@ import ast
 import warnings
 from collections.abc import Iterator, Mapping
 
-from casan_git.detect.formats import FormatError
+from casan_git.detect.formats import TOO_DEEP, FormatError, LimitError
 from casan_git.detect.packages.pypi import requirements
 from casan_git.detect.packages.values import Dependency, Manifest, Registry, Script
 
@@ -19,7 +19,9 @@ def read_setup(source: str) -> Manifest:
     try:
         with warnings.catch_warnings(action="ignore"):
             nodes = list(ast.walk(ast.parse(source)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+    except (RecursionError, MemoryError) as error:
+        raise LimitError(TOO_DEEP) from error
+    except (SyntaxError, ValueError) as error:
         raise FormatError("it is not valid Python 3", getattr(error, "lineno", None) or 1) from error
     values, found, registries = _values(nodes), list[Dependency](), list[Registry]()
     for key in _REQUIREMENTS:
