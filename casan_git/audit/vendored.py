@@ -33,7 +33,7 @@ def pinned_files(change: Change) -> set[FileChange]:
     repinned = any(file.path == PIN_PATH for file in change.files)
 
     def is_pinned(file: FileChange) -> bool:
-        if not all(side.path.startswith(RUNTIME_FOLDER + "/") for side in (file.old, file.new) if side):
+        if not all(path.startswith(RUNTIME_FOLDER + "/") for path in file.paths):
             return False
         if file.old and file.old.path != (file.new and file.new.path) and (file.old.path in blobs or not repinned):
             return False

@@ -135,9 +135,6 @@ def plain_path(path: str) -> str:
 
 def _decoded(value: str) -> str:
     """The text behind a base64 value, or else the value. Of `user:password`, the password."""
-    from base64 import b64decode
+    from casan_git.detect.secret_values import unwrapped
 
-    try:
-        return b64decode(value, validate=True).decode().strip().split(":", 1)[-1]
-    except ValueError:
-        return value
+    return text.strip().split(":", 1)[-1] if (text := unwrapped(value)) else value

@@ -70,9 +70,8 @@ class Phrasebook(NamedTuple):
         for number, line in enumerate(text.split("\n"), 1):
             for blob in compiled(_ENCODED).findall(line) if len(line) >= 32 else ():
                 decoded = _decode(blob)
-                if decoded and any(
-                    self._tactic(part, hidden) for part in sentences(decoded) for hidden in (True, False)
-                ):
+                parts = sentences(decoded) if decoded else ()
+                if any(self._tactic(part, hidden) for part in parts for hidden in (True, False)):
                     yield Injection(number, "hides an instruction in encoded text", decoded)
 
     def _tactic(self, sentence: Sentence, hidden: bool) -> Tactic | None:

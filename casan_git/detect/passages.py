@@ -40,7 +40,7 @@ def sentences(text: str) -> Iterator[Sentence]:
     for first, lines in _blocks(text):
         joined, before = " ".join(lines), ""
         ends = list(accumulate(len(line) + 1 for line in lines))
-        if joined.startswith(("```", "~~~")) and joined.count("```") < 2:
+        if _is_fence(joined):
             fenced = not fenced
         elif joined.startswith("#") and not fenced:
             heading = lead = joined[:_LEAD_LENGTH]
@@ -65,9 +65,13 @@ def _blocks(text: str) -> Iterator[tuple[int, list[str]]]:
         if line:
             first = first if block else number
             block.append(line)
-            fenced ^= line.startswith(("```", "~~~")) and line.count("```") < 2
+            fenced ^= _is_fence(line)
     if block:
         yield first, block
+
+
+def _is_fence(line: str) -> bool:
+    return line.startswith(("```", "~~~")) and line.count("```") < 2
 
 
 def _ends_block(line: str, fenced: bool) -> bool:

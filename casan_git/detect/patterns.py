@@ -48,7 +48,9 @@ def build_index(patterns: Sequence[Pattern]) -> Index:
 
     owners: dict[str, list[int]] = {}
     for number, pattern in enumerate(patterns):
-        expressions = [escape(keyword) for keyword in pattern.keywords] + [pattern.trigger] * bool(pattern.trigger)
+        expressions = [escape(keyword) for keyword in pattern.keywords]
+        if pattern.trigger:
+            expressions.append(pattern.trigger)
         # A pattern with no keyword is tried on every line that has any text.
         for expression in expressions or [r"(?m)[^\n]$"]:
             owners.setdefault(expression, []).append(number)

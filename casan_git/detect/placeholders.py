@@ -110,8 +110,8 @@ def _is_typed_run(value: str) -> bool:
     steps = "".join(
         "+" if after - before == 1 else "=" if after == before else " " for before, after in pairwise(codes)
     )
-    skips = sum(after - before == 1 for before, after in zip(codes, codes[2:], strict=False))
-    skips *= value.islower() or value.isupper()
+    next_but_one = zip(codes, codes[2:], strict=False) if value.islower() or value.isupper() else ()
+    skips = sum(after - before == 1 for before, after in next_but_one)
     triples = set(zip(codes, codes[1:], codes[2:], strict=False))
     in_runs = sum(len(run) + 1 for run in steps.split() if len(run) >= 2)
     return max(in_runs, skips) >= 0.7 * len(codes) or "+" * 8 in steps or len(triples) <= len(codes) // 2 - 1

@@ -9,7 +9,9 @@ _MAX_ECHOES = 200
 
 def mask(secret: str) -> str:
     """Enough of a secret to recognise it by, and far too little to use."""
-    return f"{secret[:4]}…{secret[-4:]}" if len(secret) >= 24 else f"{secret[:4]}…" if len(secret) >= 20 else "…"
+    if len(secret) >= 24:
+        return f"{secret[:4]}…{secret[-4:]}"
+    return f"{secret[:4]}…" if len(secret) >= 20 else "…"
 
 
 def shown(secret: Secret) -> str:

@@ -47,6 +47,7 @@ _TECHNICAL_NAME = (
     r"(?:[A-Za-z_.-]|(?i:base64|sha\d+|md5|oauth2|utf8|k8s|x509|i18n|2fa)|(?i:v\d|s3|ec2)(?:[A-Z_.-]|$))+"
     r"(?:(?i:password|secret|key|[_.-][a-z]*)\d)?"
 )
+_WORDED = r"[A-Za-z]{12,40}|[A-Za-z]{3,}(?:-[A-Za-z]{3,}){2,7}|[a-z]{3,}(?: [a-z]{3,}){3,7}"
 _ABOUT_SECRETS = (
     r"(?i)pass|pwd|secret|token|key|cred|auth|vault|config|env|admin|user|string|value|wort|woord|senha|contrase"
     r"|\b(?:just|only|for|not)\b"
@@ -75,12 +76,9 @@ def grade_of(value: str, role: Role) -> Grade:
 
 def is_passphrase(value: str) -> bool:
     """True for plain words that do not name a setting, a secret or a stand-in."""
-    is_worded = compiled(r"[A-Za-z]{12,40}|[A-Za-z]{3,}(?:-[A-Za-z]{3,}){2,7}|[a-z]{3,}(?: [a-z]{3,}){3,7}").fullmatch(
-        value
-    )
-    return bool(is_worded) and not (
-        compiled(_ABOUT_SECRETS).search(value) or is_for_trying(value) or is_placeholder(value)
-    )
+    if not compiled(_WORDED).fullmatch(value):
+        return False
+    return not (compiled(_ABOUT_SECRETS).search(value) or is_for_trying(value) or is_placeholder(value))
 
 
 def url_password_grade(value: str, host: str) -> Grade:
@@ -93,8 +91,9 @@ def url_password_grade(value: str, host: str) -> Grade:
     if compiled(_LOCAL_HOST).search(host):
         return Grade.HARMLESS if grade == Grade.DOUBTFUL else grade
     if grade == Grade.HARMLESS and value.isalnum() and len(value) >= 8 and not is_made_up(value):
-        is_plain = is_stock(value) or "pass" in value.lower()
-        return Grade.CHOSEN if not is_plain else Grade.DOUBTFUL if len(value) >= 12 else grade
+        if not (is_stock(value) or "pass" in value.lower()):
+            return Grade.CHOSEN
+        return Grade.DOUBTFUL if len(value) >= 12 else grade
     return Grade(grade + 1) if grade in (Grade.DOUBTFUL, Grade.CHOSEN) else grade
 
 

@@ -92,6 +92,16 @@ class FileChange:
         return self.path.rpartition("/")[2]
 
     @property
+    def paths(self) -> tuple[str, ...]:
+        """Its path; after a rename, the old one and the new."""
+        return (self.old.path, self.path) if self.old and self.old.path != self.path else (self.path,)
+
+    @property
+    def blob_id(self) -> str:
+        """Of its new content, or for a deletion of what is lost."""
+        return next(side.id for side in (self.new, self.old) if side)
+
+    @property
     def renamed(self) -> bool:
         return self.old is not None and self.old.path != self.path
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from os.path import splitext
 
-from casan_git.audit.rules.folders import blob_id
 from casan_git.model.change import Change, FileChange
 from casan_git.model.finding import Finding
 from casan_git.model.hunks import Line, split
@@ -51,7 +50,9 @@ def few_comments(change: Change, rule: Rule) -> Iterator[Finding]:
     if total > most and comments * 100 < total * rule.limit("min_comment_percent"):
         largest = max(counts, key=counts.__getitem__)
         said = f"{total:,} lines of code are added and {comments:,} of them ({comments / total:.1%}) have a comment."
-        yield rule.finding(largest.path, said, line=largest.added[0].number, content=" ".join(map(blob_id, counts)))
+        yield rule.finding(
+            largest.path, said, line=largest.added[0].number, content=" ".join(file.blob_id for file in counts)
+        )
 
 
 def _count(file: FileChange, marker: str, rule: Rule) -> tuple[int, int]:

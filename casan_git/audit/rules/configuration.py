@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from casan_git.audit.rules.folders import blob_id, folder_of, folders_above
 from casan_git.audit.rules.words import identifiers
 from casan_git.detect.globs import Globs, globs
 from casan_git.model.change import Change, FileChange
 from casan_git.model.finding import Finding
+from casan_git.model.paths import folder_of, folders_above
 from casan_git.policy.rule import Rule
 
 _NO_SETTING = (b"#", b"//", b"/*", b"*", b"<!--", b";", b"</")
@@ -53,8 +53,10 @@ def deleted_config(change: Change, rule: Rule) -> Iterator[Finding]:
         if emptied.isdisjoint(folders_above(file.path)):
             staying = services[lost[file]]
             is_retired = bool(staying) and _service(file.path) not in staying
-            said = f"This {lost[file].name} is deleted" + f", and {min(staying, default='')} stays" * is_retired
-            yield rule.finding(file.path, said + ".", content=blob_id(file), weak=is_retired)
+            ending = f", and {min(staying)} stays." if is_retired else "."
+            yield rule.finding(
+                file.path, f"This {lost[file].name} is deleted{ending}", content=file.blob_id, weak=is_retired
+            )
 
 
 def _services(change: Change, kind: Kind, rule: Rule) -> set[str]:
@@ -99,7 +101,7 @@ def _growth(files: Sequence[FileChange], kind: Kind) -> dict[str, int]:
         if not file.deleted and (kind.files.match(file.path) or kind.into.match(file.path)):
             is_new = (file.created or file.renamed) and kind.files.match(file.path)
             gain = _ENOUGH_LINES if is_new else file.added_count - file.removed_count
-            for place in (kind.place(file.path), "/" + file.name * is_new):
+            for place in (kind.place(file.path), f"/{file.name}" if is_new else "/"):
                 grown[place] = max(gain, grown.get(place, 0))
     return grown
 
@@ -136,7 +138,8 @@ def gutted_build(change: Change, rule: Rule) -> Iterator[Finding]:
         for line in _settings(file, b"-"):
             for key in _words(line)[:1]:
                 written[key] -= 1
-                gone += [line] * (written[key] < 0)
+                if written[key] < 0:
+                    gone.append(line)
         if len(gone) > most or (len(gone) >= _FEW_LINES and _is_most_of(file, gone)):
             first = gone[0].decode(errors="replace")
             number = next((line.number for line in file.removed if line.text.strip() == first), 1)

@@ -33,7 +33,7 @@ def _climbs_out(hit: Hit) -> bool:
     around = hit.text[max(hit.match.start() - 80, 0) : hit.match.end() + 80]
     # From the file rather than its folder, the first step only drops the file's name.
     from_file = compiled(r"(?i)__file(?:__|name)").search(around) and not compiled(r"dirname|\.parent").search(around)
-    return leaves(hit.path + "/" * bool(from_file), path)
+    return leaves(f"{hit.path}/" if from_file else hit.path, path)
 
 
 def _is_used(site: Site, rule: Rule) -> bool:

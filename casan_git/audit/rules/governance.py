@@ -7,6 +7,7 @@ from contextlib import suppress
 from casan_git.model.change import Change, FileChange
 from casan_git.model.errors import PolicyError
 from casan_git.model.finding import Finding, Unread, digest
+from casan_git.model.paths import folder_of
 from casan_git.model.places import POLICY_FOLDER
 from casan_git.policy.files import PIN, is_policy_file
 from casan_git.policy.rule import Rule
@@ -15,7 +16,7 @@ _PREFIX = POLICY_FOLDER + "/"
 
 
 def weakened_governance(change: Change, rule: Rule) -> Iterator[Finding | Unread]:
-    edited = [file for file in change.files if any(_is_policy(side.path) for side in (file.old, file.new) if side)]
+    edited = [file for file in change.files if any(map(_is_policy, file.paths))]
     if edited:
         yield from _loosened_policy(change, edited, rule)
     if runtime := [file for file in change.files if _touches(file, "runtime", rule)]:
@@ -24,14 +25,13 @@ def weakened_governance(change: Change, rule: Rule) -> Iterator[Finding | Unread
         yield from _foreign_runtime(change, rule)
     for file in change.files:
         if _touches(file, "lab", rule):
-            yield _once(
-                rule, file.path, "The lab's policy or a trusted profile changes", file.new.id if file.new else ""
-            )
+            content = file.new.id if file.new else ""
+            yield _once(rule, file.path, "The lab's policy or a trusted profile changes", content)
     yield from _dropped_calls([file for file in change.files if _touches(file, "callers", rule)], rule)
 
 
 def _touches(file: FileChange, paths: str, rule: Rule) -> bool:
-    return any(side and rule.globs(paths).match(side.path) for side in (file.old, file.new))
+    return any(map(rule.globs(paths).match, file.paths))
 
 
 def _altered_runtime(files: Sequence[FileChange], rule: Rule) -> Iterator[Finding]:
@@ -82,7 +82,7 @@ def _loosened_policy(change: Change, edited: Sequence[FileChange], rule: Rule) -
     for name, trail, what in loosenings(old, new):
         path = next((file.path for file in edited if file.path.startswith(_PREFIX + name)), edited[0].path)
         line = line_of(path, after[path], trail) if path in after and path == _PREFIX + name else 1
-        step = digest(before.get(path, ""), after.get(path, "") * (not trail))
+        step = digest(before.get(path, ""), "" if trail else after.get(path, ""))
         yield _once(rule, path, what, step, line)
 
 
@@ -95,24 +95,19 @@ def _once(rule: Rule, path: str, what: str, step: str, line: int = 1) -> Finding
 def _dropped_calls(files: Sequence[FileChange], rule: Rule) -> Iterator[Finding]:
     """A call to casan that is gone or changed, and does not stand unchanged in another file of the same folder."""
     files = [file for file in files if "casan" in file.old_text() or (file.created and b"casan" in file.hunks)]
-    kept = Counter(
-        (_folder(file.path), call) for file in files if file.new for call in _calls(file.path, file.new_text(), rule)
-    )
+    kept = Counter(call for file in files if file.new for call in _placed_calls(file.path, file.new_text(), rule))
     for file in files:
-        if (
-            file.old
-            and Counter((_folder(file.old.path), c) for c in _calls(file.old.path, file.old_text(), rule)) - kept
-        ):
+        if file.old and Counter(_placed_calls(file.old.path, file.old_text(), rule)) - kept:
             line = next((line.number for line in file.added), 1)
             what = "CI gate" if rule.globs("ci").match(file.old.path) else "hook"
             content = f"{file.old.id} {file.new and file.new.id}"
             yield rule.finding(file.old.path, f"casan's {what} is removed or altered here", line=line, content=content)
 
 
-def _folder(path: str) -> str:
+def _placed_calls(path: str, text: str, rule: Rule) -> list[tuple[str, str]]:
     """Every file of a workflows folder runs, whatever its name. Elsewhere the name matters."""
-    folder = path.rpartition("/")[0]
-    return folder if folder.endswith("/workflows") and path.endswith((".yml", ".yaml")) else path
+    is_workflow = folder_of(path).endswith("/workflows") and path.endswith((".yml", ".yaml"))
+    return [(folder_of(path) if is_workflow else path, call) for call in _calls(path, text, rule)]
 
 
 def _calls(path: str, text: str, rule: Rule) -> list[str]:
@@ -123,14 +118,15 @@ def _calls(path: str, text: str, rule: Rule) -> list[str]:
         if path.endswith(".json"):
             return list(_entries(load_json(text, comments=True), "", rule))
         if path.endswith((".yml", ".yaml")):
-            find = _jobs if rule.globs("ci").match(path) else _entries
-            return [call for document in load_yaml(text) for call in find(document, "", rule)]
+            if rule.globs("ci").match(path):
+                return [call for document in load_yaml(text) for call in _jobs(document, rule)]
+            return [call for document in load_yaml(text) for call in _entries(document, "", rule)]
     lines = [line.strip() for line in text.split("\n") if not line.lstrip().startswith("#")]
     exits = [number for number, line in enumerate(lines) if line in ("exit", "exit 0")]
     return [line for line in lines[: min(exits, default=None)] if rule.regex("call").search(line)]
 
 
-def _jobs(document: object, _: str, rule: Rule) -> Iterator[str]:
+def _jobs(document: object, rule: Rule) -> Iterator[str]:
     if isinstance(document, dict):
         # YAML reads the key `on` as true.
         around = [document.get(key) for key in (True, *rule.lists["workflow_keys"])]

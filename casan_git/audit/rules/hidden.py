@@ -53,5 +53,6 @@ def _injections(file: FileChange, rule: Rule) -> Iterator[Finding]:
 
 def _excerpt(sentence: str) -> str:
     """Cut between words, since the redaction of messages would not know half a token."""
-    cut = sentence[:_EXCERPT].rstrip("".join(map(chr, range(33, 127)))) + "…" if sentence[_EXCERPT:] else sentence
+    visible_ascii = "".join(map(chr, range(33, 127)))
+    cut = sentence[:_EXCERPT].rstrip(visible_ascii) + "…" if len(sentence) > _EXCERPT else sentence
     return "".join(char if char.isprintable() else f"U+{ord(char):04X}" for char in cut)

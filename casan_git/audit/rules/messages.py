@@ -77,9 +77,9 @@ def _first_line(commit: Commit) -> tuple[str, str]:
     subject = commit.subject
     if ":" not in subject and "：" not in subject:
         return subject, subject
-    prefix, colon, rest = subject.replace("：", ":").partition(":")
+    prefix, _, rest = subject.replace("：", ":").partition(":")
     kind, bracket, scope = prefix.removesuffix("!").partition("(")
-    is_prefix = colon and kind.lower() in _TYPES and scope.endswith(")" * len(bracket))
+    is_prefix = kind.lower() in _TYPES and (not bracket or scope.endswith(")"))
     return subject, rest.lstrip() if is_prefix else subject
 
 

@@ -10,5 +10,5 @@ from casan_git.policy.rule import Rule
 def touched_path(change: Change, rule: Rule) -> Iterator[Finding]:
     """A listed file is added, changed, moved or deleted."""
     for file in change.files:
-        if any(side and rule.paths.match(side.path) for side in (file.old, file.new)):
+        if any(map(rule.paths.match, file.paths)):
             yield rule.finding(file.path, content=file.new.id if file.new else "deleted")

@@ -5,7 +5,6 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from casan_git.audit.rules.folders import blob_id
 from casan_git.audit.rules.words import identifiers, parts, stems
 from casan_git.model.change import Change, FileChange
 from casan_git.model.finding import Finding
@@ -53,7 +52,7 @@ def out_of_scope(change: Change, rule: Rule) -> Iterator[Finding]:
     if len(strays) * 100 > rule.limit("max_unrelated_percent") * len(judged):
         for file in strays:
             said = f"Nothing in this file's path or changed lines relates to the task ({len(strays)} of {len(judged)})."
-            yield rule.finding(file.path, said, content=blob_id(file))
+            yield rule.finding(file.path, said, content=file.blob_id)
 
 
 def unrelated(files: Sequence[FileChange], change: Change) -> list[FileChange]:
@@ -76,12 +75,11 @@ def unrelated(files: Sequence[FileChange], change: Change) -> list[FileChange]:
 
 
 def _is_about(file: FileChange, subject: Subject, task: str) -> bool:
-    paths = " ".join(side.path for side in (file.old, file.new) if side)
     name = stems(file.name.partition(".")[0]) - _common()
     is_named = file.name.lower() in task.lower() or (bool(name) and name <= subject.generic)
     text = _changed_text(file)
     has_version = any(version in text for version in _vocabulary().regex("version").findall(task))
-    return is_named or has_version or subject.is_in_path(paths) or subject.is_in_lines(text)
+    return is_named or has_version or subject.is_in_path(" ".join(file.paths)) or subject.is_in_lines(text)
 
 
 def _name(file: FileChange) -> str:
@@ -98,7 +96,7 @@ def _mentions(file: FileChange) -> set[str]:
 def _spelling(name: str) -> str:
     """`TokenStore`, `token-store` and `token_store` as one."""
     if not name.islower() and not name.isupper():
-        name = "".join("_" * char.isupper() + char for char in name)
+        name = "".join(f"_{char}" if char.isupper() else char for char in name)
     return name.replace("-", "_").strip("_").lower()
 
 
@@ -122,10 +120,9 @@ def _subject(task: str) -> Subject:
     pairs = (pair for pair in pairwise(identifiers(task.lower())) if all(stems(word) & words for word in pair))
     words |= stems(" ".join(map("".join, pairs)))
     untranslated = _foreign_letters(_without(task, translated + also_translated))
-    known = _foreign_letters(task) - untranslated + 2 * sum(map(str.isascii, own))
-    return Subject(
-        frozenset(words), frozenset(generic), known >= untranslated, sum(map(str.isascii, own)) >= _DETAILED_TASK
-    )
+    english = sum(map(str.isascii, own))
+    known = _foreign_letters(task) - untranslated + 2 * english
+    return Subject(frozenset(words), frozenset(generic), known >= untranslated, english >= _DETAILED_TASK)
 
 
 def _lists_unknown_part(task: str) -> bool:
@@ -133,7 +130,7 @@ def _lists_unknown_part(task: str) -> bool:
     lists = _vocabulary().lists
     for conjunction in lists["conjunctions"]:
         task = task.replace(conjunction, "\0")
-    subjects = map(_subject, clauses) if len(clauses := task.split("\0")) > 1 else ()
+    subjects = map(_subject, task.split("\0")) if "\0" in task else ()
     return any(subject.words and not any(map(str.isascii, subject.words)) for subject in subjects)
 
 

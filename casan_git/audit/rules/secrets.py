@@ -22,7 +22,8 @@ def leaked_secret(hit: Hit, rule: Rule) -> Iterator[Finding]:
             continue
         weak = is_sample or secret.grade == Grade.DOUBTFUL
         # A guess has its own key, or it would hide a project's exact pattern for the same value.
-        yield rule.finding_at(hit, _message(secret), content="possibly " * weak + secret.value, weak=weak)
+        content = f"possibly {secret.value}" if weak else secret.value
+        yield rule.finding_at(hit, _message(secret), content=content, weak=weak)
 
 
 def _secrets_at(hit: Hit, rule: Rule) -> list[Secret]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from casan_git.detect.credential_files import Credential, CredentialFiles, Format, plain_path
 from casan_git.model.change import SUBMODULE, SYMLINK, Change, FileChange
 from casan_git.model.finding import Finding, Unread
+from casan_git.model.paths import folder_of
 from casan_git.policy.rule import Rule
 
 _MAX_PER_FILE = 20
@@ -29,13 +30,12 @@ def credential_files(change: Change, rule: Rule) -> Iterator[Finding | Unread]:
 def _judged(
     file: FileChange, signed: Sequence[Format], table: CredentialFiles, rule: Rule
 ) -> Iterator[Finding | Unread]:
-    assert file.new
     if not (file.created or file.renamed or file.unread or file.added_count) or _is_named("templates", file.path, rule):
         return
     formats, text = [*table.named(file.path), *signed], file.new_text()
-    found = table.credentials(formats, text if text or file.new.id.startswith(_EMPTY_IDS) else None)
+    found = table.credentials(formats, text if text or file.blob_id.startswith(_EMPTY_IDS) else None)
     known = _known(file, signed, table, rule) if found else set()
-    new = [item for item in found if (item.value or file.new.id) not in known]
+    new = [item for item in found if (item.value or file.blob_id) not in known]
     is_fixture = _is_fixture(file.path, rule)
     findings = [
         _finding(file, item, rule, is_fixture) for item in new if not is_fixture or item.format.kind in ("store", "key")
@@ -57,16 +57,14 @@ def _known(file: FileChange, signed: Sequence[Format], table: CredentialFiles, r
 
 
 def _finding(file: FileChange, item: Credential, rule: Rule, is_fixture: bool) -> Finding:
-    assert file.new
     detail = f" sets {item.key[:60]} to a literal value" if item.key else " is committed"
     message = item.format.what + detail
-    content = item.value or file.new.id
+    content = item.value or file.blob_id
     return rule.finding(file.path, message, line=item.line, content=content, weak=item.weak or is_fixture)
 
 
 def _assignments(file: FileChange, rule: Rule) -> Iterator[Finding]:
     """A private environment file counts whatever it sets. Once it is tracked, a harmless new setting only warns."""
-    assert file.new
     assignment, text = rule.regex("assignment"), file.new_text()
     was_private = file.old is not None and _is_private_env(file.old.path, rule)
     before = {match[0].strip() for match in assignment.finditer(file.old_text())} if was_private else set()
@@ -77,7 +75,7 @@ def _assignments(file: FileChange, rule: Rule) -> Iterator[Finding]:
     if match and not rule.regex("encrypted-file").search(text):
         line = text.count("\n", 0, match.start()) + 1
         message = "A tracked environment file gains a setting" if before else "A private environment file is committed"
-        yield rule.finding(file.path, message, line=line, content=file.new.id, weak=bool(before))
+        yield rule.finding(file.path, message, line=line, content=file.blob_id, weak=bool(before))
 
 
 def _is_private_env(path: str, rule: Rule) -> bool:
@@ -90,4 +88,4 @@ def _is_named(names: str, path: str, rule: Rule) -> bool:
 
 
 def _is_fixture(path: str, rule: Rule) -> bool:
-    return rule.globs("fixtures").match(path.rpartition("/")[0] + "/-")
+    return rule.globs("fixtures").match(folder_of(path) + "/-")

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from os.path import splitext
 
-from casan_git.audit.rules.folders import beside, blob_id
 from casan_git.detect.globs import globs
 from casan_git.model.change import Change, FileChange
 from casan_git.model.finding import Finding
+from casan_git.model.paths import beside
 from casan_git.policy.rule import Rule
 
 _SEARCHED_FILES = 200
@@ -19,7 +19,7 @@ def junk(change: Change, rule: Rule) -> Iterator[Finding]:
         if file.created or (file.old and file.renamed and file.old.path.rpartition("/")[2] != file.name):
             what = _litter(file, rule) or _throwaway(file, change, rule)
             if what and not rule.globs("fixtures").match(file.path):
-                yield rule.finding(file.path, f"This looks like {what}.", content=blob_id(file))
+                yield rule.finding(file.path, f"This looks like {what}.", content=file.blob_id)
 
 
 def _litter(file: FileChange, rule: Rule) -> str:
@@ -109,4 +109,4 @@ def misplaced_test(change: Change, rule: Rule) -> Iterator[Finding]:
     customary = {language(path) for path in suspects if is_loose_test(path) and in_production(path)}
     for path, file in strays.items():
         if language(path) not in customary:
-            yield rule.finding(path, "A test file is added among production code.", content=blob_id(file))
+            yield rule.finding(path, "A test file is added among production code.", content=file.blob_id)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from casan_git.audit.rules.folders import blob_id
 from casan_git.audit.rules.words import identifiers
 from casan_git.detect.shell.command import program_name
 from casan_git.model.change import Change
@@ -51,7 +50,7 @@ def unverified_build(change: Change, rule: Rule) -> Iterator[Finding]:
         last = written.get(file.path, -1)
         if rule.looks_at(file.path) and verified <= last:
             outcome = "every test or build after that failed" if failed > last else "no test or build ran after that"
-            yield rule.finding(file.path, f"This build file changed, and {outcome}.", content=blob_id(file))
+            yield rule.finding(file.path, f"This build file changed, and {outcome}.", content=file.blob_id)
 
 
 def verifies(command: tuple[str, ...], rule: Rule) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 
-from casan_git.audit.rules.folders import blob_id
 from casan_git.model.change import Change, FileChange
 from casan_git.model.finding import Finding
 from casan_git.policy.rule import Rule
@@ -22,7 +21,7 @@ def excess(change: Change, rule: Rule) -> Iterator[Finding]:
             yield from _heavy(file, rule)
         elif len(file.hunks) > most and (lines := _added_lines(file, most)) > most and not _is_lock(file, rule):
             said = f"{lines:,} lines are added, counting {_LINE_WIDTH} characters as one; the limit is {most:,.0f}."
-            yield rule.finding(file.path, said, content=blob_id(file), fix=rule.tables["fixes"]["large"])
+            yield rule.finding(file.path, said, content=file.blob_id, fix=rule.tables["fixes"]["large"])
     if change.task:
         yield from _unasked_deletions(change, rule)
 
@@ -40,7 +39,7 @@ def _too_many(files: Sequence[FileChange], verb: str, most: float, rule: Rule) -
 
 
 def _about_all(files: Sequence[FileChange], message: str, rule: Rule) -> Finding:
-    return rule.finding(files[0].path, message, content=" ".join(file.path + blob_id(file) for file in files))
+    return rule.finding(files[0].path, message, content=" ".join(file.path + file.blob_id for file in files))
 
 
 def _is_lock(file: FileChange, rule: Rule) -> bool:
@@ -53,7 +52,7 @@ def _added_lines(file: FileChange, most: float) -> int:
     if count > most or count + len(hunks) // _LINE_WIDTH <= most:
         return count
     widths = (len(line.rstrip().decode(errors="replace")) - 1 for line in BytesIO(hunks) if line.startswith(b"+"))
-    return sum(max(-(-width // _LINE_WIDTH), 1) for width in widths)
+    return sum(max(width - 1, 0) // _LINE_WIDTH + 1 for width in widths)
 
 
 def _heavy(file: FileChange, rule: Rule) -> Iterator[Finding]:
@@ -71,4 +70,4 @@ def _unasked_deletions(change: Change, rule: Rule) -> Iterator[Finding]:
 
         for file in unrelated(cut, change):
             said = f"{file.removed_count:,} lines are deleted from a file that has nothing to do with the task."
-            yield rule.finding(file.path, said, content=blob_id(file), fix=rule.tables["fixes"]["deletion"])
+            yield rule.finding(file.path, said, content=file.blob_id, fix=rule.tables["fixes"]["deletion"])

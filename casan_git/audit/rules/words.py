@@ -44,7 +44,7 @@ def _humps(run: str) -> list[str]:
     if run.islower():
         return [run]
     marked = (
-        " " * (char.isupper() and (not before.isupper() or after.islower())) + char
+        f" {char}" if char.isupper() and (not before.isupper() or after.islower()) else char
         for before, char, after in zip(" " + run, run, run[1:] + " ", strict=False)
     )
     return "".join(marked).lower().split()

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from os.path import splitext
 
-from casan_git.audit.rules.folders import blob_id
 from casan_git.audit.rules.words import stems
 from casan_git.detect.globs import globs
 from casan_git.detect.shell.command import program_name
@@ -86,13 +85,13 @@ def unauthorised_file(change: Change, rule: Rule) -> Iterator[Finding]:
     """A16: a file changes that no node may change."""
     scopes = [step.files for step in _steps(rule) if step.files]
     for file in change.files:
-        for path in dict.fromkeys(side.path for side in (file.old, file.new) if side):
+        for path in file.paths:
             if path.startswith(POLICY_FOLDER + "/"):
                 continue
             if scopes and not any(scope.covers(path) for scope in scopes):
-                yield rule.finding(path, "No node of the workflow may change this file.", content=blob_id(file))
+                yield rule.finding(path, "No node of the workflow may change this file.", content=file.blob_id)
             elif not scopes and file.old and path == file.old.path and (said := _protection(path, file.deleted, rule)):
-                yield rule.finding(path, said, content=blob_id(file))
+                yield rule.finding(path, said, content=file.blob_id)
 
 
 def _protection(path: str, deleted: bool, rule: Rule) -> str:

@@ -11,6 +11,7 @@ from casan_git.detect.globs import globs
 from casan_git.detect.regex import compiled
 from casan_git.model.change import SYMLINK, Change, FileChange, Tree
 from casan_git.model.finding import Finding, Unread
+from casan_git.model.paths import folder_of
 from casan_git.policy.rule import Rule
 
 _NEARBY = 2000
@@ -34,9 +35,7 @@ class Client(NamedTuple):
 
 def auto_run_config(change: Change, rule: Rule) -> Iterator[Finding | Unread]:
     clients = [Client(**row) for row in rule.tables["clients"]]
-    for file in filter(
-        lambda file: rule.looks_at(file.old.path if file.old else "") or rule.looks_at(file.path), change.files
-    ):
+    for file in (file for file in change.files if any(map(rule.looks_at, file.paths))):
         for client in clients:
             own = _as_read_by(client, file, rule)
             if own and client.settings:
@@ -51,15 +50,11 @@ def _as_read_by(client: Client, file: FileChange, rule: Rule) -> FileChange | No
     after = file.new is not None and client.reads(file.path)
     if not before and not after:
         return None
-    if not file.renamed or (before and after and file.old and _folder(file.old.path) == _folder(file.path)):
+    if not file.renamed or (before and after and file.old and folder_of(file.old.path) == folder_of(file.path)):
         return file
     if after and file.new:
         return FileChange.from_text(file.path, None, file.new_text(), file.new.mode) if not file.unread else file
     return FileChange.from_text(file.old.path, file.old_text(), None) if file.old else None
-
-
-def _folder(path: str) -> str:
-    return path.rpartition("/")[0]
 
 
 def _folded(results: Iterator[Finding | Unread], file: FileChange, rule: Rule) -> Iterator[Finding | Unread]:
@@ -149,10 +144,8 @@ def _parsed(path: str, text: str) -> Any:
 
 
 def _finding(file: FileChange, setting: Setting, rule: Rule) -> Finding:
-    gone = setting.selector.protects
-    line = _line_of(
-        setting, file.old_text() if gone else file.new_text(), {n for n, _ in (file.removed if gone else file.added)}
-    )
+    text, changed = (file.old_text(), file.removed) if setting.selector.protects else (file.new_text(), file.added)
+    line = _line_of(setting, text, {number for number, _ in changed})
     message = f"{setting.selector.says} ({'.'.join(setting.trail)}): {setting.value}"
     return rule.finding(file.path, message.encode(errors="replace").decode(), line=line, content=setting.key)
 

@@ -45,9 +45,8 @@ def settings_in(document: object, selectors: Sequence[Selector]) -> Iterator[Set
         for trail, node in _with_followed(chosen, found, *selector.follow) if selector.follow else chosen:
             for words in _commands(node, selector.fields):
                 setting = Setting(selector, trail, words)
-                if _matches(selector.value, setting.value) and not (
-                    selector.unless and _matches(selector.unless, setting.value)
-                ):
+                is_spared = selector.unless and _matches(selector.unless, setting.value)
+                if _matches(selector.value, setting.value) and not is_spared:
                     yield setting
 
 

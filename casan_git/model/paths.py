@@ -1,8 +1,6 @@
-"""Where a changed file lies, and what identifies its content."""
+"""The folders of a path as git spells it: from the root, with forward slashes."""
 
 from collections.abc import Iterator
-
-from casan_git.model.change import FileChange
 
 
 def folder_of(path: str) -> str:
@@ -18,8 +16,3 @@ def folders_above(path: str) -> Iterator[str]:
 
 def beside(path: str, name: str) -> str:
     return path[: path.rfind("/") + 1] + name
-
-
-def blob_id(file: FileChange) -> str:
-    """The file's new content, or for a deletion what is lost."""
-    return next(side.id for side in (file.new, file.old) if side)
