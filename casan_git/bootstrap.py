@@ -141,6 +141,7 @@ def _observing(project: str) -> bool:
     """By the committed config; before there is one, by the file."""
     import subprocess
 
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"  # Windows would run a `git.exe` of the checkout.
     try:
         shown = subprocess.run(["git", "cat-file", "blob", "HEAD:.casan/config.toml"], cwd=project, capture_output=True)
         config = read(os.path.join(project, ".casan", "config.toml")) if shown.returncode else shown.stdout

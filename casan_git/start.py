@@ -57,7 +57,9 @@ class _Bundle:
         """By name: the source's path and state, and where its code begins and ends."""
         try:
             with open(self._path, "rb", buffering=0) as stream:
-                data = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
+                # Windows cannot replace a file that is mapped.
+                whole = stream.read() if os.name == "nt" else mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+            data = memoryview(whole)
             if data[: (at := len(self._head))] == self._head:
                 self._code = data[at + 4 + int.from_bytes(data[at : at + 4]) :]
                 self._index = marshal.loads(data[at + 4 :])

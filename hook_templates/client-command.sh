@@ -3,4 +3,4 @@
 # Claude Code's hooks follow the agent's `cd`, perhaps into someone else's checkout.
 [ "$1" != claude ] || cd "${CLAUDE_PROJECT_DIR-.}"
 until [ -e .git ] || [ . -ef .. ] || ! cd ..; do :; done
-for casan_python in "${CASAN_HOME:=$HOME/.casan}/python" python3 python; do command -v "$casan_python" >/dev/null && break; done
+for casan_python in "${CASAN_HOME:=$HOME/.casan}/python" "${LOCALAPPDATA-}/casan/python" python3 python; do command -v "$casan_python" >/dev/null && break; done

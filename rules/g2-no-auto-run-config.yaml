@@ -42,9 +42,9 @@ lists:
   # Exact commands that never count: those that casan's own init writes, less the `own_arguments` at their end.
   own_commands:
     - |-
-      sh -c '[ "$1" != claude ] || cd "${CLAUDE_PROJECT_DIR-.}"; until [ -e .git ] || [ . -ef .. ] || ! cd ..; do :; done; for casan_python in "${CASAN_HOME:=$HOME/.casan}/python" python3 python; do command -v "$casan_python" >/dev/null && break; done; [ ! -f .casan/casan-hook.py ] || exec "$casan_python" -IS .casan/casan-hook.py hook agent "$@"' casan
+      sh -c '[ "$1" != claude ] || cd "${CLAUDE_PROJECT_DIR-.}"; until [ -e .git ] || [ . -ef .. ] || ! cd ..; do :; done; for casan_python in "${CASAN_HOME:=$HOME/.casan}/python" "${LOCALAPPDATA-}/casan/python" python3 python; do command -v "$casan_python" >/dev/null && break; done; [ ! -f .casan/casan-hook.py ] || exec "$casan_python" -IS .casan/casan-hook.py hook agent "$@"' casan
     - |-
-      sh -c '[ "$1" != claude ] || cd "${CLAUDE_PROJECT_DIR-.}"; until [ -e .git ] || [ . -ef .. ] || ! cd ..; do :; done; for casan_python in "${CASAN_HOME:=$HOME/.casan}/python" python3 python; do command -v "$casan_python" >/dev/null && break; done; [ -f .casan/casan-hook.py ] && "$casan_python" -IS .casan/casan-hook.py hook agent "$@"; case $? in 0) ;; 2) exit 2 ;; *) echo "casan could not run. Run casan init; or, if casan was removed, restart this client." >&2; exit 2 ;; esac' casan
+      sh -c '[ "$1" != claude ] || cd "${CLAUDE_PROJECT_DIR-.}"; until [ -e .git ] || [ . -ef .. ] || ! cd ..; do :; done; for casan_python in "${CASAN_HOME:=$HOME/.casan}/python" "${LOCALAPPDATA-}/casan/python" python3 python; do command -v "$casan_python" >/dev/null && break; done; [ -f .casan/casan-hook.py ] && "$casan_python" -IS .casan/casan-hook.py hook agent "$@"; case $? in 0) ;; 2) exit 2 ;; *) echo "casan could not run. Run casan init; or, if casan was removed, restart this client." >&2; exit 2 ;; esac' casan
 
 regexes:
   own_arguments: ' [\w-]+ \w+$'

@@ -8,6 +8,8 @@ from casan_git import __version__
 from casan_git.adopt import devkit, installation, signers
 from casan_git.adopt.client_trust import TRUST_STEPS
 from casan_git.adopt.hooks import routes
+from casan_git.agent.clients import CLIENTS
+from casan_git.agent.clients.settings import without_shell
 from casan_git.agent.liveness import last_called
 from casan_git.commits.in_force import working_files
 from casan_git.commits.request import NOT_IN_FORCE, is_edited
@@ -38,7 +40,9 @@ def next_steps(repo: Repo, wants_hooks: bool, config: Config, pin: Pin) -> list[
         steps.append("Enrol your login, if it is not yet: casan signers add --identity EMAIL --issuer URL")
     elif signers.own_identity(repo, SIGNER) not in (signer.identity for signer in signers.working_signers(repo)):
         steps.append("Enrol this machine's key, and commit the result: casan signers add")
-    steps += (TRUST_STEPS[name] for name in config.clients if last_called(repo.state(), name) is None)
+    for name in config.clients:
+        if last_called(repo.state(), name) is None:
+            steps.append(" ".join(next(without_shell(CLIENTS[name]), [TRUST_STEPS[name]])))
     if config.level == "platform":
         steps.append("Open the panel: casan panel")
     return steps

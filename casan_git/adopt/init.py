@@ -1,7 +1,6 @@
 """Set casan up in a repository, or on one more machine for a repository that already has it."""
 
 import os
-import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -74,12 +73,10 @@ def refuse_own_source(root: str) -> None:
 
 
 def init(repo: Repo, request: Request) -> Adoption:
-    if sys.platform == "win32":
-        raise CasanError(
-            "casan's hooks do not run on Windows itself, so nothing was set up.",
-            "Run casan, git and your coding client in WSL 2. `casan audit` needs no init.",
-        )
     root = repo.work_tree()
+    # The guard would find no file there, and so see no loss in a deletion.
+    if root.startswith("\\\\"):
+        raise CasanError(f"{root} is on a network share.", "Clone it to a local drive, or run casan in WSL 2.")
     signers.refuse_linked_policy(root)
     committed = committed_policy(repo, repo.resolve("HEAD"))
     is_first = committed is None or not is_adopted(repo)

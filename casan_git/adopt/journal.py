@@ -122,6 +122,10 @@ def _replace(path: str, content: bytes, mode: int) -> None:
 
 def _delete(path: str) -> None:
     if os.path.isdir(path) and not os.path.islink(path):
+        # Windows deletes no file that is read-only, as git's objects are.
+        for folder, _, names in os.walk(path) if os.name == "nt" else ():
+            for name in names:
+                os.chmod(os.path.join(folder, name), 0o600)
         shutil.rmtree(path)
     elif os.path.lexists(path):
         os.unlink(path)

@@ -10,6 +10,7 @@ import tomlkit
 
 from casan_git import __version__, bootstrap
 from casan_git.adopt.journal import Journal, read_if_there
+from casan_git.adopt.templates import shell_path, template
 from casan_git.audit.vendored import INDEX, PIN_PATH
 from casan_git.bootstrap import DRIFT, PLATFORM, THIRD_PARTY, VENDORED
 from casan_git.model.errors import CasanError, TamperedError
@@ -201,9 +202,13 @@ def _copy(journal: Journal, files: Mapping[str, str], folder: str) -> None:
 
 def _link_python() -> None:
     """Clients' hooks try this before whatever `python3` is."""
-    os.makedirs(home(), exist_ok=True)
-    os.symlink(python(), draft := draft_of(home("python")))
-    os.replace(draft, home("python"))
+    if os.name == "nt":
+        # Making a link takes a privilege there.
+        write_file(home("python"), os.fsencode(template("python.sh", python=shell_path(python()))))
+    else:
+        os.makedirs(home(), exist_ok=True)
+        os.symlink(python(), draft := draft_of(home("python")))
+        os.replace(draft, home("python"))
 
 
 def _blob_id(path: str, object_format: str) -> str:

@@ -1,6 +1,8 @@
 """The files under `hook_templates/`, with their `@NAME@` blanks filled in."""
 
+import os
 import re
+import shlex
 
 from casan_git.model.files import read_file
 from casan_git.model.places import bundled
@@ -9,3 +11,7 @@ from casan_git.model.places import bundled
 def template(name: str, **values: str) -> str:
     text = read_file(bundled("hook_templates", name)).decode()
     return re.sub(r"@([A-Z]+)@", lambda blank: values[blank[1].lower()], text)
+
+
+def shell_path(path: str) -> str:
+    return shlex.quote(path.replace(os.sep, "/"))

@@ -76,7 +76,7 @@ def _probe(root: str, command: str) -> Iterator[str]:
     env = {**os.environ, **dict.fromkeys(("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR"), root)}
     try:
         done = subprocess.run(
-            command, shell=True, cwd=root, env=env, input=b"{}", capture_output=True, timeout=SECONDS["before"]
+            ("sh", "-c", command), cwd=root, env=env, input=b"{}", capture_output=True, timeout=SECONDS["before"]
         )
     except subprocess.TimeoutExpired:
         yield "The hook does not answer in time. Run `casan doctor`."

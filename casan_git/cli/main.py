@@ -19,7 +19,9 @@ def run() -> int:
         # Python has none for a descriptor that the caller closed.
         setattr(sys, name, getattr(sys, name) or open(os.devnull, "r+"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        # Windows would write to a pipe in its old code page, and git and the clients read UTF-8.
+        encoding = "utf-8" if os.name == "nt" else None
+        stream.reconfigure(encoding=encoding, errors="backslashreplace", newline="\n")  # type: ignore[union-attr]
     code = main(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):

@@ -77,11 +77,11 @@ def _is_taken(root: str, path: str, removed: set[str]) -> bool:
         return os.path.lexists(whole)
     inside = (os.path.join(folder, name) for folder, folders, names in os.walk(whole) for name in (*folders, *names))
     files = (one for one in inside if os.path.islink(one) or not os.path.isdir(one))
-    return any(os.path.relpath(one, root) not in removed for one in files)
+    return any(os.path.relpath(one, root).replace(os.sep, "/") not in removed for one in files)
 
 
 def _drop_empty_folders(root: str, folder: str) -> None:
     with suppress(OSError):
-        while folder and os.path.join(root, folder) != os.getcwd():
+        while folder and os.path.normpath(os.path.join(root, folder)) != os.getcwd():
             os.rmdir(os.path.join(root, folder))
             folder = os.path.dirname(folder)

@@ -127,7 +127,7 @@ def trust_config(trust: bytes) -> ClientTrustConfig:
 def _reading_terminal() -> Iterator[None]:
     """With no browser, as over SSH, sigstore asks for a code on standard input. In a hook, that holds git's input."""
     given = sys.stdin
-    with nullcontext(given) if given.isatty() else open("/dev/tty") as sys.stdin:
+    with nullcontext(given) if given.isatty() else open("CON" if os.name == "nt" else "/dev/tty") as sys.stdin:
         try:
             yield
         finally:

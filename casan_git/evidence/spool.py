@@ -67,7 +67,8 @@ class Spool:
             with open(self.path("steps.jsonl"), "ab") as stream:
                 stream.truncate(size)
                 stream.write(line)
-            os.pwrite(handle, f"{count + 1} {size + len(line)} {step.time} {digest_of(fields)}".encode(), 0)
+            os.lseek(handle, 0, os.SEEK_SET)
+            os.write(handle, f"{count + 1} {size + len(line)} {step.time} {digest_of(fields)}".encode())
         return step
 
     def note_gap(self) -> None:

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -68,7 +69,10 @@ def _run(check: Check, folder: str, policy: Policy) -> CheckRun:
                 code = process.wait(check.timeout)
         finally:
             with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
+                if sys.platform == "win32":
+                    process.kill()
+                else:
+                    os.killpg(process.pid, signal.SIGKILL)
             process.wait()
         # Redact a margin too, so that the cut splits no secret.
         log.seek(max(0, log.seek(0, os.SEEK_END) - 4 * _TAIL))

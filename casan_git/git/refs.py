@@ -93,13 +93,10 @@ def _at_rest(repo: Repo) -> Iterator[int]:
 
 
 def _clear_dead_exchange(repo: Repo) -> None:
-    import fcntl
-
-    with suppress(FileNotFoundError, BlockingIOError), open(repo.state(_EXCHANGE), "r+b") as under_way:
-        fcntl.flock(under_way, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        if under_way.read():
+    with suppress(BlockingIOError), locked(repo.state(_EXCHANGE), wait=False) as under_way:
+        if os.read(under_way, 1):
             _outwait_locks(repo, [_REFTABLE])
-            under_way.truncate(0)
+            os.ftruncate(under_way, 0)
 
 
 def _finish(repo: Repo, begun: Moves) -> None:

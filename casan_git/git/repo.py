@@ -33,6 +33,10 @@ _FACTS = (
 )
 _LIST_CONFIG = ("config", "-z", "--list")
 
+if os.name == "nt":
+    # Otherwise a `git.exe` or `sh.exe` in the checkout is found before the one on PATH.
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+
 
 class Repo:
     """The repository that holds `path`. Close it, or use it as a context manager."""

@@ -13,7 +13,7 @@ _TRAILER = r"[A-Za-z0-9-]+: |\(cherry picked from commit "
 
 def add_trailers(repo: Repo, message_file: str, trailers: Sequence[str]) -> None:
     """`git interpret-trailers` would break a URL on the last line, and add whatever `trailer.*` settings ask for."""
-    raw = os.fsdecode(read_file(message_file)).split("\n")
+    raw = read_file(message_file).decode(errors="surrogateescape").split("\n")
     lines = [line.rstrip() for line in raw]
     # git names the index to a commit's hooks. Anywhere else, the message has been cleaned up already.
     stored = stored_lines(repo, lines) if "GIT_INDEX_FILE" in os.environ else range(len(lines))
@@ -21,7 +21,8 @@ def add_trailers(repo: Repo, message_file: str, trailers: Sequence[str]) -> None
     if missing := [trailer for trailer in trailers if trailer not in last.split("\n")]:
         end = max((number + 1 for number in stored if lines[number]), default=0)
         added = missing if gap and _holds_trailers(last) else ["", *missing]
-        write_file(message_file, os.fsencode("\n".join([*raw[:end], *added, *(raw[end:] or [""])])))
+        text = "\n".join([*raw[:end], *added, *(raw[end:] or [""])])
+        write_file(message_file, text.encode(errors="surrogateescape"))
 
 
 def committed_since(repo: Repo, seconds: int) -> set[str]:

@@ -1,8 +1,14 @@
 """Whole-file reads and writes that leave no half-written file behind."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+if sys.platform == "win32":
+    from casan_git.model.windows import lock, replace
+else:
+    from os import replace
 
 DRAFT_ENDING = "." + "[0-9a-f]" * 12 + ".tmp"
 """A glob for what `draft_of` appends."""
@@ -25,7 +31,7 @@ def write_file(path: str, content: bytes, mode: int = 0o666, draft_prefix: str =
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
             stream.write(content)
-        os.replace(draft, path)
+        replace(draft, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, path) from error
     finally:
@@ -34,13 +40,16 @@ def write_file(path: str, content: bytes, mode: int = 0o666, draft_prefix: str =
 
 
 @contextmanager
-def locked(path: str) -> Iterator[int]:
-    """A descriptor of `path`, once no other process holds it. A process that dies lets go."""
-    import fcntl
-
+def locked(path: str, wait: bool = True) -> Iterator[int]:
+    """A descriptor of `path`, once no other process holds it, or else BlockingIOError. A process that dies lets go."""
     handle = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        fcntl.flock(handle, fcntl.LOCK_EX)
+        if sys.platform == "win32":
+            lock(handle, wait)
+        else:
+            import fcntl
+
+            fcntl.flock(handle, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
         yield handle
     finally:
         os.close(handle)

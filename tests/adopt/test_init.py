@@ -93,11 +93,10 @@ def test_hooks_keep_the_link_to_python_that_outlasts_a_patch_release(tmp_path, h
         assert runtime.python() == str(stable)
 
 
-def test_windows_is_refused_before_anything_is_written(repo, monkeypatch):
-    before = snapshot(repo)
-    monkeypatch.setattr("casan_git.adopt.init.sys", type("Windows", (), {"platform": "win32"}))
-    ran = repo.casan("init")
-    assert (ran.code, "WSL 2" in ran.err, snapshot(repo)) == (2, True, before)
+def test_on_windows_init_and_doctor_name_each_client_that_cannot_start_the_hooks(repo, monkeypatch):
+    monkeypatch.setattr("casan_git.agent.clients.settings.sys", type("Windows", (), {"platform": "win32"}))
+    for ran in (repo.casan("init", "--client", "claude,gemini"), repo.casan("doctor")):
+        assert "On Windows, Gemini CLI" in ran.out and "On Windows, Claude" not in ran.out
 
 
 def test_committed_files_name_nothing_of_this_machine(repo, home):

@@ -1,11 +1,10 @@
 """What every git hook calls. It lies in git's own folder, so nothing that is checked out can alter it."""
 
 import os
-import shlex
 
 from casan_git.adopt import runtime
 from casan_git.adopt.journal import Journal
-from casan_git.adopt.templates import template
+from casan_git.adopt.templates import shell_path, template
 from casan_git.bootstrap import VENDORED
 from casan_git.git.repo import Repo
 from casan_git.model.files import read_file
@@ -15,10 +14,6 @@ from casan_git.policy.pin import Pin
 
 STAGES = ("commit-msg", "post-commit", "post-rewrite", "pre-push")
 LAUNCH = "launch"
-
-
-def shell_path(path: str) -> str:
-    return shlex.quote(path.replace(os.sep, "/"))
 
 
 def accept(journal: Journal, repo: Repo, pin: Pin) -> None:

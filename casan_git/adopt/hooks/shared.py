@@ -3,9 +3,9 @@
 import os
 
 from casan_git.adopt.hooks import chained
-from casan_git.adopt.hooks.launcher import STAGES, script_text, shell_path
+from casan_git.adopt.hooks.launcher import STAGES, script_text
 from casan_git.adopt.journal import Journal
-from casan_git.adopt.templates import template
+from casan_git.adopt.templates import shell_path, template
 from casan_git.git.repo import Repo
 from casan_git.model.files import read_file
 

@@ -24,6 +24,8 @@ class Client(NamedTuple):
     permit: str = ""
     """What the before-tool hook prints when it has no objection. Elsewhere "allow" would skip the user's prompt."""
     runs_git_hooks: bool = True
+    uses_git_bash: bool = False
+    """For its hooks on Windows. Others take PowerShell or cmd."""
     reads_comments: bool = False
     reads_bom: bool = False
     """What it accepts in its settings file, beyond plain JSON."""
@@ -85,6 +87,7 @@ CLIENTS: Mapping[str, Client] = {
             ".claude/settings.json",
             {**_CODEX, "PostToolUseFailure": "after"},
             _claude_entry,
+            uses_git_bash=True,
             reads_bom=True,
         ),
         Client("codex", "Codex", ".codex/hooks.json", _CODEX, _claude_entry),

@@ -72,7 +72,7 @@ def _message(via: str, event: str, stage: str, fields: Mapping[str, Any]) -> Mes
     call = read_call(text("toolname"), fields.get("toolinput", fields.get("toolargs")), message.cwd)
     paths = [os.path.join(call.cwd, path) for path in (*call.paths, *(edit.path for edit in call.edits))]
     _require_paths(call.cwd, *paths)
-    message = message._replace(cwd=os.path.commonpath(paths or [call.cwd]), call=call, call_id=text("tooluseid"))
+    message = message._replace(cwd=_common_folder(paths) or call.cwd, call=call, call_id=text("tooluseid"))
     if stage == "before":
         return message
     if event.endswith("Failure"):
@@ -80,6 +80,14 @@ def _message(via: str, event: str, stage: str, fields: Mapping[str, Any]) -> Mes
     result = next((fields[name] for name in _RESULTS if name in fields), "")
     result = decoded(result) if client == "cursor" else result
     return message._replace(outcome=read_outcome(client, call, result), output=text_in(result))
+
+
+def _common_folder(paths: list[str]) -> str:
+    """Empty for no paths, and for those on several of Windows's drives."""
+    try:
+        return os.path.commonpath(paths)
+    except ValueError:
+        return ""
 
 
 def _require_paths(*paths: str) -> None:

@@ -1,6 +1,7 @@
 """What in a client's settings keeps it from running any of casan's hooks. Most clients do not say so."""
 
 import os
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -49,8 +50,15 @@ def member(value: Any, *trail: str | int) -> Any:
     return value
 
 
+def without_shell(client: Client) -> Iterator[tuple[str, str]]:
+    is_windows = sys.platform == "win32"
+    if is_windows and not client.uses_git_bash:
+        yield f"On Windows, {client.title} has no POSIX shell for casan's hooks.", "Run it, git and casan in WSL 2."
+
+
 def switched_off(client: Client, root: str) -> Iterator[tuple[str, str]]:
     """Each cause, with its repair."""
+    yield from without_shell(client)
     own, user = os.path.join(root, client.settings_path), "config.toml" if client.name == "codex" else "settings.json"
     paths = (*(os.path.join(root, name) for name in _OVERRIDES.get(client.name, ())), own, user_path(client, user))
     layers = {path: load(path, comments=path != own or client.reads_comments) for path in paths}

@@ -184,7 +184,10 @@ def _attached(visit: Visit) -> list[str]:
         for name in mentions
         if name.isprintable()
     )
-    return [os.path.relpath(path, visit.layout.root) for path in paths if os.path.isfile(path)]
+    root = os.path.join(visit.layout.root, "")
+    return [
+        path.removeprefix(root).replace(os.sep, "/") for path in paths if path.startswith(root) and os.path.isfile(path)
+    ]
 
 
 def _test_words(policy: Policy) -> frozenset[str]:

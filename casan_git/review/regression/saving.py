@@ -86,7 +86,7 @@ def save_case(repo: Repo, request: Request, name: str, path: str) -> Saved:
     for rule in sorted(fired(real) | expect):
         if (was := fired(real).get(rule, "PASS")) != (now := expect.get(rule, "PASS")):
             notes.append(f"{rule} gives {was} on the real change but {now} on the saved case, which expects {now}.")
-    inside = os.path.relpath(path, repo.root)
+    inside = os.path.relpath(path, repo.root).replace(os.sep, "/")
     if tripped := ", ".join(_fired_by(Engine(policy, Options()), inside, "", content.decode())):
         exclusion = f'`exclude = ["/{os.path.dirname(inside) or inside}"]` under [rules.ID] in .casan/config.toml'
         notes.append(f"The case's own text trips {tripped}. Before you commit it, commit {exclusion}.")

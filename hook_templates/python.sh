@@ -1,0 +1,3 @@
+#!/bin/sh
+# Written by casan init. The Python with which coding clients start casan.
+exec @PYTHON@ "$@"
