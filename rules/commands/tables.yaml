@@ -55,7 +55,7 @@ traits:
     - gh gist
   stays-local: ["curl|wget|http|xh http://localhost:*|http://localhost/*|localhost:*|http://127.0.0.1:*|127.0.0.1:* END !*@*"]
   commits: [git commit|merge|cherry-pick|revert|am|rebase|pull !--dry-run|--abort|--no-commit|--ff-only]
-  saves-changes: [git stash END, git stash push|save END, git commit -a|--all]
+  saves-changes: [git stash END !-S|--staged|-p|--patch, git stash push|save END !-S|--staged|-p|--patch, git commit -a|--all !--dry-run]
   moves-head: [git commit|merge|cherry-pick|checkout|switch]
 
 # Options that take a value. With `?`, only in the same word.

@@ -80,7 +80,7 @@ class Scene:
         if OPEN not in path:
             for match in expanded(path):
                 if (target := real(match)) != path:
-                    yield from {self.label(located(match, "/")), self._label(target)}
+                    yield from dict.fromkeys((self.label(located(match, "/")), self._label(target)))
 
     def _spellings(self, path: str, follow: bool = False) -> Iterator[str]:
         yield path

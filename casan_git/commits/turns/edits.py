@@ -63,7 +63,8 @@ def note_edit(state: str, turn: str, path: str, before: Marks, after: Marks) -> 
         added, removed = list(after.lines - before.lines), list(before.lines - after.lines)
         os.makedirs(os.path.join(state, EDITS), 0o700, exist_ok=True)
         with open(_log(state, path), "ab", buffering=0) as log:
-            log.write(json.dumps(Written(turn, time.time(), after.whole, added, removed)).encode() + b"\n")
+            # The line break comes first, so that a torn line does not take the next one with it.
+            log.write(b"\n" + json.dumps(Written(turn, time.time(), after.whole, added, removed)).encode())
 
 
 def was_edited(state: str, file: "FileChange") -> bool:
@@ -73,7 +74,7 @@ def was_edited(state: str, file: "FileChange") -> bool:
 def names_of(file: "FileChange") -> set[str]:
     """The paths under which an edit of this file is noted. Deleting a folder deletes what it holds."""
     folders = (file.path[:end] for end, char in enumerate(file.path) if char == "/" and file.deleted)
-    return {*(side.path for side in (file.old, file.new) if side), *folders}
+    return {*file.paths, *folders}
 
 
 def edits_to(state: str, path: str) -> Iterator[Written]:

@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from contextlib import suppress
 
 from casan_git.commits.snapshots import drop_snapshots
 from casan_git.git.repo import Repo
@@ -25,7 +26,9 @@ def prune(repo: Repo, policy: Policy) -> None:
     before = now - max(policy.config.history_retention_days, 1) * DAY
     for folder in filter(os.path.isdir, map(repo.state, _FOLDERS)):
         for entry in os.scandir(folder):
-            if entry.stat().st_mtime < before:
-                (shutil.rmtree if entry.is_dir() else os.unlink)(entry.path)
+            # Other hooks make and remove files here all the time.
+            with suppress(FileNotFoundError):
+                if entry.stat().st_mtime < before:
+                    (shutil.rmtree if entry.is_dir() else os.unlink)(entry.path)
     if os.path.isdir(repo.state(FOLDER)):
         drop_snapshots(repo, before)

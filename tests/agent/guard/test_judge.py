@@ -49,6 +49,8 @@ def test_discarding_is_stopped_only_where_there_are_changes(judge, project):
     assert judge("git restore lib").action == "allow"
     assert judge("cd src && git checkout app.py").rule == "discard-changes"
     assert judge("git stash && git reset --hard").action == "allow"
+    for saving in ("stash --staged", "stash push -S", "commit -a --dry-run"):
+        assert judge(f"git {saving} && git reset --hard").rule == "hard-reset"
     project.git("stash", "-u")
     assert [judge(line).action for line in ("git reset --hard", "git clean -fd")] == ["allow", "allow"]
     assert judge("git reset --hard HEAD~1").reason.endswith("1 commit(s) of main are on no other branch")
