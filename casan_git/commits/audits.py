@@ -64,9 +64,8 @@ def _judge_new(repo: Repo, options: Options, in_force: InForce, change: Change, 
 
 
 def audit_range(repo: Repo, options: Options, in_force: InForce, span: Range) -> Verdict:
-    return _judge(
-        repo, Engine(in_force.policy, options), in_force, changes.net_change(_blobs(repo, in_force), span), span.head
-    )
+    engine = Engine(in_force.policy, options)
+    return _judge(repo, engine, in_force, changes.net_change(_blobs(repo, in_force), span), span.head)
 
 
 def audit_commits(
@@ -148,9 +147,8 @@ def _ties(repo: Repo, change: Change, policy: Policy) -> Ties | None:
         from casan_git.commits.turns.edits import was_edited
         from casan_git.commits.turns.running import committing_call
 
-        if not any(was_edited(repo.state(), file) for file in change.files) and not committing_call(
-            repo.state(), repo.work_tree()
-        ):
+        is_edited = any(was_edited(repo.state(), file) for file in change.files)
+        if not is_edited and not committing_call(repo.state(), repo.work_tree()):
             return None
     from casan_git.commits.turns.linking import pending_ties
 

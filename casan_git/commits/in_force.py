@@ -30,7 +30,9 @@ class InForce(NamedTuple):
 
 def committed_policy(repo: Repo, base: str | None) -> InForce | None:
     def last_edit(path: str) -> str:
-        return repo.text("--literal-pathspecs", "rev-list", "--max-count=1", base or "", "--", path)
+        from casan_git.git import history
+
+        return history.last_edit(repo, base or "", path)
 
     try:
         found = files.from_commit(repo, base) if base else {}
@@ -87,7 +89,7 @@ def policy_gaps(repo: Repo, in_force: InForce, changed: Sequence[FileChange], re
 
     `result` is the commit that the change leads to, or None for the index.
     """
-    inside = [any(side and side.path.startswith(POLICY_FOLDER + "/") for side in (f.old, f.new)) for f in changed]
+    inside = [any(path.startswith(POLICY_FOLDER + "/") for path in file.paths) for file in changed]
     if not any(inside) and not in_force.broken:
         return []
     try:
@@ -109,7 +111,9 @@ def as_gap(error: PolicyError, consequence: str) -> Unread:
 
 
 def _last_valid(repo: Repo, base: str) -> Policy:
-    for commit in repo.text("rev-list", "--first-parent", base, "--", POLICY_FOLDER).split():
+    from casan_git.git.history import mainline_edits
+
+    for commit in mainline_edits(repo, base, POLICY_FOLDER):
         with suppress(PolicyError):
             return Policy(files.from_commit(repo, commit))
     return Policy({})

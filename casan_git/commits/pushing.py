@@ -76,11 +76,7 @@ def attest_own(repo: Repo, judged: Sequence[Judged], policy: Policy) -> int:
     drop_copied_notes(repo, (item.commit.id for item in judged))
     store = Store(repo)
     unseen = [item for item in judged if not attest.has_verdict(store, item.commit.id)]
-    address = (
-        "<" + repo.text("var", "GIT_COMMITTER_IDENT").partition("<")[2].partition(">")[0].lower() + ">"
-        if unseen
-        else ""
-    )
+    address = f"<{caller.committer_address(repo).lower()}>" if unseen else ""
     own = [item for item in unseen if item.commit.committer.lower().endswith(address)]
     if own:
         attest.sign_and_store(repo, attest.verdict_statements(repo, own), verdict_signer(repo, policy))

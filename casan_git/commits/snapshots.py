@@ -9,11 +9,9 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from casan_git.git.repo import Repo
-from casan_git.git.shadow import FOLDER, copy_tree, drop_locks, open_shadow, own_file
+from casan_git.git.shadow import FOLDER, copy_tree, drop_locks, drop_trees, keep_tree, kept_trees, open_shadow, own_file
 from casan_git.model.files import locked, read_file, write_file
 from casan_git.policy.policy import Policy
-
-_REFS = "refs/snapshots"
 
 
 class Snapshot(NamedTuple):
@@ -49,9 +47,7 @@ def snapshot_into(shadow: Repo, repo: Repo, policy: Policy, reason: str, turn: s
     tree, seen = copy_tree(repo, shadow, policy.max_file_bytes)
     head = repo.resolve("HEAD") or ""
     snapshot = Snapshot("", tree, time.time(), reason, turn, head, _work_tree(repo), _odd_modes(repo, seen))
-    commit = shadow.run("commit-tree", tree, stdin=json.dumps(snapshot[2:]).encode()).decode().strip()
-    shadow.run("update-ref", f"{_REFS}/{commit}", commit)
-    return snapshot._replace(id=commit)
+    return snapshot._replace(id=keep_tree(shadow, tree, json.dumps(snapshot[2:])))
 
 
 def list_snapshots(repo: Repo) -> list[Snapshot]:
@@ -64,20 +60,11 @@ def list_snapshots(repo: Repo) -> list[Snapshot]:
 
 def drop_snapshots(repo: Repo, before: float) -> None:
     with history(repo) as shadow:
-        drop_locks(repo, _REFS)
-        old = "".join(f"delete {_REFS}/{snapshot.id}\n" for snapshot in _all(shadow) if snapshot.time < before)
-        shadow.run("update-ref", "--stdin", stdin=old.encode())
-        if old:
-            # Another working tree's index may name objects that are about to go. It is only a cache.
-            for entry in os.scandir(shadow.git_dir):
-                if entry.name.startswith("index-") and entry.path != own_file(repo, "index"):
-                    os.unlink(entry.path)
-        shadow.run("gc", "--quiet", "--prune=now" if old else "--auto", *([] if old else ["--no-prune"]))
+        drop_trees(repo, shadow, [snapshot.id for snapshot in _all(shadow) if snapshot.time < before])
 
 
 def _all(shadow: Repo) -> list[Snapshot]:
-    lines = shadow.text("for-each-ref", "--format=%(objectname) %(tree) %(subject)", _REFS).splitlines()
-    found = [Snapshot(name, tree, *json.loads(said)) for name, tree, said in (line.split(" ", 2) for line in lines)]
+    found = [Snapshot(commit, tree, *json.loads(label)) for commit, tree, label in kept_trees(shadow)]
     return sorted(found, key=lambda snapshot: snapshot.time, reverse=True)
 
 

@@ -11,6 +11,7 @@ from casan_git.evidence.writing import advance, note_edits, notes_with
 from casan_git.git.trees import differences
 from casan_git.git.writer import Writer
 from casan_git.model.errors import TamperedError
+from casan_git.model.paths import folders_above
 from casan_git.policy.policy import Policy
 
 _MESSAGE = "Merge evidence"
@@ -40,7 +41,7 @@ def _unlisted(store: Store, theirs: Tips, policy: Policy) -> Iterator[Record]:
 def _merge_records(store: Store, writer: Writer, theirs: str | None, policy: Policy) -> tuple[str | None, bool]:
     """Take their changes, except those that would remove or alter an intact record; say if there were such."""
     repo, ours = store.repo, store.tips.evidence
-    if not ours or not theirs or ours == theirs or (base := repo.maybe("merge-base", ours, theirs)) == theirs:
+    if not ours or not theirs or ours == theirs or (base := repo.merge_base(ours, theirs)) == theirs:
         return ours or theirs, False
     touched = {difference.path for difference in differences(repo, base, theirs)}
     changed = list(differences(repo, ours, theirs))
@@ -48,22 +49,18 @@ def _merge_records(store: Store, writer: Writer, theirs: str | None, policy: Pol
     taken = {path: new for path, old, new in offered if not holds_record(store, path, old, policy)}
     # git holds no file and folder of one name, so taking such a path would displace what is kept.
     kept = {path for path, old, _ in changed if old and path not in taken}
-    folders = {folder for path in kept for folder in _folders(path)}
-    taken = {path: new for path, new in taken.items() if path not in folders and kept.isdisjoint(_folders(path))}
+    folders = {folder for path in kept for folder in folders_above(path)}
+    taken = {path: new for path, new in taken.items() if path not in folders and kept.isdisjoint(folders_above(path))}
     damaged = len(taken) < len(offered)
     if base == ours and not damaged:
         return theirs, False
     return writer.commit(writer.tree(ours, taken), [ours, theirs], _MESSAGE), damaged
 
 
-def _folders(path: str) -> list[str]:
-    return [path[:end] for end, char in enumerate(path) if char == "/"]
-
-
 def _merge_notes(store: Store, writer: Writer, theirs: str | None, damaged: bool) -> str | None:
     """Line by line. A line that they removed goes, so that a repair spreads, unless they also destroyed records."""
     repo, ours = store.repo, store.tips.notes
-    if not ours or not theirs or ours == theirs or (base := repo.maybe("merge-base", ours, theirs)) == theirs:
+    if not ours or not theirs or ours == theirs or (base := repo.merge_base(ours, theirs)) == theirs:
         return ours or theirs
     if base == ours and not damaged:
         return theirs

@@ -26,8 +26,10 @@ _SUBJECTS = {
     LAB_RUN: "workload",
     LAB_APPROVAL: "plan",
     LAB_DECISION: "decisions",
+    LAB_ANALYSIS: "run",
+    LAB_CANDIDATE: "skill",
+    LAB_PROMOTION: "skill",
 }
-_SUBJECTS |= {LAB_ANALYSIS: "run", LAB_CANDIDATE: "skill", LAB_PROMOTION: "skill"}
 _REQUIRED: Mapping[str, Mapping[str, type]] = {
     VERDICT: {"commit": str, "tree": str, "parents": list, "policy": str, "result": str, "rules": dict},
     WAIVER: {"findings": list, "reason": str, "expires": str},
@@ -92,20 +94,15 @@ class Statement(NamedTuple):
 
     def pinned(self, runtime_sha256: str) -> "Statement":
         """With the runtime that the policy pins, if it pins one."""
-        return (
-            self.with_fields(runtime={**self.predicate["runtime"], "sha256": runtime_sha256})
-            if runtime_sha256
-            else self
-        )
+        if not runtime_sha256:
+            return self
+        return self.with_fields(runtime={**self.predicate["runtime"], "sha256": runtime_sha256})
 
     def signed_by(self, name: str, key: str = "") -> "Statement":
         return self.with_fields(signer={"name": name, "key": key} if key else {"name": name})
 
     def encode(self) -> bytes:
-        subject = {
-            "name": _SUBJECTS.get(self.kind, "change"),
-            "digest": {"sha256": self.subject},
-        }
+        subject = {"name": _SUBJECTS.get(self.kind, "change"), "digest": {"sha256": self.subject}}
         return canonical(
             {
                 "_type": _STATEMENT,
@@ -122,10 +119,9 @@ def decode_statement(payload: bytes) -> Statement:
         kind, _, version = document["predicateType"].removeprefix(_PREFIX).partition(":v")
         statement = Statement(kind, str(document["subject"][0]["digest"]["sha256"]), document["predicate"])
         known = kind in _REQUIRED and document["predicateType"] == statement.predicate_type
-        fields = {**_REQUIRED.get(kind, {}), "created": str, "signer": dict} if known else {}
-        whole = document["_type"] == _STATEMENT and all(
-            isinstance(statement.predicate[k], t) for k, t in fields.items()
-        )
+        fields = {**_REQUIRED[kind], "created": str, "signer": dict} if known else {}
+        is_typed = all(isinstance(statement.predicate[name], form) for name, form in fields.items())
+        whole = document["_type"] == _STATEMENT and is_typed
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise TamperedError("it holds no statement of casan's") from error
     if not known:

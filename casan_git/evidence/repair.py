@@ -31,24 +31,9 @@ def repair(repo: Repo, policy: Policy) -> bool:
         good = {path: blob for path, blob in paths.items() if holds_record(store, path, blob, policy)}
         good |= lost_records(store, paths, policy)
         files = {path: good.get(path) for path in paths | good if paths.get(path) != good.get(path)}
-        present, wanted = store.all_notes(), dict[str, set[str]]()
-        newer = set[str]()
-        for path, blob in good.items():
-            try:
-                record = parse_record(store.blob(blob))
-            except NewerFormatError:
-                newer.add(path)
-                continue
-            if noted_commit(record.statement.commit):
-                wanted.setdefault(record.statement.commit, set()).add(record.note)
-        for commit, lines in present.items():
-            if unread := {line for line in lines if path_in_note(line) in newer}:
-                wanted.setdefault(commit, set()).update(unread)
-        notes = {
-            commit: wanted.get(commit, set())
-            for commit in present | wanted
-            if present.get(commit) != wanted.get(commit)
-        }
+        present = store.all_notes()
+        wanted = _notes_for(store, good, present)
+        notes = {name: wanted.get(name, set()) for name in present | wanted if present.get(name) != wanted.get(name)}
         return Tips(
             advance(writer, store.tips.evidence, files, "Repair the evidence"),
             advance(writer, store.tips.notes, note_edits(store, writer, notes), "Rebuild the notes"),
@@ -58,12 +43,29 @@ def repair(repo: Repo, policy: Policy) -> bool:
     return transact(repo, mend) != before
 
 
+def _notes_for(store: Store, records: Mapping[str, str], present: Mapping[str, set[str]]) -> dict[str, set[str]]:
+    """The notes that list exactly these records. For one in a newer format, the line that is `present` stays."""
+    wanted: dict[str, set[str]] = {}
+    newer = set[str]()
+    for path, blob in records.items():
+        try:
+            record = parse_record(store.blob(blob))
+        except NewerFormatError:
+            newer.add(path)
+            continue
+        if noted_commit(record.statement.commit):
+            wanted.setdefault(record.statement.commit, set()).add(record.note)
+    for commit, lines in present.items():
+        if unread := {line for line in lines if path_in_note(line) in newer}:
+            wanted.setdefault(commit, set()).update(unread)
+    return wanted
+
+
 def drop_copied_notes(repo: Repo, commits: Iterable[str]) -> None:
     """With `notes.rewriteRef` set, git copies a note to the rewritten commit, where it would read as a transplant."""
     store = Store(repo)
-    copied = {
-        commit: lines for commit in commits if (lines := {n for n in store.note(commit) if _foreign(store, n, commit)})
-    }
+    foreign = {commit: {line for line in store.note(commit) if _foreign(store, line, commit)} for commit in commits}
+    copied = {commit: lines for commit, lines in foreign.items() if lines}
     if not copied:
         return
     from casan_git.evidence.writing import advance, note_edits, transact

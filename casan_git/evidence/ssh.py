@@ -3,7 +3,7 @@
 import os
 import socket
 import time
-from typing import Any
+from typing import Any, NoReturn
 
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
@@ -92,7 +92,7 @@ def _public_line(private: Any) -> str:
     )
 
 
-def _unknown(path: str) -> str:
+def _unknown(path: str) -> NoReturn:
     raise SigningError(f"{path}: {BAD_KEY[0]}.", BAD_KEY[1])
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from casan_git.evidence.store import EVIDENCE, NOTES, Store, Tips, local_tips
 from casan_git.evidence.trust import holds_record
 from casan_git.git import remotes
-from casan_git.git.refs import MOVING, exchanging
+from casan_git.git.refs import exchanging, set_refs
 from casan_git.git.remotes import RemoteError
 from casan_git.git.repo import Repo
 from casan_git.git.trees import differences
@@ -97,12 +97,8 @@ def damage_between(repo: Repo, old: str, new: str | None, policy: Policy) -> str
         return "the evidence ref was deleted"
     if not repo.is_ancestor(old, new):
         return "the history of the evidence ref was rewritten"
-    store = Store(repo, Tips())
-    lost = (
-        sum(holds_record(store, difference.path, difference.old, policy) for difference in differences(repo, old, new))
-        if old != new
-        else 0
-    )
+    store, changed = Store(repo, Tips()), differences(repo, old, new) if old != new else ()
+    lost = sum(holds_record(store, difference.path, difference.old, policy) for difference in changed)
     return f"{lost:,} of its records were removed or altered" if lost else ""
 
 
@@ -157,8 +153,7 @@ def _upload(repo: Repo, remote: str, place: str) -> int:
         return 0
     refs = {ref: tip for ref, tip in zip((EVIDENCE, NOTES), ours, strict=True) if tip}
     remotes.push_refs(repo, place, refs)
-    updates = "".join(f"update {_tracking(remote)[ref]} {tip}\n" for ref, tip in refs.items())
-    repo.run(*MOVING, "update-ref", "--stdin", stdin=updates.encode())
+    set_refs(repo, {_tracking(remote)[ref]: tip for ref, tip in refs.items()})
     _remember(_known_path(repo, place), ours)
     return _gained(repo, theirs, ours)
 
@@ -168,9 +163,8 @@ def _tracking(remote: str) -> dict[str, str]:
 
 
 def _slug(remote: str) -> str:
-    return (
-        remote if remote.replace("-", "").replace("_", "").isalnum() else sha256(os.fsencode(remote)).hexdigest()[:16]
-    )
+    is_plain = remote.replace("-", "").replace("_", "").isalnum()
+    return remote if is_plain else sha256(os.fsencode(remote)).hexdigest()[:16]
 
 
 def _known_path(repo: Repo, place: str) -> str:

@@ -9,6 +9,7 @@ from casan_git.evidence.records import TRACE, Statement, canonical
 from casan_git.evidence.store import Store, path_in_note
 from casan_git.evidence.trust import Checked, check_file
 from casan_git.git.repo import Repo
+from casan_git.git.trees import lines_starting
 from casan_git.model.errors import TamperedError
 from casan_git.model.trace import Turn
 from casan_git.policy.policy import Policy
@@ -75,8 +76,7 @@ def _records(store: Store, lines: Iterable[str], policy: Policy) -> Iterator[Che
 
 @lru_cache(maxsize=4)
 def _in_all_notes(repo: Repo, notes: str | None) -> dict[str, list[str]]:
-    grep = ("grep", "--text", "-h", "--no-color", "--no-line-number", "--no-column", "-G", f"^{TRACE} ")
-    return _by_turn(((notes and repo.maybe(*grep, notes)) or "").splitlines())
+    return _by_turn(lines_starting(repo, notes, TRACE)) if notes else {}
 
 
 def _by_turn(lines: Iterable[str]) -> dict[str, list[str]]:

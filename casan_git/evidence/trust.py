@@ -47,8 +47,8 @@ def check_file(path: str, bundle: bytes, policy: Policy) -> Checked:
         identity = verify_keyless_record(record, policy.files[TRUST])
     else:
         return Checked(record, Identity(), record.statement.signer_name, UNVERIFIABLE, turn)
-    by_approvers = (WAIVER, LAB_APPROVAL, *[LAB_PROMOTION] * policy.has_approver)
-    role = APPROVER if record.statement.kind in by_approvers else SIGNER
+    kind = record.statement.kind
+    role = APPROVER if kind in (WAIVER, LAB_APPROVAL) or (kind == LAB_PROMOTION and policy.has_approver) else SIGNER
     return Checked(record, identity, *standing(policy, identity, role, record), turn)
 
 

@@ -45,7 +45,7 @@ def decide(
     span, policy = target.span, in_force.policy
     listed = list(changes.list_commits(repo, span.revisions))
     changes.require_parents(repo, listed)
-    if span.base and repo.shallow_commits() and not repo.maybe("merge-base", span.base, span.head):
+    if span.base and repo.shallow_commits() and not repo.merge_base(span.base, span.head):
         raise GitError("This clone is shallow, and lacks the history that joins the base and the head.", UNSHALLOW)
     commits = changes.read_commits(repo, [commit.id for commit in listed])
     waivers = read_waivers(stores, policy)

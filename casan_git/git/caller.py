@@ -67,6 +67,11 @@ def asked_for_files(repo: Repo, filenames: Sequence[str]) -> bool:
     return not set(filenames) <= set(staged) - set(unstaged)
 
 
+def committer_address(repo: Repo) -> str:
+    """The one that git would give a commit now."""
+    return repo.text("var", "GIT_COMMITTER_IDENT").partition("<")[2].partition(">")[0]
+
+
 def hooks_folder(repo: Repo) -> str:
     """Where git looks for hooks, `core.hooksPath` taken into account."""
     return repo.text("rev-parse", "--path-format=absolute", "--git-path", "hooks")

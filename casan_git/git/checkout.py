@@ -9,6 +9,7 @@ from casan_git.git.caller import is_true
 from casan_git.git.changes import listed
 from casan_git.git.refs import UNHOOKED
 from casan_git.git.repo import Repo
+from casan_git.git.status import statuses
 
 
 @contextmanager
@@ -37,5 +38,4 @@ def checked_out(repo: Repo, commit: str) -> Iterator[str]:
 
 def _differs(repo: Repo) -> bool:
     """Whether the working tree lacks any of HEAD's files as they are."""
-    status = ("--no-optional-locks", "status", "--porcelain", "--untracked-files=no")
-    return is_true(repo.config("core.sparsecheckout")) or bool(repo.run(*status))
+    return is_true(repo.config("core.sparsecheckout")) or bool(statuses(repo, untracked=False))

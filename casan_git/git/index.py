@@ -4,15 +4,16 @@ import os
 from collections.abc import Iterable
 
 from casan_git.git.repo import Repo
+from casan_git.git.status import statuses, tracked
 
 
 def is_tracked(repo: Repo, path: str) -> bool:
-    return bool(repo.names("--literal-pathspecs", "ls-files", "-z", "--", path))
+    return bool(tracked(repo, [f":(literal){path}"]))
 
 
 def is_dirty(repo: Repo, folder: str) -> bool:
     """Whether any file in it is not as committed, or is new."""
-    return bool(repo.run("--no-optional-locks", "status", "--porcelain", "--untracked-files=all", "--", folder))
+    return bool(statuses(repo, [folder]))
 
 
 def ignored(repo: Repo, paths: Iterable[str], even_if_tracked: bool = False) -> list[str]:

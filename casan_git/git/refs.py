@@ -51,6 +51,12 @@ def move_refs(repo: Repo, moves: Moves) -> None:
         os.ftruncate(journal, 0)
 
 
+def set_refs(repo: Repo, tips: Mapping[str, str]) -> None:
+    """Wherever they stood, as a fetch sets its tracking refs."""
+    updates = "".join(f"update {ref} {tip}\n" for ref, tip in tips.items())
+    repo.run(*MOVING, "update-ref", "--stdin", stdin=updates.encode())
+
+
 def settled_refs(repo: Repo, *names: str) -> dict[str, str]:
     """As `Repo.refs`, but never from the middle of a move."""
     if not os.access(repo.state(_JOURNAL), os.W_OK):

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import pairwise
 from typing import IO, Self
 
 from casan_git.git.objects import Objects
@@ -131,9 +132,9 @@ class Repo:
         done = self.call(*args)
         return None if done.returncode == 1 else os.fsdecode(_output(done)).removesuffix("\n")
 
-    def names(self, *args: str) -> list[str]:
+    def names(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> list[str]:
         """The output of a command that was given `-z`."""
-        return os.fsdecode(self.run(*args)).split("\0")[:-1]
+        return os.fsdecode(self.run(*args, stdin=stdin, env=env)).split("\0")[:-1]
 
     @contextmanager
     def stream(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> Iterator[IO[bytes]]:
@@ -182,6 +183,9 @@ class Repo:
         """The refs at or below `prefixes`, by their exact names."""
         lines = self.text("for-each-ref", "--format=%(refname) %(objectname)", *prefixes).split("\n")
         return dict(line.split(" ") for line in lines if line)
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self.maybe("merge-base", one, other)
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return older == newer or self.maybe("merge-base", "--is-ancestor", older, newer) is not None
@@ -232,7 +236,8 @@ class Repo:
 
 
 def failure(args: Sequence[str], stderr: bytes) -> GitError:
-    command = next((word for word in args if not word.startswith("-") and "=" not in word), "")
+    words = (word for before, word in pairwise(["", *args]) if before not in ("-c", "-C"))
+    command = next((word for word in words if not word.startswith("-")), "")
     return GitError(f"git {command} failed: {stderr.decode(errors='replace').strip()[-2000:]}")
 
 

@@ -56,6 +56,11 @@ def reworded(repo: Repo, commit: str, parents: Sequence[str], message: bytes) ->
     return repo.run("commit-tree", *options, headers["tree"], stdin=message, env=env).decode().strip()
 
 
+def replace_head(repo: Repo, old: str, new: str, reason: str) -> None:
+    """It fails if HEAD has moved on meanwhile."""
+    repo.run("update-ref", "-m", reason, "HEAD", new, old)
+
+
 def _holds_trailers(paragraph: str) -> bool:
     """git also lets other lines stand beside a sign-off."""
     lines = re.sub(r"\n[ \t]", " ", paragraph).split("\n")

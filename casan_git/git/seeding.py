@@ -29,8 +29,7 @@ def seed(repo: Repo, shadow: Repo, index: str, look: Callable[[str], os.stat_res
     shutil.copy2(source, draft)
 
     def on_draft(*args: str, stdin: bytes = b"") -> list[str]:
-        said = repo.run(*_WHOLE_AND_PLAIN, *args, stdin=stdin, env={"GIT_INDEX_FILE": draft})
-        return os.fsdecode(said).split("\0")[:-1]
+        return repo.names(*_WHOLE_AND_PLAIN, *args, stdin=stdin, env={"GIT_INDEX_FILE": draft})
 
     entries = (line.split("\t", 1) for line in on_draft("ls-files", "-z", "-v", "--stage", "--", _UNFILTERED))
     # Any other tag marks a conflict, or a file whose changes git is told to overlook.

@@ -6,13 +6,14 @@ So its snapshots are beyond `git gc` and `git push --mirror`, and no filter or l
 import os
 import stat
 from binascii import crc32
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 
 from casan_git.git.repo import Repo, failure
 from casan_git.model.files import read_file, write_file
 
 FOLDER = "history.git"
+_REFS = "refs/snapshots"
 _CONFIG = f"""
 [core]
 autocrlf = false
@@ -71,12 +72,13 @@ def copy_tree(repo: Repo, shadow: Repo, limit: int) -> tuple[str, dict[str, int]
 
         seeded = seed(repo, shadow, index, lambda path: _look(repo, path, limit))
     stale, forced = _ignored(repo, shadow)
-    altered, new = _side_by_side(
-        shadow, ("diff-files", "-z", "--name-status"), ("ls-files", "-z", "--others", *_excludes(repo))
-    )
+    list_new = ("ls-files", "-z", "--others", *_excludes(repo))
+    shadow.start_ahead(*list_new)
+    altered, new = shadow.names("diff-files", "-z", "--name-status"), shadow.names(*list_new)
     gone = {path for fate, path in zip(altered[::2], altered[1::2], strict=True) if fate == "D"} | stale
     modes = dict.fromkeys(gone, 0)
-    modes |= _modes(repo, {*altered[1::2], *new, *forced} - gone, limit)
+    for path in {*altered[1::2], *new, *forced} - gone:
+        modes[path] = info.st_mode if (info := _look(repo, path, limit)) else 0
     if dropped := [path for path, mode in modes.items() if not mode and not path.endswith("/")]:
         shadow.run("update-index", "--force-remove", "-z", "--stdin", stdin=_listed(dropped))
     taken = sorted(path for path, mode in modes.items() if mode)
@@ -86,6 +88,33 @@ def copy_tree(repo: Repo, shadow: Repo, limit: int) -> tuple[str, dict[str, int]
         batch = _listed(taken[start : start + _PER_PACK])
         shadow.run(*packing, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=batch)
     return shadow.text("write-tree"), seeded | modes
+
+
+def keep_tree(shadow: Repo, tree: str, label: str) -> str:
+    """Returns the id of the commit that holds it. `label` is one line."""
+    commit = shadow.run("commit-tree", tree, stdin=label.encode()).decode().strip()
+    shadow.run("update-ref", f"{_REFS}/{commit}", commit)
+    return commit
+
+
+def kept_trees(shadow: Repo) -> list[list[str]]:
+    """The commit, tree and label of each."""
+    lines = shadow.text("for-each-ref", "--format=%(objectname) %(tree) %(subject)", _REFS).splitlines()
+    return [line.split(" ", 2) for line in lines]
+
+
+def drop_trees(repo: Repo, shadow: Repo, commits: Collection[str]) -> None:
+    """And free their room. Hold the lock."""
+    drop_locks(repo, _REFS)
+    if not commits:
+        shadow.run("gc", "--quiet", "--auto", "--no-prune")
+        return
+    shadow.run("update-ref", "--stdin", stdin="".join(f"delete {_REFS}/{commit}\n" for commit in commits).encode())
+    # Another working tree's index may name objects that are about to go. It is only a cache.
+    for entry in os.scandir(shadow.git_dir):
+        if entry.name.startswith("index-") and entry.path != own_file(repo, "index"):
+            os.unlink(entry.path)
+    shadow.run("gc", "--quiet", "--prune=now")
 
 
 def ignored_among(repo: Repo, paths: Collection[str]) -> set[str]:
@@ -141,10 +170,6 @@ def _ignored(repo: Repo, shadow: Repo) -> tuple[set[str], set[str]]:
     return stale, set(forced)
 
 
-def _modes(repo: Repo, paths: Iterable[str], limit: int) -> dict[str, int]:
-    return {path: info.st_mode if (info := _look(repo, path, limit)) else 0 for path in paths}
-
-
 def _look(repo: Repo, path: str, limit: int) -> os.stat_result | None:
     """None for what no snapshot holds."""
     whole = f"{repo.work_tree()}/{path}"
@@ -154,18 +179,6 @@ def _look(repo: Repo, path: str, limit: int) -> os.stat_result | None:
         return None
     is_readable = stat.S_ISREG(info.st_mode) and info.st_size <= limit and os.access(whole, os.R_OK)
     return info if is_readable or stat.S_ISLNK(info.st_mode) else None
-
-
-def _side_by_side(shadow: Repo, *commands: Sequence[str]) -> list[list[str]]:
-    found = []
-    with ExitStack() as stack:
-        processes = [stack.enter_context(shadow.spawn(*command)) for command in commands]
-        for command, process in zip(commands, processes, strict=True):
-            output, complaint = process.communicate()
-            if process.returncode:
-                raise failure(command, complaint)
-            found.append(os.fsdecode(output).split("\0")[:-1])
-    return found
 
 
 def _listed(paths: Iterable[str]) -> bytes:

@@ -40,10 +40,14 @@ def differences(repo: Repo, old: str | None, new: str | None) -> Iterator[Differ
 
 def overwritten(repo: Repo, tip: str) -> Iterator[Difference]:
     """Every removal or alteration of a file in a history."""
-    output = repo.run(
-        "diff-tree", "--stdin", "--no-commit-id", "-m", "--diff-filter=DMT", *_RAW, stdin=repo.run("rev-list", tip)
-    )
-    return _parse(os.fsdecode(output).split("\0")[:-1])
+    options = ("--stdin", "--no-commit-id", "-m", "--diff-filter=DMT", *_RAW)
+    return _parse(repo.names("diff-tree", *options, stdin=repo.run("rev-list", tip)))
+
+
+def lines_starting(repo: Repo, commit: str, word: str) -> list[str]:
+    """In all files of a commit."""
+    options = ("--text", "-h", "--no-color", "--no-line-number", "--no-column", "-G")
+    return (repo.maybe("grep", *options, f"^{word} ", commit) or "").splitlines()
 
 
 def trial_merge(repo: Repo, ours: str, theirs: str) -> TrialMerge:

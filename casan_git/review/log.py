@@ -13,7 +13,7 @@ from casan_git.evidence.store import Store
 from casan_git.gate.attestation import standing
 from casan_git.git import changes, remotes
 from casan_git.git.changes import Range
-from casan_git.git.dates import dated_commits
+from casan_git.git.history import dated_commits
 from casan_git.git.repo import Repo
 from casan_git.model.change import Commit
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, EXIT_TAMPERED

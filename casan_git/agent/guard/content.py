@@ -75,6 +75,8 @@ def _applied(old: str | None, edits: Sequence[Edit]) -> tuple[str | None, str | 
 
 
 def _is_ignored(label: str, scene: Scene) -> bool:
+    from casan_git.git.index import ignored
+
     with suppress(GitError):
-        return scene.situation.repo().maybe("check-ignore", "--", label) is not None
+        return bool(ignored(scene.situation.repo(), [label]))
     return False

@@ -8,6 +8,7 @@ from casan_git.agent.guard.steps import Step, Touch, upstream
 from casan_git.agent.guard.work import is_agents_own, listed
 from casan_git.detect.shell.command import ELSEWHERE, OPEN, holes, located
 from casan_git.detect.shell.options import fits
+from casan_git.git.status import IGNORED, UNTRACKED, statuses, tracked
 from casan_git.model.errors import GitError
 
 MANY_FILES = 50
@@ -106,19 +107,17 @@ def _in_repository(touch: Touch, label: str, scene: Scene) -> Iterator[Stop]:
 def _losses(label: str, scene: Scene) -> Iterator[Stop]:
     repo, disposable = scene.situation.repo(), scene.book.globs("disposable")
     specs = [f":(glob){label}", f":(glob){label}/**"] if is_pattern(label) else [f":(literal){label}"]
-    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
     lost = []
-    for entry in repo.names("--no-optional-locks", "status", *options, "--", *specs):
-        state, path = entry[:2], entry[3:].rstrip("/")
-        if state == "!!":
+    for state, path in statuses(repo, specs, ignored=True):
+        if state == IGNORED:
             is_lost = scene.book.globs("precious").match(path) and _is_covered(path, label)
         else:
-            is_lost = "D" not in state and not (state == "??" and disposable.match(path))
-        if is_lost and not (state == "??" and is_agents_own(f"{scene.root}/{path}", scene)):
+            is_lost = "D" not in state and not (state == UNTRACKED and disposable.match(path))
+        if is_lost and not (state == UNTRACKED and is_agents_own(f"{scene.root}/{path}", scene)):
             lost.append(path)
     if lost:
         yield Stop("delete-work", listed(lost), label)
-    elif not disposable.match(label) and (count := len(repo.names("ls-files", "-z", "--", *specs))) >= MANY_FILES:
+    elif not disposable.match(label) and (count := len(tracked(repo, specs))) >= MANY_FILES:
         yield Stop("delete-many", f"{count:,} files in {label}", label)
 
 

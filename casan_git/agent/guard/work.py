@@ -8,6 +8,8 @@ from itertools import pairwise
 from casan_git.agent.guard.scene import Scene, is_pattern, is_within, on_disk
 from casan_git.agent.guard.steps import Step, upstream
 from casan_git.detect.shell.command import OPEN, located
+from casan_git.git.history import count_stranded, current_branch
+from casan_git.git.status import cleanable, statuses, tracked
 from casan_git.model.errors import GitError
 
 _UNKNOWN = "git could not confirm that nothing is lost"
@@ -68,22 +70,18 @@ def is_agents_own(path: str, scene: Scene) -> bool:
 
 
 class _Git:
+    """One git command, and the repository in which it would run."""
+
     def __init__(self, step: Step, folder: str, earlier: Sequence[Step], scene: Scene) -> None:
         self.given, self.words, self.scene = step.given, step.command.words, scene
         self.subcommand, *self.operands = step.given.operands or [""]
         self.is_saved = any(before.is_a("saves-changes") for before in earlier)
         self.moves_head = any(before.is_a("moves-head") for before in earlier)
-        self.folder = folder
-
-    def names(self, *args: str) -> list[str]:
-        return self.scene.situation.repo().names("--no-optional-locks", "-C", self.folder, *args)
-
-    def text(self, *args: str) -> str:
-        return self.scene.situation.repo().text("-C", self.folder, *args)
+        self.repo, self.folder = scene.situation.repo, folder
 
     def changed(self, paths: Sequence[str] = ()) -> str:
-        found = self.names("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--", *paths)
-        kept = [entry[3:] for entry in found if entry[:2] != " D"]
+        found = statuses(self.repo(), paths, folder=self.folder, untracked=False)
+        kept = [path for state, path in found if state != " D"]
         return f"uncommitted changes in {listed(kept)}" if kept and not self.is_saved else ""
 
 
@@ -101,13 +99,13 @@ def _changes_lost(git: _Git) -> str:
             paths = paths[1:]
     if not paths or any(OPEN in path for path in paths):
         return git.changed()
-    git.names("ls-files", "-z", "--error-unmatch", "--", *paths)
+    tracked(git.repo(), paths, folder=git.folder, must_match=True)
     return git.changed(paths)
 
 
 def _is_tracked(git: _Git, path: str) -> bool:
     with suppress(GitError):
-        return bool(git.names("ls-files", "-z", "--", path))
+        return bool(tracked(git.repo(), [path], folder=git.folder))
     return False
 
 
@@ -116,7 +114,7 @@ def _reset_loses(git: _Git) -> str:
         return changed
     if git.moves_head:
         return _UNKNOWN
-    branch = git.text("rev-parse", "--abbrev-ref", "HEAD")
+    branch = current_branch(git.repo(), folder=git.folder)
     return _unreachable(git, ["HEAD"], [branch], git.operands[0])
 
 
@@ -127,8 +125,7 @@ def _commits_lost(git: _Git) -> str:
 
 
 def _unreachable(git: _Git, tips: Sequence[str], branches: Sequence[str], *kept: str) -> str:
-    others = ("--not", "--remotes", "--tags", *(f"--exclude={name}" for name in branches), "--branches")
-    count = int(git.text("rev-list", "--count", *tips, *others, "--end-of-options", *kept, "--"))
+    count = count_stranded(git.repo(), tips, branches, kept, folder=git.folder)
     return f"{count:,} commit(s) of {listed(branches)} are on no other branch" if count else ""
 
 
@@ -138,8 +135,7 @@ def _untracked_lost(git: _Git) -> str:
     # Forced twice, git also removes nested repositories.
     flags = [flag for flag, _ in git.given.options if flag in ("-d", "-x", "-X", "-f", "--force")]
     flags += [f"--exclude={pattern}" for pattern in git.given.values("-e", "--exclude")]
-    lines = git.text("-c", "core.quotePath=false", "clean", "--dry-run", *flags, "--", *git.operands).splitlines()
-    found = [line.removeprefix("Would remove ") for line in lines]
+    found = cleanable(git.repo(), flags, git.operands, folder=git.folder)
     kept = [path for path in found if not git.scene.book.globs("disposable").match(path.rstrip("/"))]
     if not git.given.has("-x", "-X"):
         kept = [path for path in kept if not is_agents_own(located(path, git.folder), git.scene)]
@@ -149,7 +145,7 @@ def _untracked_lost(git: _Git) -> str:
 def _on_shared_branch(git: _Git) -> str:
     branches = [name.rpartition(":")[2] for name in git.operands[1:]] or ["HEAD"]
     if "HEAD" in branches:
-        branches.append(git.text("rev-parse", "--abbrev-ref", "HEAD"))
+        branches.append(current_branch(git.repo(), folder=git.folder))
     return next((name for name in branches if git.scene.fits("shared-branches", name.removeprefix("refs/heads/"))), "")
 
 

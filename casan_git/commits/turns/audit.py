@@ -45,6 +45,7 @@ def _unclaimed(repo: Repo, start: Baseline, files: list[FileChange]) -> set[str]
         file.path for file in files if not any(edit.time > start.time for edit in edits_to(repo.state(), file.path))
     }
     if paths and repo.resolve("HEAD") != start.head:
-        dirty = repo.names("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files")
-        return paths & {line[3:] for line in dirty}
+        from casan_git.git.status import statuses
+
+        return paths & {status.path for status in statuses(repo)}
     return paths

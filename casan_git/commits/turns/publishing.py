@@ -11,6 +11,7 @@ from casan_git.evidence.signing import verdict_signer
 from casan_git.evidence.store import Store
 from casan_git.evidence.traces import references, trace_statement
 from casan_git.git import changes
+from casan_git.git.history import commits_saying
 from casan_git.git.repo import Repo
 from casan_git.git.trees import differences
 from casan_git.model.change import Commit
@@ -34,7 +35,7 @@ def _branches(repo: Repo, remote: str) -> str:
 
 
 def _publish(repo: Repo, revisions: Sequence[str], policy: Policy) -> int:
-    named = repo.text("rev-list", "--encoding=UTF-8", "-i", f"--grep={TURN_TRAILER}:", *revisions, "--").split()
+    named = commits_saying(repo, f"{TURN_TRAILER}:", revisions)
     if not named:
         return 0
     store = Store(repo)

@@ -10,7 +10,7 @@ from casan_git.evidence.store import Store
 from casan_git.git import changes
 from casan_git.git.changes import Listed
 from casan_git.git.repo import Repo
-from casan_git.git.rewording import committed_since, raw_message, reworded
+from casan_git.git.rewording import committed_since, raw_message, replace_head, reworded
 from casan_git.model.errors import EXIT_FAIL
 from casan_git.model.files import read_file, write_file
 from casan_git.model.verdict import Verdict
@@ -26,7 +26,7 @@ def after_commit(repo: Repo, since: int) -> list[tuple[str, Verdict]]:
         parents = [done[-1][0], *commit.parents[1:]] if done else commit.parents
         done.append((reworded(repo, commit.id, parents, read_file(message_file)), verdict))
     if done:
-        repo.run("update-ref", "-m", "casan: name the agent's turn", "HEAD", done[-1][0], commits[-1].id)
+        replace_head(repo, commits[-1].id, done[-1][0], "casan: name the agent's turn")
         attest.attest_new(repo, [commit for commit, _ in done])
     return done
 

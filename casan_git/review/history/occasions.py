@@ -9,7 +9,7 @@ from casan_git.detect.redact import redact
 from casan_git.evidence.lookup import Evidence, evidence_for
 from casan_git.evidence.store import Store
 from casan_git.git import changes
-from casan_git.git.dates import dated_commits
+from casan_git.git.history import dated_commits
 from casan_git.git.repo import Repo
 from casan_git.model.finding import Finding
 from casan_git.model.trace import Step, Turn
