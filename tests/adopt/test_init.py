@@ -93,10 +93,12 @@ def test_hooks_keep_the_link_to_python_that_outlasts_a_patch_release(tmp_path, h
         assert runtime.python() == str(stable)
 
 
-def test_on_windows_init_and_doctor_name_each_client_that_cannot_start_the_hooks(repo, monkeypatch):
+def test_on_windows_init_and_doctor_name_each_client_that_cannot_start_the_hooks(repo, home, monkeypatch):
     monkeypatch.setattr("casan_git.agent.clients.settings.sys", type("Windows", (), {"platform": "win32"}))
-    for ran in (repo.casan("init", "--client", "claude,gemini"), repo.casan("doctor")):
+    (home / ".gemini").mkdir()
+    for ran in (repo.casan("init", "--client", "claude,codex,gemini"), repo.casan("doctor")):
         assert "On Windows, Gemini CLI" in ran.out and "On Windows, Claude" not in ran.out
+    assert "On Windows, Codex" not in ran.out
 
 
 def test_committed_files_name_nothing_of_this_machine(repo, home):

@@ -58,7 +58,8 @@ def without_shell(client: Client) -> Iterator[tuple[str, str]]:
 
 def switched_off(client: Client, root: str) -> Iterator[tuple[str, str]]:
     """Each cause, with its repair."""
-    yield from without_shell(client)
+    # A project may list a client that only teammates use.
+    yield from without_shell(client) if os.path.isdir(user_path(client)) else ()
     own, user = os.path.join(root, client.settings_path), "config.toml" if client.name == "codex" else "settings.json"
     paths = (*(os.path.join(root, name) for name in _OVERRIDES.get(client.name, ())), own, user_path(client, user))
     layers = {path: load(path, comments=path != own or client.reads_comments) for path in paths}
