@@ -20,6 +20,7 @@ from casan_git.evidence.signing import user_name
 from casan_git.git.index import is_tracked
 from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError, PolicyError, UsageError
+from casan_git.model.files import unlinked
 from casan_git.model.places import POLICY_FOLDER
 from casan_git.policy.config import Config
 from casan_git.policy.files import CONFIG, SIGNERS, TRUST, from_folder
@@ -77,7 +78,7 @@ def init(repo: Repo, request: Request) -> Adoption:
     # The guard would find no file there, and so see no loss in a deletion.
     if root.startswith("\\\\"):
         raise CasanError(f"{root} is on a network share.", "Clone it to a local drive, or run casan in WSL 2.")
-    signers.refuse_linked_policy(root)
+    unlinked(root, POLICY_FOLDER)
     committed = committed_policy(repo, repo.resolve("HEAD"))
     is_first = committed is None or not is_adopted(repo)
     if is_first and repo.text("ls-files", "-t", "--", _CONFIG_PATH).startswith("S"):

@@ -11,7 +11,7 @@ from casan_git.evidence import signing
 from casan_git.evidence.keys import local_key
 from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError, UsageError
-from casan_git.model.files import write_file
+from casan_git.model.files import unlinked, write_file
 from casan_git.model.places import POLICY_FOLDER, home
 from casan_git.model.times import now
 from casan_git.policy.document import decode
@@ -112,14 +112,9 @@ def working_signers(repo: Repo) -> Sequence[Signer]:
     return Policy({SIGNERS: working_files(repo).get(SIGNERS, b"")}).signers
 
 
-def refuse_linked_policy(root: str) -> None:
-    if os.path.islink(os.path.join(root, POLICY_FOLDER)):
-        raise CasanError(f"{POLICY_FOLDER} is a symbolic link.", "Replace it with a real folder.")
-
-
 def _write(repo: Repo, name: str, content: bytes) -> None:
     """Until a policy is committed, what casan's own commands write is in force at once."""
-    refuse_linked_policy(repo.work_tree())
+    unlinked(repo.work_tree(), POLICY_FOLDER)
     write_file(os.path.join(repo.work_tree(), POLICY_FOLDER, name), content)
     if committed_policy(repo, repo.resolve("HEAD")) is None:
         write_file(repo.state(ADOPTED, name), content)

@@ -71,7 +71,11 @@ class Repo:
         found = self.call(*_FACTS)
         if b"not a git repository" in found.stderr:
             raise NotARepositoryError(f"{self._cwd} is not in a git repository.", "Run casan inside one.")
-        return os.fsdecode(_output(found)).split("\n")
+        lines = os.fsdecode(_output(found)).split("\n")
+        if lines[2] not in ("sha1", "sha256"):
+            # A path holds a line break, and rev-parse cannot end its answers with anything else.
+            lines = [self.text(*_FACTS[:2], fact) for fact in _FACTS[2:]]
+        return lines
 
     def __enter__(self) -> Self:
         return self

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from casan_git.model.errors import CasanError
+
 if sys.platform == "win32":
     from casan_git.model.windows import lock, replace
 else:
@@ -17,6 +19,14 @@ DRAFT_ENDING = "." + "[0-9a-f]" * 12 + ".tmp"
 def read_file(path: str) -> bytes:
     with open(path, "rb") as stream:
         return stream.read()
+
+
+def unlinked(folder: str, name: str) -> str:
+    """The path of `name` below `folder`. A checkout's links must not lead a read or a write anywhere else."""
+    path = os.path.normpath(os.path.join(os.path.realpath(folder), name))
+    if os.path.realpath(path) != path:
+        raise CasanError(f"{name} is, or lies behind, a symbolic link.", "Put the file or folder itself there.")
+    return path
 
 
 def draft_of(path: str, prefix: str = "") -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from casan_git.commits.in_force import head_policy, working_files
 from casan_git.git.repo import Repo
+from casan_git.model.files import unlinked
 from casan_git.model.places import POLICY_FOLDER
 from casan_git.model.times import now
 from casan_git.policy.document import Node, read_path
@@ -97,7 +98,7 @@ def _entries(root: str, kind: str) -> Iterator[Node]:
     folder = os.path.join(root, FOLDER)
     for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
         if name.lower() in (f"{kind}.yml", f"{kind}.yaml"):
-            document = read_path(os.path.join(folder, name), f"{FOLDER}/{name}")
+            document = read_path(unlinked(root, f"{FOLDER}/{name}"), f"{FOLDER}/{name}")
             if isinstance(document.value, dict):
                 document = document.table(kind, "version", "description")[kind]
             yield from document.items()

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from casan_git.commits.in_force import head_policy
 from casan_git.detect.redact import redact
 from casan_git.git.repo import Repo
-from casan_git.model.errors import CasanError, UsageError
-from casan_git.model.files import locked, read_file, write_file
+from casan_git.model.errors import UsageError
+from casan_git.model.files import locked, read_file, unlinked, write_file
 from casan_git.model.places import POLICY_FOLDER
 from casan_git.policy.document import MAX_BYTES, decode, too_large
 
@@ -67,9 +67,7 @@ def as_markdown(lessons: Sequence[Lesson]) -> str:
 
 
 def _content(repo: Repo) -> bytes:
-    path = os.path.join(repo.work_tree(), PATH)
-    if os.path.islink(path) or os.path.islink(os.path.dirname(path)):
-        raise CasanError(f"{PATH} is, or lies behind, a symbolic link.", "Put the file itself there.")
+    path = unlinked(repo.work_tree(), PATH)
     if not os.path.exists(path):
         return b""
     if os.path.getsize(path) > MAX_BYTES:

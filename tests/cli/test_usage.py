@@ -32,3 +32,29 @@ def test_a_closed_stream_leaves_the_exit_code_as_it_is(repo, closed):
     repo.commit({"app.py": token()})
     ran = repo.run("sh", "-c", f"casan version {closed} && casan audit {closed}")
     assert (ran.code, ran.err) == (2, "")
+
+
+@pytest.mark.parametrize(
+    ("link", "target", "command"),
+    [
+        (".casan/ontology/objects.yml", "objects.yml", ["ontology", "view"]),
+        (".casan/ontology", "", ["ontology", "view"]),
+        (".casan/regression/case.yml", "objects.yml", ["regression"]),
+        (".casan/regression", "", ["regression", "--save", "case"]),
+        (".casan/lab", "", ["lab", "validate"]),
+    ],
+)
+def test_a_checkouts_link_leads_no_read_or_write_elsewhere(repo, home, link, target, command):
+    (outside := home / "private").mkdir()
+    (outside / "objects.yml").write_text("confidential words")
+    (repo.path / link).parent.mkdir(parents=True)
+    (repo.path / link).symlink_to(outside / target)
+    ran = repo.casan(*command)
+    assert (ran.code, "symbolic link" in ran.text, "confidential" in ran.text) == (2, True, False)
+    assert [path.name for path in outside.iterdir()] == ["objects.yml"]
+
+
+def test_a_repository_may_have_a_line_break_in_its_path(repo, tmp_path):
+    odd = repo.clone(tmp_path / "two\nlines")
+    odd.commit({"src/keys.py": token()})
+    assert odd.audit(cwd="src").places("A2") == [("src/keys.py", 1)]

@@ -14,6 +14,7 @@ from casan_git.commits.in_force import working_files
 from casan_git.commits.request import Request
 from casan_git.git.repo import Repo
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, CasanError, NotARepositoryError
+from casan_git.model.files import unlinked
 from casan_git.model.places import POLICY_FOLDER
 from casan_git.policy.files import PolicyFiles
 from casan_git.review.regression.replay import replay
@@ -50,7 +51,7 @@ def run(args: Namespace) -> int:
             raise
         return _replay(args.folder, {}, args.json)
     with repo:
-        folder = args.folder or os.path.relpath(os.path.join(repo.work_tree(), POLICY_FOLDER, "regression"))
+        folder = args.folder or os.path.relpath(unlinked(repo.work_tree(), f"{POLICY_FOLDER}/regression"))
         if args.save is not None:
             return _save(repo, folder, args)
         return _replay(folder, working_files(repo), args.json)

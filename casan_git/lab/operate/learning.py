@@ -1,7 +1,6 @@
 """From a candidate skill to a promoted one: preserved evidence, a replay in a fresh guest, verification, a person."""
 
 import json
-import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -27,7 +26,7 @@ from casan_git.lab.policy import DENY, decide, read_policy
 from casan_git.lab.resolve import Plan, resolve
 from casan_git.lab.verify import Verified, find_run, verify_run
 from casan_git.model.errors import CasanError, UsageError
-from casan_git.model.files import write_file
+from casan_git.model.files import unlinked, write_file
 from casan_git.policy.document import Node
 
 SWITCH = f"A person turns it on by committing `learning: true` in {PROJECT_FOLDER}/operators.yaml."
@@ -147,7 +146,7 @@ def promote(repo: Repo, candidate: Candidate, approved: bool, key: str | None, k
     decision = decide(read_policy(committed_library(repo)), "learning", approval)
     record_decisions(repo, signer, f"promote {candidate.label}", [decision])
     path = f"{PROJECT_FOLDER}/{SKILLS}/{skill.name}.yaml"
-    write_file(os.path.join(repo.root, path), yaml.safe_dump(skill.document(), sort_keys=False, encoding="utf-8"))
+    write_file(unlinked(repo.root, path), yaml.safe_dump(skill.document(), sort_keys=False, encoding="utf-8"))
     return path
 
 

@@ -9,6 +9,7 @@ from casan_git.audit.engine import Engine, Options
 from casan_git.audit.examples import SCENE, read_scene, unmet
 from casan_git.audit.tally import audit_change
 from casan_git.model.errors import CasanError
+from casan_git.model.files import unlinked
 from casan_git.model.finding import Finding
 from casan_git.model.verdict import Verdict
 from casan_git.policy.document import Node, read_path
@@ -78,7 +79,10 @@ def _case_files(path: str) -> list[str]:
     if not os.path.isdir(path):
         return [path] if os.path.exists(path) else []
     found = (os.path.join(folder, name) for folder, _, names in os.walk(path, onerror=stop) for name in names)
-    return sorted(name for name in found if name.lower().endswith(_ENDINGS))
+    files = sorted(name for name in found if name.lower().endswith(_ENDINGS))
+    for name in files:
+        unlinked(path, os.path.relpath(name, path))
+    return files
 
 
 def _cases(root: Node) -> list[Node]:
