@@ -6,24 +6,37 @@ import sys
 from binascii import crc32
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cache
 from typing import TypeVar, cast
 
-from casan_git import __version__
 from casan_git.model.files import read_file, write_file
 from casan_git.model.places import bundled, home
 
 T = TypeVar("T")
 
-_FORMAT = 3
 _SLOTS = 251
 
 
 def cached(kind: str, source: bytes, build: Callable[[], T], refresh: bool = False) -> T:
-    """`build()`, which returns plain data that depends on `source` alone.
+    """`build()`, which returns plain data that depends on `source` and casan's own code alone."""
+    return _kept(kind, _release() + source, build, refresh)
 
-    An entry holds its whole source, so no other content can stand in for it. Slots bound the folder's size.
-    """
-    stamp = f"{__version__} {_FORMAT} {sys.implementation.cache_tag} {len(source)}\n".encode()
+
+@cache
+def _release() -> bytes:
+    """Two commits of casan may share a version number. An installation is hashed once, and known again by its times."""
+
+    def digest() -> bytes:
+        from casan_git.policy.running import running_digest
+
+        return running_digest().encode()
+
+    return _kept("release", marshal.dumps(_states(os.path.dirname(__file__), ".py"), 2), digest)
+
+
+def _kept(kind: str, source: bytes, build: Callable[[], T], refresh: bool = False) -> T:
+    """An entry holds its whole source, so no other content can stand in for it. Slots bound the folder's size."""
+    stamp = f"{sys.implementation.cache_tag} {len(source)}\n".encode()
     path = home("cache", f"{kind}-{crc32(source, crc32(stamp)) % _SLOTS}")
     with suppress(OSError, EOFError, ValueError, TypeError):
         entry = b"" if refresh else read_file(path)
@@ -37,7 +50,7 @@ def cached(kind: str, source: bytes, build: Callable[[], T], refresh: bool = Fal
 
 def shipped_files(folder: str) -> dict[str, bytes]:
     """The YAML files of one of casan's own data folders."""
-    return {entry.name: read_file(entry.path) for entry in _shipped(folder)}
+    return {entry.name: read_file(entry.path) for entry in _entries(bundled(folder), ".yaml")}
 
 
 def cached_from_shipped(kind: str, folder: str, more: bytes, build: Callable[[Mapping[str, bytes]], T]) -> T:
@@ -47,11 +60,14 @@ def cached_from_shipped(kind: str, folder: str, more: bytes, build: Callable[[Ma
         files = shipped_files(folder)
         return cached(kind, marshal.dumps((files, more), 2), lambda: build(files))
 
-    found = {entry.path: entry.stat() for entry in _shipped(folder)}
-    states = [(path, one.st_size, one.st_mtime_ns, one.st_ctime_ns) for path, one in found.items()]
     # Version 2 writes no back-references, so equal values give equal bytes.
-    return cached(kind + "-installed", marshal.dumps((states, more), 2), by_content)
+    return cached(kind + "-installed", marshal.dumps((_states(bundled(folder), ".yaml"), more), 2), by_content)
 
 
-def _shipped(folder: str) -> "list[os.DirEntry[str]]":
-    return sorted((entry for entry in os.scandir(bundled(folder)) if entry.name.endswith(".yaml")), key=os.fspath)
+def _states(folder: str, ending: str) -> list[tuple[str, int, int, int]]:
+    found = {entry.path: entry.stat() for entry in _entries(folder, ending)}
+    return [(path, one.st_size, one.st_mtime_ns, one.st_ctime_ns) for path, one in found.items()]
+
+
+def _entries(folder: str, ending: str) -> "list[os.DirEntry[str]]":
+    return sorted((entry for entry in os.scandir(folder) if entry.name.endswith(ending)), key=os.fspath)

@@ -18,6 +18,8 @@ casan explain --json -- rm -rf build
 casan explain - < script.sh
 """
 _MAX_SHOWN = 40
+_MAX_BYTES = 4 << 20
+"""Far past the longest command that the guard reads, so what is cut here is never allowed."""
 
 
 def parser() -> Parser:
@@ -31,7 +33,7 @@ def parser() -> Parser:
 def run(args: Namespace) -> int:
     command = args.command[0] if len(args.command) == 1 else shlex.join(args.command)
     if command == "-":
-        command = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+        command = sys.stdin.buffer.read(_MAX_BYTES).decode("utf-8-sig", errors="replace")
     explained = explain(command, ".", args.powershell, args.after_credential)
     code = EXIT_PASS if explained.decision.action == "allow" else EXIT_FAIL
     if args.json:
