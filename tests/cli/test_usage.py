@@ -58,3 +58,11 @@ def test_a_repository_may_have_a_line_break_in_its_path(repo, tmp_path):
     odd = repo.clone(tmp_path / "two\nlines")
     odd.commit({"src/keys.py": token()})
     assert odd.audit(cwd="src").places("A2") == [("src/keys.py", 1)]
+
+
+@pytest.mark.parametrize(
+    ("line", "said"), [("audit --json > /dev/full", "No space"), ("explain - < /dev/zero", "longer than")]
+)
+def test_a_full_output_or_an_endless_input_is_a_plain_refusal(repo, line, said):
+    ran = repo.run("sh", "-c", f"casan {line}")
+    assert (ran.code, said in ran.text, "Traceback" in ran.err) == (2, True, False)

@@ -18,8 +18,10 @@ def report_error(error: CasanError, arguments: Sequence[str]) -> int:
     print("casan: " + f"\n{_INDENT}".join(lines), file=sys.stderr)
     words = [word.lower() for word in arguments]
     if {"--json", "--format=json"} & set(words) or ("--format", "json") in pairwise(words):
-        print_json({"exitCode": error.exit_code, "verdict": "ERROR", "error": cause, "fix": fix, "rules": []})
-        sys.stdout.flush()
+        # The error may be that standard output is on a full disk.
+        with suppress(OSError):
+            print_json({"exitCode": error.exit_code, "verdict": "ERROR", "error": cause, "fix": fix, "rules": []})
+            sys.stdout.flush()
     return error.exit_code
 
 
