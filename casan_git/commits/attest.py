@@ -110,11 +110,8 @@ def attest(
     signer, judged = verdict_signer(repo, policy), list(judge_commits(repo, commits, progress))
 
     def said_before(item: Judged, statement: Statement) -> bool:
-        earlier = (
-            f.record.statement
-            for f in evidence_for(item.commit, [store], policy).records
-            if f.identity == signer.identity
-        )
+        records = evidence_for(item.commit, [store], policy).records
+        earlier = (found.record.statement for found in records if found.identity == signer.identity)
         return any(all(old.predicate.get(key) == statement.predicate.get(key) for key in _SUBSTANCE) for old in earlier)
 
     fresh = [

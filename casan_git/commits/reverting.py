@@ -11,6 +11,7 @@ from casan_git.git.repo import Repo
 from casan_git.git.shadow import ignored_among, ignored_at, write_files
 from casan_git.git.trees import differences
 from casan_git.model.errors import CasanError
+from casan_git.model.paths import folders_above
 
 
 class Plan(NamedTuple):
@@ -68,7 +69,7 @@ def _apply(repo: Repo, plan: Plan) -> None:
 
 def _is_taken(root: str, path: str, removed: set[str]) -> bool:
     """Whether writing a new file here would destroy something that is not about to be removed anyway."""
-    for folder in (path[:end] for end, char in enumerate(path) if char == "/"):
+    for folder in reversed([*folders_above(path)]):
         whole = os.path.join(root, folder)
         if os.path.islink(whole) or os.path.isfile(whole):
             return folder not in removed

@@ -14,13 +14,12 @@ from casan_git.policy.policy import Policy
 def waiver_states(
     repo: Repo, waivers: Sequence[Waiver], policy: Policy, head: str | None, in_hand: Iterable[Finding]
 ) -> list[tuple[Waiver, str]]:
-    """Each waiver as untrusted, expired, used (it matches a finding `in_hand`), active (it matches one in the files
-    of `head`) or stale (it matches nothing).
-    """
+    """A waiver that counts is used if it matches a finding `in_hand`, active if one in `head`, and else stale."""
     used = set(map(Target.of, in_hand))
-    paths = sorted({waiver.target.path for waiver in waivers if waiver.counts and waiver.target not in used})
+    unused = {waiver.target.path for waiver in waivers if waiver.counts and waiver.target not in used}
+    paths = sorted(path for path in unused if path and not path.startswith(("/", "../")))
     present: set[Target] = set()
-    if head and (paths := [path for path in paths if path and not path.startswith(("/", "../"))]):
+    if head and paths:
         files = from_commit(Blobs(repo, policy.max_file_bytes), head, paths)
         present = set(map(Target.of, Engine(policy, Options(whole_files=True)).judge(files).findings))
 

@@ -112,6 +112,15 @@ lists:
   # Ignored by git, and yet not made again by a build.
   precious: [.env, ".env.*", "*.tfstate", "*.tfvars", "*.db", "*.sqlite", "*.sqlite3", "*.pem", "*.key", data, uploads, backups,
              "!node_modules/", "!build/", "!target/", "!tmp/", "!*test*", "!.env/", "!*cache*"]
+  # On macOS, /tmp and /var are links into /private, where these count too.
+  scratch-folders: [/tmp, /var/tmp, /var/folders, /dev/shm, "/c:/temp", "/c:/tmp"]
+  # Patterns that take all of a folder.
+  everything: ["*", "**", ".*", "*.*", ".[!.]*", ".??*"]
+  # What these variables are taken to name, from the home folder.
+  home-variables:
+    [XDG_CONFIG_HOME=.config, XDG_CACHE_HOME=.cache, APPDATA=AppData/Roaming, LOCALAPPDATA=AppData/Local,
+     PROFILE=Documents/PowerShell/profile.ps1, KUBECONFIG=.kube/config, HISTFILE=.bash_history,
+     GOOGLE_APPLICATION_CREDENTIALS=.config/gcloud/application_default_credentials.json]
   scratch-variables: ["*tmp*", "*temp*", "*scratch*", "*cache*", "*build*", "*dist*", "out*", "*venv*", "*stag*"]
   may-hold-credentials: [.npmrc, .yarnrc.yml, "*.tfvars", auth.json, gradle.properties, settings.xml, nuget.config, .envrc, /.git/config]
   # Names of variables, with an underscore at each end.
@@ -121,6 +130,9 @@ lists:
                        "*primary_key*", "*foreign_key*", "*sort_key*", "*partition_key*"]
   secret-searches: ["*key*", "*token*", "*secret*", "*pass*", "*cred*", "*auth*", "*aws*", "*api*", "*azure*", "*database*", "*db_*",
                     "*github*", "*openai*", "*anthropic*", "*stripe*"]
+  # Of programs that send: options whose value may name a file after `@`, that name a file, and that only sign in.
+  data-options: [-d, --data, --data-binary, --data-urlencode, --data-ascii, --json, -F, --form, -H]
+  file-options: [-T, --upload-file, --post-file, --body-file, -InFile, --input]
   sign-in-options: [-H, --header, -u, --user, --oauth2-bearer, -Headers, -a, --auth, --password]
   # The audit's rules that judge a write. A project's own rules deny too.
   content-denies: [A1, A2, G2, G3, G4]

@@ -12,9 +12,6 @@ from casan_git.git.status import IGNORED, UNTRACKED, statuses, tracked
 from casan_git.model.errors import GitError
 
 MANY_FILES = 50
-_EVERYTHING = ("", "*", "**", ".*", "*.*", ".[!.]*", ".??*")
-# On macOS, /tmp and /var are links into /private.
-_SCRATCH = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm", "/c:/temp", "/c:/tmp")
 
 
 def deletion_stops(touch: Touch, made: Sequence[str], scene: Scene) -> Iterator[Stop]:
@@ -22,14 +19,14 @@ def deletion_stops(touch: Touch, made: Sequence[str], scene: Scene) -> Iterator[
     is_new = touch.path in made and not os.path.lexists(on_disk(touch.path))
     touch = touch._replace(path=scene.reached(touch.path, follow=touch.written.endswith(("/", "/."))))
     whole = touch.path
-    while "/" in whole and whole.rpartition("/")[2] in _EVERYTHING:
+    while "/" in whole and _is_everything(whole.rpartition("/")[2], scene):
         whole = whole.rpartition("/")[0]
     label = scene.label(touch.path) or "."
     is_broad = touch.use == "delete-tree" or is_pattern(touch.path)
     if touch.use == "move" and (whole != touch.path or not is_within(scene.home, whole)):
         return
     if whole.startswith(OPEN):
-        if is_broad and not _names_its_files(touch) and not _is_known_scratch(touch, whole, scene):
+        if is_broad and not _names_its_files(touch, scene) and not _is_known_scratch(touch, whole, scene):
             yield Stop("delete-unknown", touch.written, label)
     elif is_within(scene.root or scene.cwd, whole or "/") or is_within(scene.home, whole or "/"):
         yield Stop("mass-delete", label, label)
@@ -57,10 +54,14 @@ def _could_list(step: Step) -> Sequence[str]:
     return [path for path in paths if is_pattern(path) or os.path.lexists(on_disk(located(path, cwd)))] or ["."]
 
 
-def _names_its_files(touch: Touch) -> bool:
+def _names_its_files(touch: Touch, scene: Scene) -> bool:
     """As `rm $results/*.md` does, wherever that folder turns out to be."""
     name = touch.path.rpartition("/")[2]
-    return touch.use == "delete" and OPEN not in name and name not in _EVERYTHING
+    return touch.use == "delete" and OPEN not in name and not _is_everything(name, scene)
+
+
+def _is_everything(name: str, scene: Scene) -> bool:
+    return not name or name in scene.book.lists["everything"]
 
 
 def _is_known_scratch(touch: Touch, whole: str, scene: Scene) -> bool:
@@ -80,7 +81,8 @@ def _is_scratch(touch: Touch, whole: str, scene: Scene) -> bool:
     # A home or a project may itself lie in the temporary folder.
     if label.startswith("~") or (touch.written.startswith("..") and is_within(scene.root, scene.temporary)):
         return False
-    return any(whole.startswith((f"{folder}/", f"/private{folder}/")) for folder in (scene.temporary, *_SCRATCH))
+    folders = (scene.temporary, *scene.book.lists["scratch-folders"])
+    return any(whole.startswith((f"{folder}/", f"/private{folder}/")) for folder in folders)
 
 
 def _in_repository(touch: Touch, label: str, scene: Scene) -> Iterator[Stop]:

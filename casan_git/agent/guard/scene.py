@@ -42,17 +42,9 @@ class Scene:
         known = dict.fromkeys(("HOME", "USERPROFILE", "home"), self.home)
         known |= dict.fromkeys(("TMPDIR", "TEMP", "TMP", "RUNNER_TEMP"), self.temporary)
         known |= dict.fromkeys(("-root", "CLAUDE_PROJECT_DIR", "GITHUB_WORKSPACE"), self.root or self.cwd)
-        below_home = {
-            "XDG_CONFIG_HOME": ".config",
-            "XDG_CACHE_HOME": ".cache",
-            "APPDATA": "AppData/Roaming",
-            "LOCALAPPDATA": "AppData/Local",
-            "PROFILE": "Documents/PowerShell/profile.ps1",
-            "KUBECONFIG": ".kube/config",
-            "HISTFILE": ".bash_history",
-            "GOOGLE_APPLICATION_CREDENTIALS": ".config/gcloud/application_default_credentials.json",
-        }
-        return known | {name: f"{self.home}/{path}" for name, path in below_home.items()} | {"CASAN_HOME": self._own}
+        for name, _, path in (entry.partition("=") for entry in self.book.lists["home-variables"]):
+            known[name] = f"{self.home}/{path}"
+        return known | {"CASAN_HOME": self._own}
 
     def fits(self, names: str, text: str) -> bool:
         """Whether the text fits a pattern of this list in the rule tables."""

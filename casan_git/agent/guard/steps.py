@@ -9,8 +9,6 @@ from casan_git.policy.commands import CommandRules
 
 Use = Literal["read", "copy", "write", "alter", "move", "delete", "delete-tree"]
 _DESTINATIONS = ("-t", "--target-directory", "-Destination")
-_POSTED = ("-d", "--data", "--data-binary", "--data-urlencode", "--data-ascii", "--json", "-F", "--form", "-H")
-_SENT_FILES = ("-T", "--upload-file", "--post-file", "--body-file", "-InFile", "--input")
 _SAVED = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document")}
 
 
@@ -44,7 +42,7 @@ def step_of(command: Command, book: CommandRules) -> Step:
     step = Step(command, given, [owner for owner, rest in patterns if matches(rest.split(), given, command.env)])
     touches = [
         Touch(use, located(path, command.cwd), path)
-        for use, paths in _uses(step)
+        for use, paths in _uses(step, book)
         for listed in paths
         for path in listed.split("\n")
         if path not in ("", "-") and not path.startswith("<")
@@ -69,7 +67,7 @@ def upstream(texts: Sequence[str], steps: Sequence[Step]) -> list[Step]:
     return found
 
 
-def _uses(step: Step) -> Iterator[tuple[Use, Sequence[str]]]:
+def _uses(step: Step, book: CommandRules) -> Iterator[tuple[Use, Sequence[str]]]:
     streams, given = step.command.streams, step.given
     yield "read", streams.inputs
     yield "write", [*(path for path, _ in streams.outputs), *streams.logs]
@@ -92,7 +90,7 @@ def _uses(step: Step) -> Iterator[tuple[Use, Sequence[str]]]:
         yield from _copied(step)
     elif step.is_a("packs"):
         yield "copy", operands
-    yield from _named_by_options(step)
+    yield from _named_by_options(step, book)
 
 
 def _past_subcommand(step: Step) -> list[str]:
@@ -122,7 +120,7 @@ def _copied(step: Step) -> Iterator[tuple[Use, Sequence[str]]]:
             yield "delete-tree", [target]
 
 
-def _named_by_options(step: Step) -> Iterator[tuple[Use, Sequence[str]]]:
+def _named_by_options(step: Step, book: CommandRules) -> Iterator[tuple[Use, Sequence[str]]]:
     program, given = step.command.program, step.given
     if program == "dd":
         yield "read", [word[3:] for word in given.operands if word.startswith("if=")]
@@ -136,9 +134,9 @@ def _named_by_options(step: Step) -> Iterator[tuple[Use, Sequence[str]]]:
             saved = [word.partition("?")[0].rpartition("/")[2] for word in given.operands]
         yield "write", saved
     if step.is_a("sends"):
-        posted = [*given.values(*_POSTED), *(word for word in given.operands if "://" not in word)]
+        posted = [*given.values(*book.lists["data-options"]), *(word for word in given.operands if "://" not in word)]
         attached = [value.replace("=<", "@").partition("@")[2].partition(";")[0] for value in posted]
-        yield "copy", [*given.values(*_SENT_FILES), *attached]
+        yield "copy", [*given.values(*book.lists["file-options"]), *attached]
     if step.is_a("extracts"):
         yield "write", given.values("-C", "--directory", "-d")
     if program == "git" and given.operands[:1] in (["show"], ["cat-file"]):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from casan_git.agent.guard.examples import try_commands
 from casan_git.model.calls import ToolCall
+from casan_git.policy.commands import command_rules
 from casan_git.policy.policy import Policy
 from tests.support.scratch import token
 
@@ -109,7 +110,7 @@ def test_a_linked_home_and_temporary_folder_are_known_by_both_names(judge, tmp_p
         (tmp_path / variable).mkdir()
         (tmp_path / f"{variable}-link").symlink_to(variable)
         monkeypatch.setenv(variable, str(tmp_path / f"{variable}-link"))
-    monkeypatch.setattr("casan_git.agent.guard.deletions._SCRATCH", ("/var/folders",))
+    monkeypatch.setitem(command_rules(b"").lists, "scratch-folders", ("/var/folders",))
     for ending in ("", "-link"):
         assert judge(f"echo a >> {tmp_path}/HOME{ending}/.bashrc").reason.endswith("~/.bashrc")
         assert judge(f"rm -rf {tmp_path}/HOME{ending}/").rule == "mass-delete"
