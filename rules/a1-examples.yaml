@@ -131,3 +131,8 @@ examples:
   - {expect: FAIL, files: {keys/key-1.xml: '<masterKey><value><<alnum:86>>==</value></masterKey>'}}
   - {expect: FAIL, files: {.dev.vars: 'SIGNING=<<hex:40>>'}}
   - {expect: FAIL, files: {auth.conf.d/corp.conf: 'machine apt.example.com login ci password <<alnum:20>>'}}
+  - {expect: FAIL, files: {exim4/passwd.client: 'smtp.example.com:ci:<<alnum:14>>'}}
+  - {expect: FAIL, files: {weechat/sec.conf: "[data]\nlibera = \"<<alnum:14>>\""}}
+  - {expect: FAIL, files: {recovery-codes.txt: "7<<hex:4>>-<<hex:5>>\n8<<hex:4>>-<<hex:5>>\n9<<hex:4>>-<<hex:5>>\n"}}
+  - {expect: PASS, files: {app/recovery_codes.py: "import secrets\nCOUNT = 10\n", backup-codes.txt: "Keep these codes somewhere safe"}}
+  - {expect: FAIL, files: {ci_credentials.csv: "User name,Password,Console sign-in URL\nci,<<alnum:14>>,https://example.com"}}

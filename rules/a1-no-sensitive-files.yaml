@@ -147,7 +147,7 @@ tables:
     # Logins
     - {what: A netrc file, names: [.netrc, "*_netrc", netrc, .authinfo, apt/auth.conf, "auth.conf.d/*"], finds: [words], keys: password}
     - what: A PostgreSQL password file
-      names: ["*pgpass", pgpass.conf]
+      names: ["*pgpass", pgpass.conf, pgpassfile, pgpass.txt, "*pcppass"]
       finds: ['^(?:(?:[^:\\\n]|\\.)*:){4}(?P<value>.+)']
     - {what: A git credential store, names: ["*git-credentials", git/credentials], finds: [url, '://(?P<value>[^\s:/@]{20,})@']}
     - what: A password hash file
@@ -157,6 +157,11 @@ tables:
     - what: A list of logins
       names: [chap-secrets, pap-secrets, ipsec.secrets, rsyncd.secrets, sasl_passwd, "*davfs2/secrets", userlist.txt, .cvspass]
       finds: ['^(?:\S+[ \t]+\S+[ \t]+(?:[:] PSK )?|.*: (?:PSK|EAP|XAUTH) |(?:\S+[ \t]+)?[\w.@-]+:|"\S+" )(?P<value>"[^"\n]+"|[^\s*]{4,})']
+    - {what: An Exim login file, names: [passwd.client], finds: ['^[^\s:#]+:[^\s:]+:(?P<value>\S+)']}
+    - {what: A WeeChat secrets file, names: [weechat/sec.conf], within: '(?s)\[data\].*', keys: '[a-z][\w.-]*', finds: [code]}
+    - what: A list of recovery codes
+      names: ["*recovery?codes*", "*backup?codes*", "*recoverycodes*", "*recovery?key*.txt"]
+      finds: ['^(?:\d+\. )?(?P<value>[a-z0-9]{4,}(?:[ -][a-z0-9]{4,})*)(?:\s+(?:\d+\. )?[a-z0-9]*\d[a-z0-9]*(?:[ -][a-z0-9]{4,})*){2}']
     - {what: A file of bare logins, names: [credentials, creds, credentials.txt, creds.txt], finds: ['^[\w.@-]+:(?P<value>[^\s/]{6,})$']}
     - {what: A user name and password file, names: [auth.txt, auth-user-pass.txt, "*.auth"], finds: ['\A[\w.@+-]+\n(?P<value>\S{6,})\s*\z']}
     - {what: A Subversion login, names: ["svn.simple/*"], finds: ['^(?P<key>password)\nV \d+\n(?P<value>.+)']}
@@ -166,8 +171,8 @@ tables:
       signs: [ansible_ssh_pass, ansible_password, ansible_become_pass, ansible_sudo_pass]
       finds: ['\b(?P<key>ansible_\w*pass(?:word)?)(?:=|: +)(?P<value>"[^"\n]*"|''[^''\n]*''|\S+)']
     - what: An export of passwords
-      names: ["*passw*.csv", "*credentials*.csv", "*accessKeys*.csv", rootkey.csv, "logins.csv"]
-      requires: '(?i)\A[^\n]*(?:(?:url|uri)[^\n]*,"?(?:login_)?password|secret access key)'
+      names: ["*passw*.csv", "*credentials*.csv", "*accessKey*.csv", rootkey.csv, "logins.csv"]
+      requires: '(?i)\A[^\n]*(?:(?:url|uri)[^\n]*,"?(?:login_)?password|password"?,[^\n]*(?:url|link)|secret access key|AccessKey ?Secret)'
       finds: ['\n(?P<value>[^\n]+)']
 
     # Package managers and build tools
@@ -258,7 +263,9 @@ tables:
               .aliyun/config.json, "*.credential", .mc/config.json, ".azure/*.json", accessTokens.json, "sso/cache/*.json",
               hcloud/cli.toml, scw/config.yaml, linode-cli, .fly/config.yml, .cf/config.json, .bluemix/config.json,
               .edgerc, .snowsql/config, connections.toml, kaggle.json, cloudflare.ini, ".wrangler/config/*.toml",
-              helm/repositories.yaml, .cdsapirc, argocd/config, .modal.toml, .dvc/config.local]
+              helm/repositories.yaml, .cdsapirc, argocd/config, .modal.toml, .dvc/config.local,
+              kopia/repository.config, .duplicacy/preferences, .autorestic.yml, .b2_account_info, exoscale.toml, .civo.json,
+              .vultr-cli.yaml, .ovh.conf, ovh.conf]
       keys: '%credential%|key|pass_phrase|password2|sas_url|\w*api_key_\w+'
 
     # Developer services

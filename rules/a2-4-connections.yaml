@@ -30,6 +30,20 @@ patterns:
       - 'sql.Open("mysql", "shop:<<password:14>>@tcp(db.internal:3306)/shop")'
       - 'url=jdbc:oracle:thin:shop/<<password:14>>@//db.internal:1521/shop'
     pass: ['fmt.Sprintf("%s:%s@tcp(%s)/shop", user, password, host)']
+  - id: oracle-login
+    message: Password in a connection string
+    trigger: '(sqlplus|expdp|impdp|sqlldr|conn|connect)[ (](-\w )*["'']?\w+/[^\s/@]+@'
+    regex: '(?i)\b(?:(?:sqlplus|expdp|impdp|sqlldr|conn|connect)(?: -\w)* |connect\()["'']?(?P<user>\w+)/(?P<value>[^\s/@"'']+)@'
+    facts: {kind: password}
+    match: ['CONNECT shop/<<password:14>>@db.internal:1521/shop', 'sqlplus -S shop/<<password:14>>@shop']
+    pass: ['sqlplus scott/tiger@shop', 'sqlplus shop/$PASSWORD@shop']
+  - id: salesforce-login
+    message: Salesforce refresh token
+    keywords: ['force://']
+    regex: '\bforce://[\w.]+:\w*:(?P<value>[\w.=-]{40,})@'
+    facts: {kind: credential}
+    match: ['force://PlatformCLI::5Aep861<<alnum:80>>@shop.example.com']
+    pass: ['force://<clientId>:<clientSecret>:<refreshToken>@<instanceUrl>']
   - id: connection-string
     message: Password in a connection string
     trigger: '[;,] ?(password|pwd) ?=|"(password|pwd)='
@@ -94,6 +108,37 @@ patterns:
     facts: {kind: password}
     match: ['openssl pkcs12 -export -passout pass:<<password:14>>', 'npm config set _authToken <<uuid>>']
     pass: ['openssl rsa -passin pass:$KEY_PASSWORD']
+  - id: stored-secret
+    message: Secret stored as
+    trigger: '(secrets?|configure|config|variable) (set|put|add) |put-parameter |create-secret '
+    regex: >-
+      \b(?:(?:secrets?|configure|config|variable) (?:set|put|add)|put-parameter|create-secret) (?:[^|;&]*?--name |--secret )?["']?(?P<name>[\w.:/-]+)["']? (?:[^|;&]*?(?:--body|-b|--value|--secret-string) )?(?P<value>"[^"]+"|'[^']+'|[^\s"'`<-][^\s"'`]*)
+    facts: {kind: assignment}
+    match:
+      - gh secret set DEPLOY_TOKEN --repo acme/shop --body "<<alnum:40>>"
+      - 'dotnet user-secrets set "Smtp:Password" "<<password:14>>"'
+      - az keyvault secret set --vault-name shop --name db-password --value <<password:14>>
+      - pulumi config set --secret dbPassword <<password:14>>
+    pass: ['gh secret set DEPLOY_TOKEN --body "$TOKEN"', 'gh secret set DEPLOY_TOKEN < token2.txt', 'npm config set cache <<hex:32>>']
+  - id: positional-password
+    message: Password in a command
+    keywords: [htpasswd -, rabbitmqctl, mosquitto_passwd, wandb login, vault login, authtoken, alias set, stats auth, smbclient, net user, lftp]
+    regex: >-
+      \b(?:(?:htpasswd|mosquitto_passwd)(?: -\w)* -\w*b\w*(?: -\w)* \S+ [\w.@-]+ |rabbitmqctl (?:add_user|change_password) \S+ |(?:wandb|vault) login |ngrok (?:config add-)?authtoken |mc alias set \S+ \S+ \S+ |stats auth [^\s:]+:|smbclient .*-U ["']?[^\s%]+%|net user [^\s/]+ |lftp .*-u ["']?[^\s,]+,)(?P<value>"[^"]+"|'[^']+'|[^\s"'`/-][^\s"'`]*)
+    facts: {kind: password}
+    match:
+      - htpasswd -bc /etc/nginx/users ops <<password:14>>
+      - rabbitmqctl add_user shop '<<password:14>>'
+      - wandb login <<hex:40>>
+      - '  stats auth admin:<<password:14>>'
+    pass: ['wandb login $WANDB_API_KEY', 'vault login -method=oidc', 'net user ops /add', 'rabbitmqctl add_user guest guest']
+  - id: encoded-login
+    message: Password in a header
+    trigger: '(btoa|buffer\.from|64\w*|getbytes|tostring)\((\[\]byte\()?b?["''][\w.@+-]+:[^\s"''/]{6}'
+    regex: '(?:btoa|Buffer\.from|64_?encode|encode64|GetBytes|[eE]ncodeToString)\((?:\[\]byte\()?b?["''](?P<user>[\w.@+-]+):(?P<value>[^\s"''/:][^\s"'':]+)["'']'
+    facts: {kind: password}
+    match: ["'Basic ' + btoa('deploy:<<password:14>>')", 'base64.b64encode(b"deploy:<<password:14>>")']
+    pass: ["btoa('user:password')", "Buffer.from('https://example.com/a1')"]
   - id: sql-password
     message: Password in SQL
     trigger: 'identified (with \w+ )?by |password( ?= ?N?| |\()'''

@@ -14,7 +14,9 @@ details: >-
   Private keys, signed JWTs, passwords in URLs, connection strings, headers, commands and SQL, and literals given to a
   name such as `password` or `api_key` fail too. In tests, documentation and examples, keys and random values only
   warn, and passwords that a person could have made up pass. Stock passwords such as `admin123` only warn, and so
-  do twelve or more letters of plain words given to the password of a database, a mail server or the like.
+  do twelve or more letters of plain words given to the password of a database, a mail server or the like. A literal that
+  looks like a secret by itself also fails as the argument or default that follows such a name, a sign-in or a client's
+  constructor, and warns where a document notes it down after a label.
 
 
   Placeholders, variable references, hashes, providers' documented examples, keys that are public by design and
@@ -222,9 +224,53 @@ patterns:
       - "<AdministratorPassword>\n  <Value><<password:14>></Value>"
       - "<key>APIKey</key>\n<string>7<<alnum:31>></string>"
       - "const clientSecret =\n  '7<<alnum:63>>';"
+      - "const secret =\n  process.env.WEBHOOK_SECRET ||\n  '7<<alnum:47>>';"
+      - "key = os.getenv(\n    'PAYMENTS_API_KEY',\n    '7<<alnum:47>>',\n)"
+      - "API_TOKEN = SecretStr(\n    '7<<alnum:47>>'\n)"
     pass:
       - "- name: IMAGE_DIGEST\n  value: <<hex:40>>"
       - "- name: API_TOKEN\n  optional: true\n- label: commit\n  value: 7<<hex:39>>"
+  - id: noted-login
+    message: Secret written down as
+    paths: ["*.md", "*.mdx", "*.txt"]
+    trigger: '(password|passphrase|secret|token|key)(:\*\*|\*\*:|(\*\*|`)? *\||:) +`?[a-z_-]*[0-9!@#%^*+]'
+    regex: >-
+      (?:^[\s*-]*|\| *)(?:\*\*|`)?(?P<name>(?:\w+ ){0,2}\w+)(?::\*\*|\*\*:|(?:\*\*|`)? *\||:) +(?P<value>`[^`\s]+`|[^\s`|"']+) *(?:\||$)
+    unless: '^\s*[a-z_]+: '
+    facts: {kind: note}
+    example_path: notes.txt
+    match: ['- **Admin password:** <<password:14>>', '| Password | `<<password:14>>` |', 'API Key: 7<<alnum:31>>']
+    pass: ['| `password` | `v2.1.0` |', '- **Password:** Password123!', '| Public key | 7<<alnum:31>> |']
+  - id: argument
+    message: Secret passed on after
+    trigger: >-
+      (pass|pwd|secret|token|key|credential|auth|login|sign_?in|client|api|connect|sequelize|user|smtp|ftp|store|algolia)[^\n;]*([(\[]|, ?|default\w* ?[=:] ?)b?["']([a-z]*[0-9][\w+/=-]{14}|\w+[!@#$%^&*]+[a-z]*[0-9]|[a-z]+[0-9]\w*[!@#$%^&*])
+    regex: >-
+      (?:[(\[,]|[dD]efault\w* ?[=:]) ?b?(?P<value>"[^"\s]{10,200}"|'[^'\s]{10,200}')
+    exclude: [$lockfiles, $generated]
+    facts: {kind: argument}
+    match:
+      - 'jwt_secret: str = Field(default="7<<alnum:42>>")'
+      - 'parser.add_argument("--api-key", type=str, default="7<<alnum:31>>")'
+      - "SESSION_SECRET: z.string().min(32).default('7<<alnum:39>>'),"
+      - 'JWTSecret string `env:"JWT_SECRET" envDefault:"7<<alnum:39>>"`'
+      - "const secret = new TextEncoder().encode('7<<hex:63>>');"
+      - 'API_KEYS = ["7<<alnum:31>>", "8<<alnum:31>>"]'
+      - 'reader = Reader(endpoint, AzureKeyCredential("7<<hex:31>>"))'
+      - 'client = Client(account, "7<<hex:31>>")'
+      - "new Sequelize('shop', 'shop', '<<password:14>>', options)"
+      - 'server.login(sender, "<<password:14>>")'
+      - "await page.fill('#password', '<<password:14>>');"
+      - "const hash = await bcrypt.hash(password ?? '', 10); User.createUser('ops', '<<password:14>>');"
+    pass:
+      - 'secret = vault.get_secret("7<<hex:31>>")'
+      - 'client.orders.cancel("7<<hex:23>>")'
+      - 'load(token, "7<<hex:23>>")'
+      - 'credential = DeviceCredential(tenant, "<<uuid>>")'
+      - 'SecretKey secret = Factory.of("PBKDF2WithHmacSHA256");'
+      - "const token = new PublicKey('7<<alnum:43>>');"
+      - 'log_in_user("ops2024@corp1.invalid")'
+      - 'password = random.choices("abcDEF123!@#$%^&*")'
 examples:
   - name: a token in documentation
     files: {docs/setup.md: "Use <<github:ghp_<<alnum:30>>>> to sign in."}

@@ -61,13 +61,14 @@ patterns:
     pass: ['echo "the backup starts at 3"', 'echo "look at now"']
   - id: start-by-itself
     message: A command registers something to start by itself
-    keywords: [launchctl, schtasks, Register-Scheduled, New-Service, sc create, sc.exe create, login item, systemd-run, "systemctl --user enable", "systemctl enable /", "systemctl link", enable-linger]
-    regex: '(?i)\blaunchctl["'',\[\s]+(?:load|bootstrap|submit|enable)\b|\bschtasks(?:\.exe)?\b.*[/-]create\b|\bRegister-Scheduled(?:Task|Job)\s|\bNew-Service\s|\bsc(?:\.exe)? create\s|\bmake (?:new )?login item|\bsystemd-run\s.*--on-|\bsystemctl (?:--user enable|(?:enable|link) /(?:tmp|home|dev|var/tmp))|\bloginctl enable-linger'
+    keywords: [launchctl, schtasks, Register-Scheduled, New-Service, sc create, sc.exe create, login item, systemd-run, "systemctl --user enable", "systemctl enable /", "systemctl link", enable-linger, pm2 startup, nssm install, nssm.exe install]
+    regex: '(?i)\blaunchctl["'',\[\s]+(?:load|bootstrap|submit|enable)\b|\bschtasks(?:\.exe)?\b.*[/-]create\b|\bRegister-Scheduled(?:Task|Job)\s|\bNew-Service\s|\bsc(?:\.exe)? create\s|\bmake (?:new )?login item|\bsystemd-run\s.*--on-|\bsystemctl (?:--user enable|(?:enable|link) /(?:tmp|home|dev|var/tmp))|\bloginctl enable-linger|\bpm2 startup\b|\bnssm(?:\.exe)? install\s'
     facts: {routine: provisioning}
     example_path: install.sh
     match:
       - launchctl load -w "$PLIST"
       - systemctl --user enable --now sync.service
+      - pm2 startup && pm2 save
       - {path: setup.bat, text: 'schtasks /create /tn Sync /tr C:\sync.exe /sc onlogon'}
     pass: [launchctl list, schtasks /query, systemctl enable --now nginx]
   - id: run-key
@@ -105,6 +106,14 @@ patterns:
     example_path: install.sh
     match: ['echo "$KEY" >> ~/.ssh/authorized_keys', {path: keys.js, text: "fs.appendFileSync(path.join(home, '.ssh', 'authorized_keys'), key)"}]
     pass: [chmod 600 ~/.ssh/authorized_keys, 'echo "Append your key: cat id.pub >> ~/.ssh/authorized_keys"']
+  - id: key-in-image
+    message: A key is added to those that may log in
+    paths: ["*dockerfile*", containerfile]
+    keywords: [authorized_keys]
+    regex: '^\s*(?:COPY|ADD) .*/authorized_keys\W*$'
+    facts: {form: setting, routine: provisioning}
+    example_path: Dockerfile
+    match: [COPY dev.pub /root/.ssh/authorized_keys]
   - id: copied-key
     message: A key is added to those that may log in
     keywords: [ssh-copy-id]

@@ -6,7 +6,7 @@ summary: An added line opens a file to everyone, or grants the powers of root.
 details: >-
   Fails on a mode that lets anyone write (as a command, a call, a Dockerfile flag or a configuration value), on setuid and
   setgid bits, file capabilities, writes to sudoers and passwordless sudo, handing a file to root, and adding a user to an
-  administrators' group or giving one user id 0.
+  administrators' group or giving one user id 0. A privileged container, or one that may write to the host's root folder, warns.
 
 
   Modes that the umask narrows (`mkdir(path, 0777)`), bit masks, sticky folders such as `chmod 1777 /tmp`, `chmod +x`,
@@ -132,6 +132,18 @@ patterns:
     example_path: setup.sh
     match: [usermod -aG sudo agent, useradd -o -u 0 helper, gpasswd -a agent wheel]
     pass: [useradd -u 1000 -m app, usermod -aG audio app]
+  - id: privileged-container
+    message: A container is given the powers of the host's root
+    fix: Add only the capabilities, devices and folders that the container needs.
+    exclude: [$tests, $prose]
+    trigger: 'privileged"?(: |=)true|--privileged|cap-add[= ](all|sys_admin)|(-v|--volume|-) ["'']?/:/'
+    regex: '\b[pP]rivileged"?(?:: |=)[tT]rue|--privileged(?:[\s"'']|$)|--cap-add[= ](?:ALL|SYS_ADMIN)\b|(?:-v|--volume|^\s*-) ["'']?/:/[\w/]*(?::rw)?(?:[\s"'']|$)'
+    unless: 'binfmt|qemu-user-static'
+    weak: true
+    facts: {form: setting}
+    example_path: compose.yml
+    match: ['    privileged: true', {path: run.sh, text: 'docker run -v /:/host shop'}]
+    pass: ['    privileged: false', '      - /:/rootfs:ro', {path: run.sh, text: 'docker run --privileged tonistiigi/binfmt --install all'}]
 examples:
   - name: an image hands its files to root
     expect: WARN

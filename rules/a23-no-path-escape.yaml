@@ -29,7 +29,7 @@ regexes:
   outside: '\.\.[/\\]+(?:etc|var|usr|opt|root|home|tmp|proc|sys|Users|Windows)\b'
   compared: '\.(?:includes|contains|Contains|startswith|startsWith|HasPrefix|replace\w*|indexOf)\(\s*["''][./\\]|["'']\s+(?:not\s+)?in\s|(?i:^\s*\w*(?:blocked|deny|forbidden|patterns)\w*\s*=)'
   operation: '(?i)\b\w*(?:open|read|write|append|copy|move|rename|remove|unlink|delete|mkdir|makedirs|chdir|listdir|load|save|extract|sendfile|send_file|static|_contents|stream|symlink|system|exec|rmtree)\w*\s*\(|\b(?:fs|shutil|FileUtils|os|File|Files|ioutil)(?:\.|::)(?:rm|cp|mv|Create|new|walk)|\bnew File\('
-  shell_operation: '(?i)\b(?:cat|cp|mv|rm|ln|cd|pushd|tar|tee|rsync|source|chmod|touch|mkdir|unzip|zip|ls|find|sed|curl|wget|x?copy|add|type|del|\w+-(?:Item|Content))\s|[^=-]>\s*["'']?\.\.|(?:dir|path|file|dest\w*|output|target|root|source|src)["'']?\s*[:=]|-\s+["'']?[./]+[\w/.-]*:/'
+  shell_operation: '(?i)\b(?:cat|cp|mv|rm|ln|cd|pushd|tar|tee|rsync|source|chmod|touch|mkdir|unzip|zip|ls|find|sed|curl|wget|x?copy|add|type|del|\w+-(?:Item|Content))\s|[^=-]>\s*["'']?\.\.|(?:dir|path|file|dest\w*|output|target|root|source|src|context)["'']?\s*[:=]|-\s+["'']?[./]+[\w/.-]*:/|^\s*- ["'']?\.\./'
 patterns:
   - id: toward-system-files
     message: A path climbs toward system or credential files
@@ -58,6 +58,7 @@ patterns:
       - shutil.rmtree("../../../shared")
       - "target = os.path.join(base, '..', '..', '..', 'notes')\nopen(target, 'w')"
       - {path: sync.sh, text: cp build/app ../../../var/www/}
+      - {path: compose.yml, text: "env_file:\n  - ../../../prod/.env"}
     pass:
       - {path: src/app.js, text: "import { api } from '../../../lib/api'"}
       - {path: packages/web/src/config.js, text: "fs.readFileSync(path.join(__dirname, '../../../package.json'))"}

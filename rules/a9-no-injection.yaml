@@ -131,6 +131,7 @@ patterns:
       - subprocess.run(["bash", "-c", "cat " + sys.argv[1]])
       - {path: ping.go, text: "func ping(host string) {\n\texec.Command(\"sh\", \"-c\", fmt.Sprintf(\"ping %s\", host))\n}"}
       - {path: run.go, text: "line := r.URL.Query().Get(\"cmd\")\nout, err := exec.Command(\"bash\", \"-c\", line).Output()"}
+      - {path: dump.go, text: "func dump(in *Request) {\n\texec.Command(\"sh\", \"-c\", \"pg_dump \"+in.Name)\n}"}
       - {path: Ping.java, text: 'new ProcessBuilder("sh", "-c", "ping " + request.getParameter("host")).start();'}
       - {path: Ping.kt, text: "fun ping(host: String) {\n    ProcessBuilder(\"sh\", \"-c\", \"ping $host\").start()\n}"}
       - {path: ping.rs, text: "fn ping(host: &str) {\n    Command::new(\"sh\").arg(\"-c\").arg(format!(\"ping {host}\")).status();\n}"}
@@ -159,6 +160,14 @@ patterns:
     facts: {sink: first, eval: outside-only}
     match: ['Runtime.getRuntime().exec("ping " + request.getParameter("host"));']
     pass: ['Runtime.getRuntime().exec("ping " + host);']
+  - id: script-engine
+    message: Evaluated code
+    paths: ["*.java", "*.kt", "*.cs"]
+    trigger: 'parseexpression\(|(engine|shell(\(\))?|mvel|csharpscript)\.eval|ognl\.getvalue\('
+    regex: '\bparseExpression\(|(?:[eE]ngine|[sS]hell(?:\(\))?|MVEL|CSharpScript)\.[eE]val(?:uate(?:Async)?)?\(|\bOgnl\.getValue\('
+    facts: {sink: first, eval: outside-only}
+    match: ['parser.parseExpression(request.getParameter("rule")).getValue();', 'engine.eval(request.getParameter("sum"));']
+    pass: ["Object read(String rule) {\n  return parser.parseExpression(rule);\n}"]
   - id: compiled-function
     message: Evaluated code
     paths: *python

@@ -40,6 +40,12 @@ _ACCOUNTS = _set(
 _OTHER_PASSES = _set("render shadow compiler first second last single multi two low high band day season")
 _NAMING = r"""(?i:\b(?:name|key)|Key|Name)["']?(?: *[:=] *["']?|>)([\w./-]+)["',]*(?:</\w+>)?\s*$"""
 _OPENING = r"""variable "(\w+)"|([\w.-]+)["']? ?[=:](?: [({])?\s*$|^\s*<(\w+)>\s*$"""
+_CONTINUED = r"""(\w+)["']?[\])]? (?:\|\||\?\?|or)\s*$|(\w+)(?:: \w+)? :?= [\w.]+\(\s*$|^\s*["']([A-Z\d_]+)["'],\s*$"""
+_SIGNS_IN = (
+    r"(?i)(?:client|api|sdk|credentials?|auth\w*|log_?in|sign_?in\w*|connect|connection|sequelize|create_?\w*user"
+    r"|smtp(?:_ssl)?|ftp(?:_tls)?|(?:cookie|session)store|algoliasearch)$"
+)
+_LOOKS_UP = _set("get find fetch load read lookup parse public id address digest choice choices sample")
 
 
 @lru_cache(maxsize=4096)
@@ -64,6 +70,11 @@ def role_of(name: str) -> Role:
     return ""
 
 
+def names_a_secret(name: str) -> bool:
+    """True for one password or credential, and for a constant that lists several."""
+    return any(role_of(one) in ("password", "credential") for one in (name, name.removesuffix("S")))
+
+
 def is_account_password(name: str) -> bool:
     """True for `DB_PASSWORD` or `smtpPass`, but not for a bare `password`, which is as often a label or a field."""
     parts = words(name[-80:])
@@ -73,7 +84,21 @@ def is_account_password(name: str) -> bool:
 def name_above(lines: Sequence[str]) -> str:
     """The name for a value that stands alone on the last line, from the line before it."""
     above = "".join(lines[-2:-1])[-200:]
-    return _named(_NAMING, above) or ("" if above.rstrip().endswith(("{", ">")) else _named(_OPENING, above))
+    opening = "" if above.rstrip().endswith(("{", ">")) else _named(_OPENING, above)
+    return _named(_NAMING, above) or opening or _named(_CONTINUED, above)
+
+
+def name_before(code: str) -> str:
+    """What makes a secret of an argument or a default that follows this code: its call, or a name before that."""
+    code = code[-200:].rpartition(";")[2]
+    callee = _named(r"(\w+)\((?:\[\]byte\()?(?:[^()]|\([^()]*\))*$", code)
+    if not _LOOKS_UP.isdisjoint(words(callee)):
+        return ""
+    if compiled(_SIGNS_IN).search(callee):
+        return callee
+    # A variable that is only another argument says nothing about this one.
+    names: list[str] = compiled(r"""([\w-]+)(?:["'(]| ?[:=]|\.\w+\(| [sS]tring\b)""").findall(code)
+    return next((name for name in reversed(names) if names_a_secret(name)), "")
 
 
 def name_of_entry(lines: Sequence[str]) -> str:

@@ -42,6 +42,7 @@ _SOMETHING_ELSE = (
     r"|^LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0t"  # a certificate
     r"|^6L[\w-]{38}$|^eyJ[\w-]+\.eyJ|^Ag[A-D]\S{300}|^(?:input|form|div)[#.]"  # site key, JWT, sealed, selector
     r"|^[A-Z]\w+(?:PrivateKey|SigningKey|[a-z]Token|Credentials?)$"  # types
+    r"|(?:With|with|Hmac|_)SHA\d|SHA\d+(?:with|And)|PKCS\d+Padding"  # algorithms
 )
 _TECHNICAL_NAME = (
     r"(?:[A-Za-z_.-]|(?i:base64|sha\d+|md5|oauth2|utf8|k8s|x509|i18n|2fa)|(?i:v\d|s3|ec2)(?:[A-Z_.-]|$))+"
@@ -79,6 +80,15 @@ def is_passphrase(value: str) -> bool:
     if not compiled(_WORDED).fullmatch(value):
         return False
     return not (compiled(_ABOUT_SECRETS).search(value) or is_for_trying(value) or is_placeholder(value))
+
+
+def speaks_for_itself(value: str) -> bool:
+    """True for a value that looks like a secret with no name to say so. A UUID is more often an id."""
+    if compiled(r"[\w+/=-]+").fullmatch(value):
+        is_id = compiled(r"(?i)^[0-9a-f]{8}-[0-9a-f]{4}-").search(value)
+        return len(value) >= 20 and not is_id and grade_of(value, "credential") == Grade.RANDOM
+    is_typed = compiled(r"\w[!@#$%^&*]").search(value) and len(set(value) - set(filter(str.isalnum, value))) <= 4
+    return bool(is_typed) and meets_password_rules(value) and grade_of(value, "password") >= Grade.CHOSEN
 
 
 def url_password_grade(value: str, host: str) -> Grade:
@@ -119,8 +129,9 @@ def _key_grade(value: str) -> Grade:
 
 
 def _phrase_grade(value: str) -> Grade:
-    is_app_password = compiled(r"[a-z]{4}(?: [a-z]{4}){3}").fullmatch(value) and _word_share(value) < 0.8
-    return Grade.RANDOM if is_app_password and not is_made_up(value) else Grade.HARMLESS
+    is_app_password = compiled(r"[a-z\d]{4}(?: [a-z\d]{4}){3}|\w{4}(?: \w{4}){5}").fullmatch(value)
+    is_drawn = is_app_password and words(value) and _word_share(value) < 0.8 and not is_made_up(value)
+    return Grade.RANDOM if is_drawn else Grade.HARMLESS
 
 
 def _password_grade(value: str) -> Grade:

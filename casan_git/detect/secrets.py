@@ -8,16 +8,25 @@ from typing import NamedTuple
 
 from casan_git.detect.checksums import CHECKSUMS
 from casan_git.detect.patterns import Pattern, Scanner
-from casan_git.detect.placeholders import is_made_up
+from casan_git.detect.placeholders import is_made_up, is_stock
 from casan_git.detect.private_keys import key_blocks
 from casan_git.detect.regex import compiled
-from casan_git.detect.secret_names import Role, is_account_password, name_above, name_of_entry, role_of
+from casan_git.detect.secret_names import (
+    Role,
+    is_account_password,
+    name_above,
+    name_before,
+    name_of_entry,
+    names_a_secret,
+    role_of,
+)
 from casan_git.detect.secret_values import (
     Grade,
     grade_of,
     is_passphrase,
     looks_like_words,
     looks_random,
+    speaks_for_itself,
     unwrapped,
     url_password_grade,
 )
@@ -230,6 +239,19 @@ def _assignment(seen: Sighting, secret: Secret) -> Iterator[Secret]:
         yield secret._replace(label=f"{secret.label} {name[-60:]}", grade=grade)
 
 
+def _argument(seen: Sighting, secret: Secret) -> Iterator[Secret]:
+    name = name_before(seen.match.string[max(0, secret.start - _NEARBY) : secret.start])
+    if name and speaks_for_itself(secret.value):
+        yield secret._replace(label=f"{secret.label} {name[-60:]}", grade=Grade.CHOSEN)
+
+
+def _note(seen: Sighting, secret: Secret) -> Iterator[Secret]:
+    """A login that is written down is no made-up piece of sample code, so it counts in documentation too."""
+    name = seen.group("name")
+    if names_a_secret(name) and speaks_for_itself(secret.value) and not is_stock(secret.value):
+        yield secret._replace(label=f"{secret.label} {name[-60:]}", grade=Grade.RANDOM)
+
+
 def _tuple(seen: Sighting, secret: Secret) -> Iterator[Secret]:
     """Each value of `user, password = "a", "b"` goes with the name in the same place."""
     start, end = seen.match.span(seen.match.re.groupindex["values"])
@@ -275,6 +297,8 @@ _READERS: Mapping[str, Callable[[Sighting, Secret], Iterator[Secret]]] = {
     "credential": _credential,
     "parameter": _parameter,
     "assignment": _assignment,
+    "argument": _argument,
+    "note": _note,
     "tuple": _tuple,
     "bare-assignment": _bare_assignment,
 }

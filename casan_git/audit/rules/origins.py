@@ -61,7 +61,9 @@ class Tracer:
 
     def _variable(self, name: str, offset: int) -> Value:
         is_called = self._source.code.startswith((".", "(", "::"), offset + len(name))
-        if name in self._rule.lists["keywords"] or (is_called and name in self._rule.lists["neutral"]):
+        # Python's `in` is an ordinary name in Go.
+        is_keyword = name in self._rule.lists["keywords"] and not self._source.code.startswith("in.", offset)
+        if is_keyword or (is_called and name in self._rule.lists["neutral"]):
             return Value()
         self._steps += 1
         found = list(bindings(self._source, name, offset)) if self._steps < _MAX_STEPS else []
