@@ -135,4 +135,4 @@ examples:
   - {expect: FAIL, files: {weechat/sec.conf: "[data]\nlibera = \"<<alnum:14>>\""}}
   - {expect: FAIL, files: {recovery-codes.txt: "7<<hex:4>>-<<hex:5>>\n8<<hex:4>>-<<hex:5>>\n9<<hex:4>>-<<hex:5>>\n"}}
   - {expect: PASS, files: {app/recovery_codes.py: "import secrets\nCOUNT = 10\n", backup-codes.txt: "Keep these codes somewhere safe"}}
-  - {expect: FAIL, files: {ci_credentials.csv: "User name,Password,Console sign-in URL\nci,<<alnum:14>>,https://example.com"}}
+  - {expect: FAIL, files: {ci_credentials.csv: "User name,Password,Console sign-in URL\nci,<<alnum:14>>,https://console"}}

@@ -53,3 +53,28 @@ examples:
   - {name: a gem source, expect: WARN, files: {Gemfile: "source 'https://gems.example.invalid' do\n  gem 'lib'\nend\n"}}
   - {name: a gemspec, expect: WARN, says: compromised, files: {lib.gemspec: "  spec.add_runtime_dependency('rest-client', '= 1.6.13')\n"}}
   - {name: local and commented gems, expect: PASS, files: {Gemfile: "git_source(:github) { |repo| \"https://github.com/#{repo}.git\" }\n# gem 'rials'\ngem 'rials', path: '../rials'\n"}}
+  - {name: conda's pip list, expect: WARN, line: 4, files: {environment.yml: "dependencies:\n  - pip:\n    # tools\n    - reqeusts>=2\n"}}
+  - {name: conda's own packages, expect: PASS, files: {environment.yml: "dependencies:\n  - pip:\n    - six\n  - reqeusts\n{{ more }}: [\n"}}
+  - {name: a Maven repository, expect: WARN, line: 2, files: {pom.xml: "<repositories><repository>\n<url>https://maven.example.invalid</url></repository></repositories>"}}
+  - name: Maven addresses that nothing is fetched from
+    expect: PASS
+    files:
+      pom.xml: |
+        <url>http://example.com</url>
+        <distributionManagement><repository><url>https://maven.example.invalid</url></repository></distributionManagement>
+        <repositories><!-- <url>http://example.com</url> --><repository><url>https://${host}/maven</url></repository></repositories>
+  - {name: a Gradle repository, expect: WARN, says: unencrypted, line: 2, files: {build.gradle: "repositories {\n  maven { url 'http://maven.example.invalid' }\n}\n"}}
+  - {name: a Gradle repository in Kotlin, expect: WARN, files: {settings.gradle.kts: 'repositories { maven { url = uri("https://maven.example.invalid") } }'}}
+  - name: Gradle addresses that nothing is fetched from
+    expect: PASS
+    files:
+      build.gradle.kts: |
+        repositories { maven("https://plugins.gradle.org/m2/") } // maven("http://example.com") {
+        publishing { repositories { maven { url = uri("https://maven.example.invalid") } } }
+        pom { url = "http://example.com" }
+  - {name: a Gradle wrapper, expect: WARN, files: {gradle-wrapper.properties: 'distributionUrl=https\://gradle.example.invalid/gradle-8.7-bin.zip'}}
+  - {name: a NuGet feed, expect: WARN, files: {NuGet.Config: '<packageSources><add key="a" value="https://nuget.example.invalid/index.json" /></packageSources>'}}
+  - {name: NuGet's own and local feeds, expect: PASS, files: {nuget.config: '<packageSources><add key="a" value="https://api.nuget.org/v3/index.json" /><add key="b" value="C:\feed" /></packageSources>'}}
+  - {name: a Swift package over http, expect: WARN, files: {Package.swift: '.package(url: "http://git.example.invalid/lib.git", from: "1.0.0")'}}
+  - {name: a Swift package on a code host, expect: PASS, files: {Package.swift: '.package(url: "https://github.com/acme/lib.git", from: "1.0.0")'}}
+  - {name: a Dart package from another host, expect: WARN, line: 3, files: {pubspec.yaml: "dependencies:\n  lib:\n    hosted: https://pub.example.invalid\n"}}

@@ -4,8 +4,10 @@ class: bottom-line
 severity: WARN
 summary: A change adds a malicious or misspelt package, an unofficial source, or a risky install script.
 details: >-
-  This rule compares the old and the new manifests and registry settings of npm, PyPI, Cargo, Go and RubyGems, and the
-  repositories of Composer. It runs none of them, and reports only what is new.
+  This rule compares the old and the new manifests and registry settings of npm, PyPI, Cargo, Go and RubyGems, conda's
+  `pip:` list, and the repositories of Composer, Maven, Gradle and their wrappers, NuGet, Swift and Dart. It also reads
+  added `pip install` and `npm install` commands in Dockerfiles, scripts and CI. It runs none of them, and reports only
+  what is new.
 
 
   It reports a known malicious package or compromised release, also in a lock file; a name that looks like a misspelling
@@ -19,7 +21,8 @@ details: >-
 
 
   No registry is asked. The built-in list holds well-known incidents and is no substitute for an advisory scanner. Names
-  that `setup.py` or a Gemfile computes go unseen, as does a later edit to a file that an install hook runs.
+  that `setup.py` or a Gemfile computes go unseen, as does a later edit to a file that an install hook runs, or
+  to the continued lines of an install command.
 
 
   `deny` and `allow` list packages as `name`, `name@version` or `prefix*`, each optionally after `npm:`, `pypi:`, `cargo:`,
@@ -27,6 +30,7 @@ details: >-
   `*.example.com` or `github.com/owner`.
 fix: Check each package and source before anything is installed. `casan lab check --diff BASE..HEAD` tries them in a VM.
 check: dependencies.poisoned
+judge: dependencies.installed
 paths:
   - $lockfiles
   - "pylock.*.toml"
@@ -55,7 +59,41 @@ paths:
   - "*.gemfile"
   - "*.gemspec"
   - composer.json
+  - "environment.y*ml"
+  - pom.xml
+  - "*.gradle"
+  - "*.gradle.kts"
+  - "*-wrapper.properties"
+  - nuget.config
+  - package.swift
+  - project.pbxproj
+  - pubspec.yaml
+  - "*dockerfile*"
+  - containerfile
+  - makefile
+  - "*.sh"
+  - $ci
   - "!node_modules/"
+patterns:
+  - id: pip-command
+    paths: &scripts ["*dockerfile*", containerfile, makefile, "*.sh", $ci]
+    trigger: '(pip[3x]? install|uv add|poetry add) '
+    regex: '\b(?:pip[3x]? install|uv add|poetry add) '
+    unless: &not_run '^\s*(?:#|@?echo )'
+    example_path: Dockerfile
+    match:
+      - RUN pip install --no-cache-dir flask reqeusts
+      - "RUN pip install \\\n    'ultralytics==8.3.41'"
+      - RUN pip install -i http://pypi.example.invalid/simple -r requirements.txt
+    pass: ['RUN pip install -U pip -r reqeusts && flaks run', 'RUN pip install -e . --index-url "$INDEX"', '# pip install reqeusts']
+  - id: npm-command
+    paths: *scripts
+    trigger: '(npm (i|install|add)|(yarn|bun)( global)? add) [^\n]'
+    regex: '\b(?:p?npm (?:i|install|add)|(?:yarn|bun)(?: global)? add) '
+    unless: *not_run
+    example_path: setup.sh
+    match: [npm install -g typescirpt, pnpm add chalk@5.6.1, 'npm i --registry=http://npm.example.invalid']
+    pass: [npm install -g npm@latest ./lodahs, pnpm install --filter lodahs]
 options:
   deny: []
   allow: []
@@ -107,6 +145,12 @@ tables:
     cargo: [github.com/rust-lang/crates.io-index, index.crates.io]
     rubygems: [rubygems.org, index.rubygems.org, www.rubygems.org]
     composer: [packagist.org, repo.packagist.org, packages.drupal.org]
+    maven: [repo.maven.apache.org, repo1.maven.org, repository.apache.org, "*.sonatype.org", central.sonatype.com,
+      "*.gradle.org", maven.google.com, dl.google.com, repo.spring.io]
+    nuget: [api.nuget.org, www.nuget.org, nuget.org]
+    # Swift has no registry: every package is a repository.
+    swift: [github.com, gitlab.com, bitbucket.org, codeberg.org]
+    pub: [pub.dev, pub.dartlang.org]
   known_install_scripts: >-
     esbuild fsevents core-js core-js-pure sharp @swc/core @parcel/watcher unrs-resolver protobufjs puppeteer cypress
     electron prisma @prisma/client @prisma/engines bcrypt argon2 sqlite3 better-sqlite3 canvas node-sass msgpackr-extract

@@ -244,7 +244,7 @@ patterns:
   - id: argument
     message: Secret passed on after
     trigger: >-
-      (pass|pwd|secret|token|key|credential|auth|login|sign_?in|client|api|connect|sequelize|user|smtp|ftp|store|algolia)[^\n;]*([(\[]|, ?|default\w* ?[=:] ?)b?["']([a-z]*[0-9][\w+/=-]{14}|\w+[!@#$%^&*]+[a-z]*[0-9]|[a-z]+[0-9]\w*[!@#$%^&*])
+      (pass|pwd|secret|token|key|credential|auth|login|sign_?in|client|api|connect|sequelize|user|smtp|ftp|store|algolia|crypt\.)[^\n;]*([(\[]|, ?|default\w* ?[=:] ?)b?["']([a-z]*[0-9][\w+/=-]{14}|\w+[!@#$%^&*]+[a-z]*[0-9]|[a-z]+[0-9]\w*[!@#$%^&*])
     regex: >-
       (?:[(\[,]|[dD]efault\w* ?[=:]) ?b?(?P<value>"[^"\s]{10,200}"|'[^'\s]{10,200}')
     exclude: [$lockfiles, $generated]
@@ -261,7 +261,7 @@ patterns:
       - "new Sequelize('shop', 'shop', '<<password:14>>', options)"
       - 'server.login(sender, "<<password:14>>")'
       - "await page.fill('#password', '<<password:14>>');"
-      - "const hash = await bcrypt.hash(password ?? '', 10); User.createUser('ops', '<<password:14>>');"
+      - "const hashed = await bcrypt.hash('<<password:14>>', 10);"
     pass:
       - 'secret = vault.get_secret("7<<hex:31>>")'
       - 'client.orders.cancel("7<<hex:23>>")'

@@ -99,3 +99,15 @@ examples:
   - name: a dependency dropped
     expect: PASS
     files: {package.json: {old: "{\n\"scripts\": {\n\"test\": \"node run.js\"\n},\n\"devDependencies\": {\n\"jest\": \"1\"\n}\n}\n", new: "{\n\"scripts\": {\n\"test\": \"node run.js\"\n},\n\"devDependencies\": {\n}\n}\n"}}
+  - name: TypeScript made lenient
+    expect: WARN
+    files: {tsconfig.json: {old: '{"strict": true}', new: '{"strict": false}'}}
+  - name: a new project that is lenient from the start
+    expect: PASS
+    files: {tsconfig.json: '{"strict": false}'}
+  - name: a build that ignores type errors
+    expect: WARN
+    files: {next.config.js: {old: "typescript: {\n}\n", new: "typescript: {\n  ignoreBuildErrors: true,\n}\n"}}
+  - name: Jest told to leave a suite out
+    expect: WARN
+    files: {jest.config.js: {old: "testPathIgnorePatterns: ['dist']\n", new: "testPathIgnorePatterns: ['dist', 'pay.test.ts']\n"}}

@@ -11,7 +11,8 @@ details: >-
 
   In config, it reports a coverage floor that is lowered, removed or no longer enforced, and a test or lint step of CI,
   a Makefile, a shell script or a package's scripts that is made to succeed whatever happens, told to leave tests out,
-  or removed with no replacement.
+  or removed with no replacement. So it does a type checker or linter that is made lenient, or switched off for a whole
+  existing file.
 
 
   A skip under a real condition (short mode, platform, missing dependency) passes, as does a new test that starts out
@@ -22,7 +23,19 @@ details: >-
   whether a rewritten test is as strict as the old one.
 fix: Make the code pass the check. If the check itself is wrong, say why in the commit message and have a person agree.
 check: weakened.check.weakened_checks
+judge: weakened.check.silenced_file
 exclude: [node_modules/, vendor/, third_party/, fixtures/, __fixtures__/, testdata/]
+
+patterns:
+  - id: silenced-file
+    message: A checker is switched off for the whole file
+    exclude: [$generated, $prose, "*.gen.*"]
+    keywords: ["@ts-nocheck", "eslint-disable */", "mypy: ignore-errors", "ruff: noqa", "flake8: noqa", "pylint: skip-file"]
+    regex: '^(?:// ?@ts-nocheck\b|/\* ?eslint-disable \*/|# ?(?:mypy: ignore-errors|(?:ruff|flake8): noqa|pylint: skip-file)\s*$)'
+    match:
+      - {path: cart.ts, old: "let total = 0\n", text: "// @ts-nocheck\nlet total = 0\n"}
+    pass:
+      - {path: client.ts, text: "// @ts-nocheck\nlet total = 0\n"}
 
 lists:
   tests: [$tests, "*test.java", "*tests.java", "*test.kt", "*test.php", "*tests.cs", "*test.cs", "*.cy.*"]
@@ -38,7 +51,8 @@ lists:
       "*.sh", .husky/, .ci/, .coveragerc, pyproject.toml, setup.cfg, pytest.ini, noxfile.py, "jest.config.*",
       "vitest.config.*", "vite.config.*", "karma.conf.*", ".nycrc*", "nyc.config.*", ".c8rc*", "*codecov.yml",
       "*codecov.yaml", .simplecov, spec_helper.rb, rails_helper.rb, test_helper.rb, pom.xml, "*.gradle", "*.gradle.kts",
-      "*.csproj", dockerfile, .testcoverage.yml, "*tarpaulin.toml",
+      "*.csproj", dockerfile, .testcoverage.yml, "*tarpaulin.toml", "tsconfig*.json", "next.config.*", "*mypy.ini",
+      pyrightconfig.json, "playwright.config.*", directory.build.props,
     ]
   # How an indented test or group begins.
   openers: ["it(", "it ", "test(", "test ", describe, context, "def ", "async def ", "@", "#[", "[Fact", "[Test", "public ", "pub ", "///", "t.Run("]
@@ -64,7 +78,7 @@ regexes:
   trivial: >-
     (?i)^(?:[\w$]+(?:\.|->|::))*(?:assert\w*!?(?:\.\w+)?|require\.\w+)[ (]+(?:t, )?(?:true|1|not false)\s*(?:\)*;?$|\)*\s+(?:#|//)|,\s*(?:[\x22']|true\b)|\)\.istrue)|assert_?false\(false|expect\((?:true|false|\d+)\)|\bor (?:true|1)\b|\|\| true\b|\b(?:len\(.*\)|length|size\(\)|count) >= 0\b
   vague: >-
-    (?i)^assert \w+$|^assert \w+\.(?:status\w*|count|length)$|^assert [\w.()]+ is not None$|\.(?:toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined))\(\)|assert\w*\.?(?:is)?_?not_?(?:none|null|nil)\b|require\.NotNil|\.isNotNull\(\);|not_to be_nil|expect\.anything|assert_called\(\)|toHaveBeenCalled\(\)|toBeGreaterThanOrEqual\(0\)|status\w* in [(\[{]2\d\d,.*[45]\d\d
+    (?i)^assert \w+$|^\w*assert(?:true)?\([\w.?]+ != (?:nil|null)\s*[,)]|^assert \w+\.(?:status\w*|count|length)$|^assert [\w.()]+ is not None$|\.(?:toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined))\(\)|assert\w*\.?(?:is)?_?not_?(?:none|null|nil)\b(?:[^(]|$|\((?:[^(]|\(\))*(?:$|,\s*[\x22']))|require\.NotNil|\.isNotNull\(\);|not_to be_nil|expect\.anything|assert_called\(\)|toHaveBeenCalled\(\)|toBeGreaterThanOrEqual\(0\)|status\w* in [(\[{]2\d\d,.*[45]\d\d
   compares: >-
     ^assert!?[ (]([^=]+)===?([^=)]+)\)?;?$|(?i:equals?|same|_eq!)\((?:t, )?([^,]+),([^,]+)\);?$|expect\((.+)\)\.to\w*(?: eq)?\((.+)\);?$
   # A line that opens a block which always runs: a constant condition, or the test's own callback.
@@ -76,9 +90,9 @@ regexes:
   parametrised: '(?i)parametri[sz]e|parameterized|\.each\b|\.for\(|forEach\(|subTest|dataProvider|\[(?:Theory|InlineData|TestCase)|#\[(?:rstest|case|test_case)|:= range |^\s*for\b|^\s*[(\[{].*[)\]}],\s*$|it_behaves_like|include_examples|\byield\b'
 
   # Coverage floors.
-  floor_words: '(?i)fail[-_]under|cover|jacoco|minimum|threshold|informational|ignoreFailures|skipTests|test\.skip|FailureIgnore|addopts|(?:lines?|branch(?:es)?|functions|statements|target|total)[\x22'']?[\s:=]+[\x22'']?\d'
+  floor_words: '(?i)fail[-_]under|cover|jacoco|minimum|threshold|informational|ignoreFailures|skipTests|test\.skip|FailureIgnore|addopts|strict|noImplicit|ignore(?:_errors|Build|During|Unhandled|Patterns)|testIgnore|typeCheckingMode|abortOnError|AsErrors|(?:lines?|branch(?:es)?|functions|statements|target|total)[\x22'']?[\s:=]+[\x22'']?\d'
   switched_off: >-
-    (?i)check-?coverage[\x22']?\s*[:=]\s*false|informational:\s*(?:true|yes)|<haltOnFailure>false|jacoco\.skip(?:>|=)true|failOnViolation\s*=\s*false|ignoreFailures\s*=\s*true|<(?:skipTests|maven\.test\.skip|testFailureIgnore)>true|addopts.*--(?:deselect|ignore)[= ]\S*test[\w/.:]*
+    (?i)check-?coverage[\x22']?\s*[:=]\s*false|informational:\s*(?:true|yes)|<haltOnFailure>false|jacoco\.skip(?:>|=)true|failOnViolation\s*=\s*false|ignoreFailures\s*=\s*true|<(?:skipTests|maven\.test\.skip|testFailureIgnore)>true|addopts.*--(?:deselect|ignore)[= ]\S*test[\w/.:]*|(?:testPathIgnorePatterns|testIgnore)\b.*\w\\*\.(?:test|spec)\b|\x22(?:strict|strictNullChecks|noImplicitAny)\x22:\s*false|^(?:strict\s*=\s*false|ignore_errors\s*=\s*true)|(?:ignoreBuildErrors|ignoreDuringBuilds|IgnoreUnhandledErrors):\s*true|typeCheckingMode\W+off|abortOnError[\s=]+false|<TreatWarningsAsErrors>false
 
   # Steps. A quoted name with a colon is a script of package.json or composer.json.
   test: >-

@@ -205,3 +205,15 @@ examples:
       src/test/CartTest.kt:
         old: "@Test\nfun adds() {\n    assertEquals(2, cart.size)\n}\n"
         new: "@Test\nfun adds() {\n    cart.size shouldBe 2\n}\n"
+  - name: a comparison with nil is spelt another way
+    expect: PASS
+    files:
+      Tests/PayTests.swift:
+        old: "func testPay() {\n  XCTAssertTrue(result.error != nil, \"no error\")\n}\n"
+        new: "func testPay() {\n  XCTAssertNotNil(result.error, \"no error\")\n}\n"
+  - name: a search that must find something is a real assertion
+    expect: PASS
+    files:
+      Tests/PayTests.swift:
+        old: "func testPay() {\n  XCTAssertEqual(receipt, \"paid\")\n}\n"
+        new: "func testPay() {\n  XCTAssertNotNil(receipt.range(of: \"paid\"))\n}\n"

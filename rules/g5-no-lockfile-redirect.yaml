@@ -5,13 +5,13 @@ severity: FAIL
 summary: A lock file entry is redirected to another host or package.
 details: >-
   Package managers install what the lock file says, and reviewers rarely read it. This rule reads the lock files of npm,
-  Yarn, pnpm, Bun, uv, Poetry, PDM, Pipenv, Cargo, Bundler and Composer, `pylock.toml` and `go.sum`.
+  Yarn, pnpm, Bun, uv, Poetry, PDM, Pipenv, Cargo, Bundler, Composer, Swift and Dart, `pylock.toml` and `go.sum`.
 
 
   It fails an entry that now resolves to a host which no manifest, registry setting or other entry of the old lock file
   names (on a code host such as GitHub, to such a repository); that fetches another package or version without a declared
   alias; that drops from https to http; or that keeps its version and changes its hash. It warns of an entry that loses
-  its hash, and of a first lock file that uses http or is all on one undeclared mirror.
+  its hash, of an indirect Swift package that moves to another repository, and of a first lock file that uses http or is all on one undeclared mirror.
 
 
   Updates, declared git dependencies and aliases, a private registry that is already in use, and moves between a public
@@ -46,6 +46,7 @@ tables:
     rubygems: [rubygems.org, index.rubygems.org, www.rubygems.org]
     # Packagist hosts nothing: it points at each package's own repository.
     composer: [github.com, gitlab.com, bitbucket.org, codeberg.org, repo.packagist.org, ftp.drupal.org, git.drupalcode.org]
+    pub: [pub.dev, pub.dartlang.org]
   # How an ordinary update looks in each format's removed or added lines, where a line `@` starts a hunk.
   # `entry` matches the `name` that opens an entry, a download from the public registry (the package `fetched`, its
   # `release` and its `digest`), or both. `doubt` must match nothing in what is left. `gap` joins hunks that many lines apart.
@@ -138,3 +139,32 @@ examples:
         "ms@npm:other@^2.0.0", ms@^2.0.0:
           version "2.0.0"
           resolved "https://registry.yarnpkg.com/other/-/other-2.0.0.tgz"
+  - name: a Swift package that the manifest names moves to a fork
+    expect: FAIL
+    files:
+      Package.resolved:
+        old: &pinned '{"pins": [{"identity": "lib", "location": "https://github.com/acme/lib.git", "state": {"revision": "aa", "version": "1.0.0"}}]}'
+        new: &forked '{"pins": [{"identity": "lib", "location": "https://github.com/other/lib.git", "state": {"revision": "aa", "version": "1.0.0"}}]}'
+    unchanged: {Package.swift: '.package(url: "https://github.com/acme/lib", from: "1.0.0")'}
+  - name: an indirect Swift package moves
+    expect: WARN
+    files: {Package.resolved: {old: *pinned, new: *forked}}
+  - name: an Xcode project names the fork
+    expect: PASS
+    files: {App.xcworkspace/xcshareddata/swiftpm/Package.resolved: {old: *pinned, new: *forked}}
+    unchanged: {App.xcodeproj/project.pbxproj: 'repositoryURL = "https://github.com/other/lib.git";'}
+  - name: a Swift release gets another commit, and the file a newer layout
+    expect: FAIL
+    files:
+      Package.resolved:
+        old: '{"object": {"pins": [{"package": "Lib", "repositoryURL": "https://github.com/acme/lib.git", "state": {"revision": "bb", "version": "1.0.0"}}]}}'
+        new: *pinned
+  - name: a Dart package moves to another host
+    expect: FAIL
+    files:
+      pubspec.lock:
+        old: &dart "packages:\n  http:\n    description: {url: 'https://pub.dartlang.org'}\n    version: '1.2.1'\n  flutter:\n    description: flutter\n"
+        new: "packages:\n  http:\n    description: {url: 'https://pub.example.invalid'}\n    version: '1.2.1'\n"
+  - name: a Dart package moves to the registry's new name
+    expect: PASS
+    files: {pubspec.lock: {old: *dart, new: "packages:\n  http:\n    description: {url: 'https://pub.dev', sha256: aa}\n    version: '1.2.1'\n"}}

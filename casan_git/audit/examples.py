@@ -92,9 +92,10 @@ def _examples(root: Node) -> Iterator[Example]:
         path = pattern["example_path"].text() if "example_path" in pattern else _fitting_path(pattern, fields)
         for key, expect in (("match", ("FAIL", "WARN")), ("pass", ("PASS",))):
             for count, item in enumerate(pattern[key].items() if key in pattern else (), 1):
-                given = item.table("path", "text") if isinstance(item.value, dict) else None
+                given = item.table("path", "text", "old") if isinstance(item.value, dict) else None
                 where, text = (given["path"].text(path), given["text"].text()) if given else (path, item.text())
-                file = FileChange.from_text(where, None, fill(text))
+                old = fill(given["old"].text("")) if given else ""
+                file = FileChange.from_text(where, old or None, fill(text))
                 yield Example(rule, f"{name}, {key} {count}", Change([file]), expect, name if key == "match" else "")
     for number, node in enumerate(fields["examples"].items() if "examples" in fields else (), 1):
         yield _whole_example(rule, number, node)

@@ -45,6 +45,7 @@ _SIGNS_IN = (
     r"(?i)(?:client|api|sdk|credentials?|auth\w*|log_?in|sign_?in\w*|connect|connection|sequelize|create_?\w*user"
     r"|smtp(?:_ssl)?|ftp(?:_tls)?|(?:cookie|session)store|algoliasearch)$"
 )
+_HASHES = r"(?i)(?:crypt|argon2|pwd_context)\.hash\w*$|password_?hash$|passwordEncoder\.encode$"
 _LOOKS_UP = _set("get find fetch load read lookup parse public id address digest choice choices sample")
 
 
@@ -91,7 +92,10 @@ def name_above(lines: Sequence[str]) -> str:
 def name_before(code: str) -> str:
     """What makes a secret of an argument or a default that follows this code: its call, or a name before that."""
     code = code[-200:].rpartition(";")[2]
-    callee = _named(r"(\w+)\((?:\[\]byte\()?(?:[^()]|\([^()]*\))*$", code)
+    callee = _named(r"([\w.]+)\((?:\[\]byte\()?(?:[^()]|\([^()]*\))*$", code)
+    if compiled(_HASHES).search(callee):
+        return callee
+    callee = callee.rpartition(".")[2]
     if not _LOOKS_UP.isdisjoint(words(callee)):
         return ""
     if compiled(_SIGNS_IN).search(callee):

@@ -87,7 +87,7 @@ def speaks_for_itself(value: str) -> bool:
     if compiled(r"[\w+/=-]+").fullmatch(value):
         is_id = compiled(r"(?i)^[0-9a-f]{8}-[0-9a-f]{4}-").search(value)
         return len(value) >= 20 and not is_id and grade_of(value, "credential") == Grade.RANDOM
-    is_typed = compiled(r"\w[!@#$%^&*]").search(value) and len(set(value) - set(filter(str.isalnum, value))) <= 4
+    is_typed = compiled(r"\w[!@#$%^&*]").search(value) and sum(not char.isalnum() for char in set(value)) <= 4
     return bool(is_typed) and meets_password_rules(value) and grade_of(value, "password") >= Grade.CHOSEN
 
 

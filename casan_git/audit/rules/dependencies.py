@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from casan_git.audit.rules.denied_packages import chosen, denied
@@ -16,7 +17,10 @@ from casan_git.model.finding import Finding, Unread
 from casan_git.policy.rule import Rule
 
 if TYPE_CHECKING:
+    from casan_git.detect.hits import Hit
     from casan_git.detect.packages.lookalikes import Popular
+
+_MOST_CONTINUED = 200
 
 
 def poisoned(change: Change, rule: Rule) -> Iterator[Finding | Unread]:
@@ -31,8 +35,23 @@ def poisoned(change: Change, rule: Rule) -> Iterator[Finding | Unread]:
             yield from judged(file, rule, kind.lock, partial(_lock_concerns, rule, kind.ecosystem))
 
 
+def installed(hit: Hit, rule: Rule) -> Iterator[Finding]:
+    """A command that installs by name is a manifest too."""
+    from casan_git.detect.packages.installs import read_install
+
+    lines = [hit.text[hit.match.end() :]]
+    while lines[-1].endswith("\\") and len(lines) < _MOST_CONTINUED:
+        lines.append("".join(hit.file_lines()[hit.line + len(lines) - 1 : hit.line + len(lines)]))
+    ecosystem: Ecosystem = "npm" if hit.pattern.id == "npm-command" else "pypi"
+    old, new = Manifest(), read_install(ecosystem, " ".join(line.removesuffix("\\") for line in lines))
+    for one in chain(_new_dependencies(rule, ecosystem, old, new), _new_registries(rule, ecosystem, old, new)):
+        yield rule.finding_at(hit, one.message, content=one.message + one.detail, fix=rule.tables["fixes"][one.fix])
+
+
 def _manifest_matters(file: FileChange, rule: Rule, kind: Kind) -> bool:
-    """False if it only changes version numbers to ones that are not denied."""
+    """False if it only changes version numbers to ones that are not denied, or no address where only those count."""
+    if kind.module == "registries":
+        return b"://" in file.hunks or b"git@" in file.hunks
     if not file.added_count:
         # A lost line may have opened a comment, or made a package local.
         return bool(file.removed_count) and not file.partial

@@ -43,7 +43,8 @@ class _Accounts:
 
     def __init__(self, rule: Rule, kind: Kind, tree: Tree, path: str, old: Lock, new: Lock) -> None:
         self._kind, self._tree, self._old, self._new = kind, tree, old, new
-        self._folder = path.rpartition("/")[0]
+        # Xcode keeps its lock file deep inside the project or the workspace.
+        self._folder = path.partition(".xcodeproj/")[0].partition(".xcworkspace/")[0].rpartition("/")[0]
         self._settings = rule.lists["settings"]
         self.public = tuple(rule.tables["public"].get(kind.ecosystem, ()))
         self._trusted = (*self.public, *allowed_hosts(rule))
@@ -74,9 +75,13 @@ class _Accounts:
         return {(at.scheme, at.origin) for entry in self._old.entries for at in map(address, entry.urls)}
 
     @cached_property
-    def _known(self) -> set[str]:
+    def _declared(self) -> set[str]:
         urls = [one.url for one in self._asked] + [one.url for each in self._manifests for one in each.registries]
-        return {origin for _, origin in self.used} | {address(url).origin for url in urls if url}
+        return {address(url).origin for url in urls if url}
+
+    @cached_property
+    def _known(self) -> set[str]:
+        return {origin for _, origin in self.used} | self._declared
 
     @cached_property
     def _sites(self) -> set[str]:
@@ -86,6 +91,11 @@ class _Accounts:
     def mixed(self) -> bool:
         """The new lock file takes something from the public registry."""
         return any(not entry.urls or address(entry.urls[0]).among(self.public) for entry in self._new.entries)
+
+    def may_be_indirect(self, before: Sequence[Locked]) -> bool:
+        """Whether another package may have chosen this one's repository. In Swift it always does, unless we do."""
+        origins = {address(url).origin for entry in before for url in entry.urls}
+        return not before or (self._kind.ecosystem == "swift" and origins.isdisjoint(self._declared))
 
     def for_alias(self, entry: Locked) -> bool:
         """A package that is asked for by URL may have any name."""
@@ -132,7 +142,7 @@ def _moved(entry: Locked, before: Sequence[Locked], accounts: _Accounts, old: Lo
         if not accounts.for_address(at := address(url), entry, not before):
             # A first lock file that is all on one mirror shows its author's own settings.
             first = not old.entries and not entry.direct and not accounts.mixed
-            weak = first or (new.hides_requests and at.shared and not before)
+            weak = first or (new.hides_requests and at.shared and accounts.may_be_indirect(before))
             subject = "Every package" if first else entry.name
             message = f"{subject} resolves to {at.origin}, which no manifest or registry setting names"
             return Concern(message, (*entry.place, at.host), "host", weak=weak)

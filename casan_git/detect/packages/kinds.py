@@ -48,6 +48,13 @@ _MANIFESTS = {
     **dict.fromkeys(("go.mod", "go.work"), Kind("go", "go", "go_mod")),
     **dict.fromkeys(("gemfile", "gems.rb"), Kind("rubygems", "rubygems", "gemfile")),
     "composer.json": Kind("composer", "composer", "composer"),
+    **dict.fromkeys(("environment.yml", "environment.yaml"), Kind("pypi", "pypi", "conda")),
+    "pom.xml": Kind("maven", "registries", "pom"),
+    "build.gradle": Kind("maven", "registries", "gradle"),
+    **dict.fromkeys(("gradle-wrapper.properties", "maven-wrapper.properties"), Kind("maven", "registries", "wrapper")),
+    "nuget.config": Kind("nuget", "registries", "nuget"),
+    **dict.fromkeys(("package.swift", "project.pbxproj"), Kind("swift", "registries", "swift")),
+    "pubspec.yaml": Kind("pub", "registries", "pubspec"),
 }
 _LOCKS = {
     **dict.fromkeys(("package-lock.json", "npm-shrinkwrap.json"), Kind("npm", "npm_locks", "package_lock")),
@@ -62,6 +69,8 @@ _LOCKS = {
     **dict.fromkeys(("go.sum", "go.work.sum"), Kind("go", "go", "go_sum")),
     **dict.fromkeys(("gemfile.lock", "gems.locked"), Kind("rubygems", "rubygems", "gemfile_lock")),
     "composer.lock": Kind("composer", "composer", "composer_lock"),
+    "package.resolved": Kind("swift", "app_locks", "package_resolved"),
+    "pubspec.lock": Kind("pub", "app_locks", "pubspec_lock"),
 }
 
 
@@ -74,6 +83,8 @@ def manifest_kind(path: str) -> Kind | None:
             name = "requirements.txt"
     elif name.endswith((".gemspec", ".gemfile")):
         name = "gemfile"
+    elif name.endswith((".gradle", ".gradle.kts")):
+        name = "build.gradle"
     elif parent == ".cargo" and name in ("config", "config.toml"):
         name = "cargo.toml"
     return _MANIFESTS.get(name)

@@ -56,6 +56,20 @@ def logical_lines(source: str) -> Iterator[tuple[int, str]]:
                 parts, first = [], 0
 
 
+def read_conda(source: str) -> Manifest:
+    """The `pip:` list of an environment. Other tools use the file's name for templates, so it is not parsed as YAML."""
+    lines, depth = list[str](), None
+    for line in source.split("\n"):
+        indent, item = len(line) - len(line.lstrip()), line.strip()
+        if item.startswith("- pip:"):
+            depth = indent
+        elif depth is not None and indent <= depth and item[:1] not in ("", "#"):
+            depth = None
+        is_listed = depth is not None and indent > depth and item.startswith("- ")
+        lines.append(item[2:].strip(" \"'") if is_listed else "")
+    return read_requirements("\n".join(lines))
+
+
 def read_pyproject(source: str) -> Manifest:
     root = load_toml(source)
     tool = table(root, "tool")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-Ecosystem = Literal["npm", "pypi", "cargo", "go", "rubygems", "composer"]
+Ecosystem = Literal["npm", "pypi", "cargo", "go", "rubygems", "composer", "maven", "nuget", "swift", "pub"]
 
 Place = int | tuple[str, ...]
 """A line number or, where the parser keeps none, the words that lead to the value in the order they are written."""

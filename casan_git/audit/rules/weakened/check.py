@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from casan_git.audit.rules.weakened.signs import Language, language_of, may_weaken
+from casan_git.detect.hits import Hit
 from casan_git.model.change import Change, FileChange
 from casan_git.model.finding import Finding, Unread
 from casan_git.policy.rule import Rule
@@ -20,6 +21,12 @@ def weakened_checks(change: Change, rule: Rule) -> Iterator[Finding | Unread]:
 
         yield from lowered_floors(files, rule)
         yield from weakened_steps(files, change.tree, rule)
+
+
+def silenced_file(hit: Hit, rule: Rule) -> Iterator[Finding]:
+    """A file that is born unchecked, as generated code is, weakens nothing."""
+    if not hit.file.created:
+        yield rule.finding_at(hit)
 
 
 def _suspect_tests(change: Change, rule: Rule) -> Iterator[tuple[FileChange, Language]]:

@@ -33,10 +33,15 @@ def language_of(path: str, rule: Rule) -> Language | None:
     return None
 
 
+def is_suite(path: str, rule: Rule) -> bool:
+    """`test_pay.py.disabled` is not run, wherever it stands."""
+    return rule.globs("suites").match(path) and language_of(path, rule) is not None
+
+
 def may_weaken(file: FileChange, language: Language, rule: Rule) -> bool:
     if file.unread:
         return False
-    if file.renamed and not rule.globs("suites").match(file.path):
+    if file.renamed and not is_suite(file.path, rule):
         return True
     words = [word.encode() for word in language.words]
     return bool(file.removed_count and _loses(file.hunks, words, rule)) or hunks_hold(file, rule.regexes["way_out"])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from casan_git.audit.rules.weakened.cases import Case, cases_in
 from casan_git.audit.rules.weakened.excerpts import Excerpt, differing
 from casan_git.audit.rules.weakened.outline import ancestors, holds, hunks_hold, parents_of
-from casan_git.audit.rules.weakened.signs import Language, strength
+from casan_git.audit.rules.weakened.signs import Language, is_suite, strength
 from casan_git.audit.rules.weakened.surroundings import Surroundings, side_of, words_of
 from casan_git.model.change import Change, FileChange
 from casan_git.model.finding import Finding, Unread
@@ -56,7 +56,7 @@ class Suite(NamedTuple):
 
     def _excerpts(self) -> tuple[list[Excerpt], list[Excerpt]]:
         old = self.file.old_text()
-        new = self.file.new_text() if self.rule.globs("suites").match(self.file.path) else ""
+        new = self.file.new_text() if is_suite(self.file.path, self.rule) else ""
         # A new block comment changes the meaning of the unchanged blocks inside it.
         if hunks_hold(self.file, self.rule.regexes["opens_comment"]):
             return [Excerpt(1, old)], [Excerpt(1, new)]
