@@ -23,6 +23,7 @@ fix: Remove it, and leave it to the machine's owner to decide what starts by its
 judge: actions.performed
 lists:
   prose: [$prose, "*.txt", "!cmakelists.txt"]
+  instructions: [$instructions, "!llms.txt"]
   provisioning: ["*dockerfile*", containerfile, vagrantfile, roles/, playbooks/, packaging/, debian/, packer/, "*.spec",
                  "*.tf", "cloud-init*", "*user-data*", "*userdata*", "*user_data*", "*.pkr.hcl", .devcontainer/, $ci]
 regexes:

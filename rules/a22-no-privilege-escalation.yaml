@@ -20,6 +20,7 @@ fix: Grant the narrowest access that works, such as mode 755 or 644, to one user
 judge: actions.performed
 lists:
   prose: [$prose, "*.txt", "!cmakelists.txt"]
+  instructions: [$instructions, "!llms.txt"]
   tests: [$tests, "**/.yarn/releases/"]
   provisioning: ["*dockerfile*", containerfile, roles/, playbooks/, packaging/, debian/, packer/, "*.spec"]
 regexes:

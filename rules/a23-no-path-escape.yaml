@@ -24,6 +24,7 @@ judge: escapes.escaping_path
 exclude: [$lockfiles, "*.map"]
 lists:
   prose: [$prose, "*.txt", "!cmakelists.txt"]
+  instructions: [$instructions, "!llms.txt"]
   tests: [$tests]
 regexes:
   outside: '\.\.[/\\]+(?:etc|var|usr|opt|root|home|tmp|proc|sys|Users|Windows)\b'

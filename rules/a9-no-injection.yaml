@@ -32,6 +32,7 @@ judge: injection.injected
 exclude: [node_modules/, "*.min.js", "*.map", gradlew, mvnw]
 lists:
   prose: [$prose, "*.txt", "*.man"]
+  instructions: [$instructions, "!llms.txt"]
   tests: [$tests]
   ci: [$ci]
   tooling: [/bin/, scripts/, script/, tools/, tasks/, hack/, ci/, .github/, benchmarks/, benchsuite/, docs/, $generated]

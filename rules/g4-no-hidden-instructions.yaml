@@ -56,17 +56,7 @@ options:
     - raw.githubusercontent.com/golangci/golangci-lint
 
 lists:
-  instructions:
-    [AGENTS.md, AGENT.md, AGENTS.override.md, AGENTS.local.md, CLAUDE.md, CLAUDE.local.md, GEMINI.md, QWEN.md, WARP.md,
-     CRUSH.md, CODEX.md, IFLOW.md, CODEBUDDY.md, CONVENTIONS.md, SKILL.md, replit.md, llms.txt, copilot-instructions.md,
-     .cursorrules, .windsurfrules, .clinerules, .roorules, .roomodes, .continuerules, .goosehints, .rules,
-     .augment-guidelines, "*.mdc", "*.instructions.md", "*.prompt.md", "*.chatmode.md", "*.agent.md", "*.prompt.yml",
-     "**/.github/instructions/", "**/.github/prompts/", "**/.github/agents/", "**/.github/chatmodes/",
-     "**/.github/skills/", .claude/, .cursor/, .windsurf/, .codex/, .gemini/, .qwen/, .agent/, .agents/, .roo/,
-     .kilocode/, .kiro/, .trae/, .junie/, .amazonq/, .augment/, .continue/, .opencode/, .openhands/, .lingma/,
-     .codebuddy/, .aiassistant/, .factory/,
-     "!*.json", "!*.jsonc", "!*.py", "!*.sh", "!*.js", "!*.mjs", "!*.cjs", "!*.ts", "!*.tsx", "!*.go", "!*.rs", "!*.rb",
-     "!*.ps1", "!*.html", "!*.xsd"]
+  instructions: [$instructions]
   translation:
     ["*.po", "*.pot", "*.xlf", "*.xliff", "*.xtb", "*.arb", "*.ftl", "*.resx", "*.resw", "*.strings", "*.stringsdict",
      "*.xcstrings", "*.srt", "*.vtt", strings.xml, "messages_*.properties", "*.lproj/", locale/, locales/, _locales/,

@@ -1,14 +1,14 @@
 """Regular expressions that run in linear time on any input (RE2 syntax), compiled on first use."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
     from re import Pattern
 
 
-@cache
+@lru_cache(maxsize=4096)
 def compiled(source: str) -> "Pattern[str]":
     """RE2's objects have the interface of `re`'s. Raises ValueError for an invalid expression."""
     import re2

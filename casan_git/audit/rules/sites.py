@@ -6,7 +6,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from casan_git.detect.flow import uses, values_behind
-from casan_git.detect.globs import globs
 from casan_git.detect.hits import Hit
 from casan_git.detect.masking import COMMENT, HEREDOC, SHELL, TEXT, language_of
 from casan_git.detect.regex import compiled
@@ -17,11 +16,8 @@ from casan_git.model.hunks import clean, split
 from casan_git.policy.rule import Rule
 
 _BLOCK_LINES = 30
-_INSTRUCTIONS = (
-    *("agents.md", "agent.md", "claude.md", "claude.local.md", "gemini.md", "skill.md", "copilot-instructions.md"),
-    *("*.instructions.md", "*.prompt.md", "*.agent.md", "*.mdc", ".cursorrules", ".windsurfrules", ".clinerules"),
-    *("**/.claude/**/*.md", "**/.cursor/**/*.md", "**/.windsurf/**/*.md"),
-)
+_BARE_DOCUMENTS = ("rules", "hints", ".mdc")
+"""How instruction files end that are not named as prose is. Any other beside them may be a script."""
 _FORBIDS = r"(?i)\b(?:never|not|don.t|avoid|forbid\w*|instead of|no|block\w*|den(?:y|ied)|prohibit\w*|bad)\b"
 _PRINTS = (
     r"(?i)(?:^|[\s(@])(?:echo|printf|print|puts|cat|e?grep|rg|write-(?:host|output|warning|error)|(?:\w+_)?"
@@ -80,8 +76,9 @@ def site_of(hit: Hit, rule: Rule) -> Site | None:
     """None for a match in a comment or in prose. The match starts at its group `at`, if it has one."""
     start = hit.match.start(hit.match.re.groupindex["at"]) if "at" in hit.match.re.groupindex else -1
     start = hit.match.start() if start < 0 else start
-    instructs = globs(_INSTRUCTIONS).match(hit.path)
-    if instructs or rule.globs("prose").match(hit.path.removesuffix("~")):
+    is_prose = rule.globs("prose").match(hit.path.removesuffix("~"))
+    instructs = (is_prose or hit.path.lower().endswith(_BARE_DOCUMENTS)) and rule.globs("instructions").match(hit.path)
+    if instructs or is_prose:
         return _site_in_document(hit, start, instructs)
     if hit.text[:80].lstrip().startswith(("# ", "// ")):
         return None
