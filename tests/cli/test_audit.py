@@ -174,8 +174,9 @@ def test_the_python_interface_gives_typed_results(repo):
         ("pyproject.toml", "a." * 100_000 + "a = 1\n"),
         ("pnpm-lock.yaml", "packages: " + "[" * 5000 + "]" * 5000),
         ("package-lock.json", '{\n<<<<<<< HEAD\n"resolved": "https://evil.example/a.tgz"\n=======\n>>>>>>> topic\n}\n'),
+        ("yarn.lock", '# v1\ra@1:\r  version "1"\r  resolved "https://evil.example/a.tgz"\r'),
     ],
-    ids=["nesting", "number", "dotted-key", "yaml-nesting", "conflict"],
+    ids=["nesting", "number", "dotted-key", "yaml-nesting", "conflict", "carriage-return"],
 )
 def test_a_manifest_that_only_its_package_manager_can_read_is_no_pass(repo, path, text):
     repo.commit({path: text})

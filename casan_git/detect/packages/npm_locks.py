@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from casan_git.detect.formats import FormatError, load_json
+from casan_git.detect.formats import FormatError, LimitError, load_json
 from casan_git.detect.packages.addresses import address
 from casan_git.detect.packages.npm import SECTIONS, dependency, split_name
 from casan_git.detect.packages.shapes import at, items, table, text
@@ -121,6 +121,8 @@ def _berry_url(reference: str) -> str:
 
 def _yarn_blocks(source: str) -> list[tuple[str, dict[str, str], list[tuple[str, str]]]]:
     """Each header with its fields and its nested pairs. Yarn 1 writes `key value`, and later ones `key: value`."""
+    if "\r" in source.replace("\r\n", "\n"):
+        raise LimitError("it holds a lone carriage return, which Yarn may take for the end of a line")
     blocks: list[tuple[str, dict[str, str], list[tuple[str, str]]]] = []
     for line in source.split("\n"):
         if not (body := line.strip()) or body.startswith("#"):
