@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 CONFIG, SIGNERS, WORKFLOW, PIN, TRUST = "config.toml", "signers.toml", "workflow.yml", "version.lock", "sigstore.json"
 RULES, GUARD = "rules", "guard.yml"
+_NAMES = (CONFIG, SIGNERS, WORKFLOW, "workflow.yaml", PIN, TRUST, GUARD)
 
 PolicyFiles = Mapping[str, bytes]
 
@@ -24,7 +25,12 @@ def is_policy_file(name: str) -> bool:
     folder, _, rule = name.partition("/")
     if folder == RULES:
         return "/" not in rule and rule.lower().endswith((".yaml", ".yml"))
-    return name in (CONFIG, SIGNERS, WORKFLOW, "workflow.yaml", PIN, TRUST, GUARD)
+    return _meant(name) in _NAMES
+
+
+def _meant(name: str) -> str:
+    """A misspelt name counts as a policy file's, so that it is refused and not ignored."""
+    return name if name in _NAMES or "/" in name else name.lower().replace(".yaml", ".yml")
 
 
 def normalised(files: PolicyFiles) -> PolicyFiles:
@@ -72,6 +78,8 @@ def _from_entries(repo: Repo, entries: Mapping[str, tuple[str, str]]) -> PolicyF
 
 
 def _admit(name: str, regular: bool, size: int) -> None:
+    if name != _meant(name):
+        raise PolicyError(f"{POLICY_FOLDER}/{name}:1: casan reads no file of this name", f"Rename it {_meant(name)}.")
     if not regular:
         raise PolicyError(f"{POLICY_FOLDER}/{name}:1: this is not a regular file", "Put the file itself there.")
     if size > MAX_BYTES:

@@ -66,3 +66,12 @@ def test_a_repository_may_have_a_line_break_in_its_path(repo, tmp_path):
 def test_a_full_output_or_an_endless_input_is_a_plain_refusal(repo, line, said):
     ran = repo.run("sh", "-c", f"casan {line}")
     assert (ran.code, said in ran.text, "Traceback" in ran.err) == (2, True, False)
+
+
+@pytest.mark.parametrize(("name", "meant"), [("guard.yaml", "guard.yml"), ("Config.toml", "config.toml")])
+def test_a_policy_file_under_a_misspelt_name_is_refused_and_can_be_renamed(repo, name, meant):
+    repo.commit({f".casan/{name}": "# Ours\n"})
+    ran = repo.casan("audit")
+    assert (ran.code, f"Rename it {meant}." in ran.text) == (2, True)
+    repo.commit({f".casan/{name}": None, f".casan/{meant}": "# Ours\n"})
+    assert repo.audit().json["verdict"] == "PASS"
