@@ -14,7 +14,7 @@ MAX_VALUES = 2_000_000
 _STRING = r'"(?:[^"\\]|\\.)*"'
 TOO_DEEP, _TOO_LONG = "it is nested too deeply", "it holds a number of thousands of digits"
 # tomllib's time and memory grow with the square of a dotted key's parts.
-_LONG_KEY = rf"(?:\.[ \t]*(?:[\w-]+|{_STRING}|'[^'\n]*')[ \t]*){{100}}[=\]]"
+_LONG_KEY = rf"(?:\.[ \t]*(?:[\w-]+|{_STRING}|'[^'\n]*')[ \t]*){{100}}"
 
 
 class FormatError(ValueError):

@@ -171,7 +171,7 @@ def test_the_python_interface_gives_typed_results(repo):
     [
         ("package.json", '{"scripts": {"postinstall": "x"}, "a": ' + "[" * 50_000 + "]" * 50_000 + "}"),
         ("package.json", '{"scripts": {"postinstall": "x"}, "a": ' + "1" * 5000 + "}"),
-        ("pyproject.toml", "a." * 100_000 + "a = 1\n"),
+        ("pyproject.toml", "a." * 100_000 + "a\n"),
         ("pnpm-lock.yaml", "packages: " + "[" * 5000 + "]" * 5000),
         ("package-lock.json", '{\n<<<<<<< HEAD\n"resolved": "https://evil.example/a.tgz"\n=======\n>>>>>>> topic\n}\n'),
         ("yarn.lock", '# v1\ra@1:\r  version "1"\r  resolved "https://evil.example/a.tgz"\r'),
