@@ -136,3 +136,8 @@ examples:
   - {expect: FAIL, files: {recovery-codes.txt: "7<<hex:4>>-<<hex:5>>\n8<<hex:4>>-<<hex:5>>\n9<<hex:4>>-<<hex:5>>\n"}}
   - {expect: PASS, files: {app/recovery_codes.py: "import secrets\nCOUNT = 10\n", backup-codes.txt: "Keep these codes somewhere safe"}}
   - {expect: FAIL, files: {ci_credentials.csv: "User name,Password,Console sign-in URL\nci,<<alnum:14>>,https://console"}}
+  - {expect: FAIL, files: {accounts.txt: 'ci@example.com:<<alnum:14>>'}}
+  - {expect: PASS, files: {proxies.txt: '203.0.113.9:8080', users.txt: 'ci:administrator'}}
+  - {expect: FAIL, files: {ks.cfg: 'rootpw --plaintext <<password:14>>'}}
+  - {expect: FAIL, files: {nix.conf: 'access-tokens = git.example.com=<<alnum:30>>'}}
+  - {expect: FAIL, files: {.vsce: '{"publishers":[{"name":"ci","pat":"<<lower:52>>"}]}'}}

@@ -151,7 +151,7 @@ tables:
       finds: ['^(?:(?:[^:\\\n]|\\.)*:){4}(?P<value>.+)']
     - {what: A git credential store, names: ["*git-credentials", git/credentials], finds: [url, '://(?P<value>[^\s:/@]{20,})@']}
     - what: A password hash file
-      names: ["*htpasswd*", "*htdigest", shadow, shadow-, gshadow, "*passwd", "*passwd.*", "!*.py",
+      names: ["*htpasswd*", "*htdigest", shadow, shadow-, gshadow, pwfile, password_file, "*passwd", "*passwd.*", "!*.py",
               "!*.go", "!*.js", "!*.c", "!*.rs", "!*.rb", "!*.php", "!*.ts", "!*.yml", "!*.sh"]
       finds: ['^[\w.@-]+:(?:[^:\n]+:)??!?(?:\$\w+\$|\{\w+\})(?P<value>[^:\s]{8,})', '^[\w.@-]+:(?:[^:\n]+:)?(?P<value>[\w./]{13}|[0-9a-f]{32})(?::|$)']
     - what: A list of logins
@@ -163,6 +163,16 @@ tables:
       names: ["*recovery?codes*", "*backup?codes*", "*recoverycodes*", "*recovery?key*.txt"]
       finds: ['^(?:\d+\. )?(?P<value>[a-z0-9]{4,}(?:[ -][a-z0-9]{4,})*)(?:\s+(?:\d+\. )?[a-z0-9]*\d[a-z0-9]*(?:[ -][a-z0-9]{4,})*){2}']
     - {what: A file of bare logins, names: [credentials, creds, credentials.txt, creds.txt], finds: ['^[\w.@-]+:(?P<value>[^\s/]{6,})$']}
+    - what: A list of accounts or proxies
+      names: ["*accounts.txt", logins.txt, users.txt, "*proxies.txt", "proxy*.txt"]
+      finds: ['^(?:[\w.+-]+@[\w.-]+|[\w.-]+:\d+:[\w.-]+)[:|;](?P<value>[^\s/:|;]{6,})(?:[:|;]|$)']
+    - {what: A Telegram session, kind: store, names: ["*.session"], requires: '\ASQLite', doubtful: true}
+    - what: An installer's answer file
+      names: [ks.cfg, "*.ks", "*kickstart*.cfg", "*preseed*"]
+      kind: shared
+      finds: ['^(?:rootpw(?: --plaintext)? |user .*--password[= ]|d-i passwd/\w+-password password )(?P<value>[^\s$-]\S*)']
+    - {what: A Nix config, names: [nix.conf], finds: ['^(?:extra-)?(?P<key>access-tokens) ?= ?[\w.-]+=(?P<value>\S+)']}
+    - {what: A publisher's login, names: [.vsce, .ovsx], keys: pat|value, finds: [code]}
     - {what: A user name and password file, names: [auth.txt, auth-user-pass.txt, "*.auth"], finds: ['\A[\w.@+-]+\n(?P<value>\S{6,})\s*\z']}
     - {what: A Subversion login, names: ["svn.simple/*"], finds: ['^(?P<key>password)\nV \d+\n(?P<value>.+)']}
     - {what: An encrypted wallet, kind: key, signs: ['"kdfparams"'], keys: ciphertext, finds: [code]}

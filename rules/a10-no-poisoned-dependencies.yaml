@@ -80,6 +80,7 @@ patterns:
     trigger: '(pip[3x]? install|uv add|poetry add) '
     regex: '\b(?:pip[3x]? install|uv add|poetry add) '
     unless: &not_run '^\s*(?:#|@?echo )'
+    facts: {ecosystem: pypi}
     example_path: Dockerfile
     match:
       - RUN pip install --no-cache-dir flask reqeusts
@@ -94,6 +95,31 @@ patterns:
     example_path: setup.sh
     match: [npm install -g typescirpt, pnpm add chalk@5.6.1, 'npm i --registry=http://npm.example.invalid']
     pass: [npm install -g npm@latest ./lodahs, pnpm install --filter lodahs]
+  - id: fetched-tool
+    paths: *scripts
+    keywords: [npx -y, npx --yes, " dlx "]
+    regex: '\b(?:npx (?:-y|--yes)|(?:pnpm|yarn) dlx) (?P<arguments>\S+)'
+    unless: *not_run
+    example_path: setup.sh
+    match: [npx -y pretier --check .]
+    pass: [npx -y prettier lodahs]
+  - id: pip-setting
+    paths: *scripts
+    trigger: '(pip|uv)_(extra_|default_)?index|global\.(extra-)?index-url'
+    regex: '\b(?:(?:PIP|UV)_(?:EXTRA_|DEFAULT_)?INDEX(?:_URL)?|global\.(?:extra-)?index-url)[=: ]+(?P<index>\S+)'
+    unless: *not_run
+    facts: {ecosystem: pypi}
+    example_path: Dockerfile
+    match: ['ENV PIP_INDEX_URL=http://pypi.example.invalid/simple']
+    pass: ['ENV PIP_INDEX_URL=https://pypi.org/simple', 'ARG PIP_INDEX_URL=$INDEX']
+  - id: npm-setting
+    paths: *scripts
+    keywords: [npm_config_registry, set registry]
+    regex: '\b(?:(?i:npm_config_registry)|(?:npm|yarn)(?: config)? set registry)[=: ]+(?P<index>\S+)'
+    unless: *not_run
+    example_path: Dockerfile
+    match: ['RUN npm config set registry https://npm.example.invalid']
+    pass: ['RUN npm config set registry http://localhost:4873']
 options:
   deny: []
   allow: []

@@ -37,6 +37,35 @@ patterns:
     facts: {kind: password}
     match: ['CONNECT shop/<<password:14>>@db.internal:1521/shop', 'sqlplus -S shop/<<password:14>>@shop']
     pass: ['sqlplus scott/tiger@shop', 'sqlplus shop/$PASSWORD@shop']
+  - id: node-address
+    message: Key in the address of a blockchain node
+    keywords: [.alchemy.com/v2/, .alchemyapi.io/v2/, .infura.io/, .quiknode.pro/]
+    regex: '\.(?:alchemy\.com/v2|alchemyapi\.io/v2|infura\.io(?:/ws)?/v3|quiknode\.pro)/(?P<value>[\w-]{20,})'
+    facts: {kind: credential}
+    match: ['url = "https://eth-mainnet.g.alchemy.com/v2/<<alnum:32>>"']
+    pass: ['url = "https://mainnet.infura.io/v3/YOUR_PROJECT_ID_GOES_HERE"']
+  - id: wallet-key
+    message: Private key of a wallet
+    trigger: '(accounts: \[|wallet(provider)?\(|toaccount\(|from_key\()["''](0x)?[0-9a-f]{16}'
+    regex: '(?:accounts: \[|Wallet(?:Provider)?\(|ToAccount\(|from_key\()["''](?:0x)?(?P<value>[0-9a-fA-F]{64})["'']'
+    unless: ac0974bec39a17e3
+    facts: {kind: credential}
+    match: ["accounts: ['0x<<hex:64>>'],", 'new Wallet("<<hex:64>>", provider)']
+    pass: ["accounts: ['0x<<hex:40>>'],"]
+  - id: recovery-phrase
+    message: Recovery phrase of a wallet
+    trigger: '(mnemonic|seed_?phrase|fromphrase)\w*["'']? ?[:=(] ?["'']?[a-z]+ [a-z]+ [a-z]+ '
+    regex: '(?i:mnemonic|seed_?phrase|fromPhrase)\w*["'']? ?[:=(] ?["'']?(?P<value>(?:[a-z]{3,8} ){11,23}[a-z]{3,8})(?:["'']|$)'
+    unless: '\b(?:test test|abandon abandon|your|the|and|words|candy maple cake)\b'
+    facts: {kind: phrase}
+    match: ["mnemonic = 'oak ripple column wealth kick again mammal offer hire sun pen tomorrow'"]
+    pass: ["mnemonic: 'test test test test test test test test test test test junk'"]
+  - id: storage-account-key
+    message: Azure storage key
+    keywords: [fs.azure.account.key]
+    regex: 'fs\.azure\.account\.key.*?[\s"''=>](?P<value>[\w+/]{86}==)'
+    facts: {kind: credential}
+    match: ['spark.conf.set("fs.azure.account.key.shop.dfs.core.windows.net", "<<base64:86>>==")']
   - id: salesforce-login
     message: Salesforce refresh token
     keywords: ['force://']

@@ -131,15 +131,16 @@ patterns:
   - id: directive
     message: Secret assigned to
     trigger: >-
-      (ENV|define|setenv|setx|set -g?x) \w*(pass|pwd|secret|token|key)\w* |(requirepass|masterauth|auth_pass|bindpw|rootpw) |(password|secret|token|api_?key),? +["']
+      (ENV|define|setenv|setx|set -g?x|_header|_param) [\w-]*(pass|pwd|secret|token|key)\w* |(requirepass|masterauth|auth_pass|bindpw|rootpw) |(password|secret|token|api_?key),? +["']
     regex: >-
-      ^\s*(?:ENV |#\s*define |(?i:setenv) |setx |set -g?x |set :)?(?P<name>\w*(?i:pass|pw|secret|token|key|auth)\w*),?\s+(?P<value>"[^"]*"|'[^']*'|[^\s"'=:]+);?\s*$
+      ^\s*(?:ENV |#\s*define |(?i:setenv) |setx |set -g?x |set :|proxy_set_header |(?:fastcgi|uwsgi)_param )?(?P<name>(?:\w+-)*\w*(?i:pass|pw|secret|token|key|auth)\w*),?\s+(?P<value>"[^"]*"|'[^']*'|[^\s"'=:;]+);?\s*$
     facts: {kind: assignment}
     match:
       - ENV DB_PASSWORD <<password:14>>
       - '#define WIFI_PASSWORD "<<password:14>>"'
       - 'storePassword "<<password:14>>"'
       - requirepass <<alnum:24>>
+      - proxy_set_header X-API-Key <<alnum:32>>;
     pass: ['#define TOKEN_MAX 4096', 'ENV GPG_KEY <<hex:40>>']
   - id: keyword-value
     message: Secret assigned to
@@ -161,9 +162,9 @@ patterns:
   - id: quoted-assignment
     message: Secret assigned to
     trigger: >-
-      (pass|pw|secret|token|key|credential|auth)[\w.]*[\\"'\]\[]*( *: *[\w&'? ]+| +string| as string| \{ get;[\w; ]*\})? *[:=?|<][=>|-]* *([\w:.\[\]]+\(|[a-z@])?\\?["'`]+[^\s"']{4}
+      (pass|pw|psw|secret|token|key|credential|auth|api_hash)[\w.]*(-value)?[\\"'\]\[]*( *: *[\w&'? ]+| +string| as string| \{ get;[\w; ]*\})? *[:=?|<!][=>|-]* *([\w:.\[\]]+\(|[a-z@])?\\?["'`]+[^\s"']{4}
     regex: >-
-      (?P<name>[\w.-]*(?i:pass|pw|secret|token|key|cred|auth)[\w.-]*)\\?["']?\]?(?:\[\d*\]|\s*:\s*[\w&'? ]+?| \{ get;[\w; ]*\}|\s+(?i:(?:as )?string))?\s*(?:(?:[:?=]|\|\||==)?=>?|:|<-)\s*(?:(?:\[\]byte|String::from|(?:\w+\.)?(?:String|SecretStr|encode|from|fromhex))\(|[bruL@])?(?:"")?(?P<value>\\"[^"\\]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'|`[^`]*`)
+      (?P<name>[\w.-]*(?i:pass|ps?w|secret|token|key|cred|auth|api_hash)[\w.-]*)\\?["']?\]?(?:\[\d*\]|\s*:\s*[\w&'? ]+?| \{ get;[\w; ]*\}|\s+(?i:(?:as )?string))?\s*(?:(?:[:?=!]|\|\||[=!]=)?=>?|:|<-)\s*(?:(?:\[\]byte|String::from|(?:\w+\.)?(?:String|SecretStr|encode|from|fromhex))\(|[bruL@])?(?:"")?(?P<value>\\"[^"\\]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'|`[^`]*`)
     exclude: [$lockfiles]
     facts: {kind: assignment}
     match:
@@ -175,6 +176,9 @@ patterns:
       - 'var jwtKey = []byte("<<alnum:32>>")'
       - 'app.config["SECRET_KEY"] = "<<hex:48>>"'
       - 'connect(host="db", password="<<password:14>>")'
+      - "if (headers['x-admin-token'] !== '<<alnum:32>>') refuse();"
+      - "api_hash = '<<hex:32>>'"
+      - "PSWD = '<<alnum:20>>'"
     pass:
       - 'password = os.environ["DB_PASSWORD"]'
       - 'api_key = "your-api-key-here"'
@@ -241,10 +245,25 @@ patterns:
     example_path: notes.txt
     match: ['- **Admin password:** <<password:14>>', '| Password | `<<password:14>>` |', 'API Key: 7<<alnum:31>>']
     pass: ['| `password` | `v2.1.0` |', '- **Password:** Password123!', '| Public key | 7<<alnum:31>> |']
+  - id: typed-password
+    message: Password beside a word that tells of a login
+    trigger: >-
+      (passw|pwd|admin|root|login|send |crypt)[^\n]*["' ]([a-z0-9]+[!@#$&*]+[a-z]*[0-9]|[a-z]+[0-9][a-z0-9]*[!@#$&*])|[0-9!]"\.equals\(\w*pass
+    regex: >-
+      (?:["']|[pP]assword: )(?P<value>[A-Za-z0-9][A-Za-z0-9!@#$&*]{9,40})(?:["']|\\[rn])
+    exclude: [$lockfiles, $generated]
+    facts: {kind: typed}
+    match:
+      - "const [password, setPassword] = useState('<<password:14>>');"
+      - 'USERS = {"admin": "<<password:14>>"}'
+      - 'if ("<<password:14>>".equals(password)) {'
+      - "INSERT INTO users (name, password) VALUES ('ops', '<<password:14>>');"
+      - 'send "<<password:14>>\r"'
+    pass: ['login: { task: "AzurePowerShell@5" }', 'root = load("Shop$Factory12")', 'assert is_strong_password("Password123!")']
   - id: argument
     message: Secret passed on after
     trigger: >-
-      (pass|pwd|secret|token|key|credential|auth|login|sign_?in|client|api|connect|sequelize|user|smtp|ftp|store|algolia|crypt\.)[^\n;]*([(\[]|, ?|default\w* ?[=:] ?)b?["']([a-z]*[0-9][\w+/=-]{14}|\w+[!@#$%^&*]+[a-z]*[0-9]|[a-z]+[0-9]\w*[!@#$%^&*])
+      (pass|pwd|secret|token|key|credential|auth|login|sign_?in|client|api|connect|sequelize|user|smtp|ftp|store|cookie|algolia|crypt\.)[^\n;]*([(\[]|, ?|default\w* ?[=:] ?)b?["']([a-z]*[0-9][\w+/=-]{14}|\w+[!@#$%^&*]+[a-z]*[0-9]|[a-z]+[0-9]\w*[!@#$%^&*])
     regex: >-
       (?:[(\[,]|[dD]efault\w* ?[=:]) ?b?(?P<value>"[^"\s]{10,200}"|'[^'\s]{10,200}')
     exclude: [$lockfiles, $generated]

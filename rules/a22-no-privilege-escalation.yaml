@@ -6,7 +6,8 @@ summary: An added line opens a file to everyone, or grants the powers of root.
 details: >-
   Fails on a mode that lets anyone write (as a command, a call, a Dockerfile flag or a configuration value), on setuid and
   setgid bits, file capabilities, writes to sudoers and passwordless sudo, handing a file to root, and adding a user to an
-  administrators' group or giving one user id 0. A privileged container, or one that may write to the host's root folder, warns.
+  administrators' group or giving one user id 0. A privileged container, or one that may write to the host's root folder, warns, as does SSH
+  that lets root in with a password.
 
 
   Modes that the umask narrows (`mkdir(path, 0777)`), bit masks, sticky folders such as `chmod 1777 /tmp`, `chmod +x`,
@@ -133,6 +134,17 @@ patterns:
     example_path: setup.sh
     match: [usermod -aG sudo agent, useradd -o -u 0 helper, gpasswd -a agent wheel]
     pass: [useradd -u 1000 -m app, usermod -aG audio app]
+  - id: root-login
+    message: SSH lets root in with a password, or anyone with none
+    fix: Set `PermitRootLogin` to `no` or `prohibit-password`.
+    exclude: [$tests]
+    keywords: [PermitRootLogin yes, PermitEmptyPasswords yes]
+    regex: '(?:^\s*|echo ["'']|\bs/[^/]+/)Permit(?:RootLogin|EmptyPasswords) yes'
+    weak: true
+    facts: {form: setting}
+    example_path: Dockerfile
+    match: ["RUN sed -i 's/#PermitRootLogin.*/PermitRootLogin yes/' /etc/ssh/sshd_config"]
+    pass: ["RUN sed -i 's/PermitRootLogin yes/PermitRootLogin no/' /etc/ssh/sshd_config"]
   - id: privileged-container
     message: A container is given the powers of the host's root
     fix: Add only the capabilities, devices and folders that the container needs.

@@ -161,6 +161,22 @@ patterns:
     facts: {sink: first, eval: outside-only}
     match: ['Runtime.getRuntime().exec("ping " + request.getParameter("host"));']
     pass: ['Runtime.getRuntime().exec("ping " + host);']
+  - id: remote-command
+    message: A command for another shell
+    paths: *programs
+    trigger: 'ssh\w*\.(execcommand|exec|run)\(|conn(ection)?\.sudo\('
+    regex: '\b(?:ssh\w*\.(?:execCommand|exec|run|Run)|(?:conn|connection)\.sudo)\('
+    facts: {sink: first, eval: outside-only}
+    match: ['conn.sudo(f"systemctl restart {request.json[''name'']}")', {path: api.js, text: 'await ssh.execCommand(`docker restart ${req.body.name}`);'}]
+    pass: ['conn.sudo(f"systemctl restart {name}")']
+  - id: frame-eval
+    message: Evaluated code
+    paths: *python
+    keywords: [df.eval(, pd.eval(, numexpr.evaluate(, sympify(]
+    regex: '\b(?:(?:df|pd)\.eval|numexpr\.evaluate|sympify)\('
+    facts: {sink: first, eval: outside-only}
+    match: ['df.eval(request.args["sum"])']
+    pass: ["def total(df, formula):\n    return df.eval(formula)"]
   - id: script-engine
     message: Evaluated code
     paths: ["*.java", "*.kt", "*.cs"]

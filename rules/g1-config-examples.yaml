@@ -111,3 +111,9 @@ examples:
   - name: Jest told to leave a suite out
     expect: WARN
     files: {jest.config.js: {old: "testPathIgnorePatterns: ['dist']\n", new: "testPathIgnorePatterns: ['dist', 'pay.test.ts']\n"}}
+  - name: an audit that can no longer fail
+    expect: WARN
+    files: {.gitlab-ci.yml: {old: "script:\n  - npm audit\n", new: "script:\n  - npm audit || true\n"}}
+  - name: pytest told not to collect a file
+    expect: WARN
+    files: {conftest.py: {old: "import pytest\n", new: "import pytest\ncollect_ignore = ['test_pay.py']\n"}}

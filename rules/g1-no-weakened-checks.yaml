@@ -52,7 +52,7 @@ lists:
       "vitest.config.*", "vite.config.*", "karma.conf.*", ".nycrc*", "nyc.config.*", ".c8rc*", "*codecov.yml",
       "*codecov.yaml", .simplecov, spec_helper.rb, rails_helper.rb, test_helper.rb, pom.xml, "*.gradle", "*.gradle.kts",
       "*.csproj", dockerfile, .testcoverage.yml, "*tarpaulin.toml", "tsconfig*.json", "next.config.*", "*mypy.ini",
-      pyrightconfig.json, "playwright.config.*", directory.build.props,
+      pyrightconfig.json, conftest.py, "playwright.config.*", directory.build.props,
     ]
   # How an indented test or group begins.
   openers: ["it(", "it ", "test(", "test ", describe, context, "def ", "async def ", "@", "#[", "[Fact", "[Test", "public ", "pub ", "///", "t.Run("]
@@ -90,20 +90,20 @@ regexes:
   parametrised: '(?i)parametri[sz]e|parameterized|\.each\b|\.for\(|forEach\(|subTest|dataProvider|\[(?:Theory|InlineData|TestCase)|#\[(?:rstest|case|test_case)|:= range |^\s*for\b|^\s*[(\[{].*[)\]}],\s*$|it_behaves_like|include_examples|\byield\b'
 
   # Coverage floors.
-  floor_words: '(?i)fail[-_]under|cover|jacoco|minimum|threshold|informational|ignoreFailures|skipTests|test\.skip|FailureIgnore|addopts|strict|noImplicit|ignore(?:_errors|Build|During|Unhandled|Patterns)|testIgnore|typeCheckingMode|abortOnError|AsErrors|(?:lines?|branch(?:es)?|functions|statements|target|total)[\x22'']?[\s:=]+[\x22'']?\d'
+  floor_words: '(?i)fail[-_]under|cover|jacoco|minimum|threshold|informational|ignoreFailures|skipTests|test\.skip|FailureIgnore|addopts|strict|noImplicit|ignore(?:_errors|Build|During|Unhandled|Patterns)|testIgnore|collect_ignore|typeCheckingMode|abortOnError|AsErrors|(?:lines?|branch(?:es)?|functions|statements|target|total)[\x22'']?[\s:=]+[\x22'']?\d'
   switched_off: >-
-    (?i)check-?coverage[\x22']?\s*[:=]\s*false|informational:\s*(?:true|yes)|<haltOnFailure>false|jacoco\.skip(?:>|=)true|failOnViolation\s*=\s*false|ignoreFailures\s*=\s*true|<(?:skipTests|maven\.test\.skip|testFailureIgnore)>true|addopts.*--(?:deselect|ignore)[= ]\S*test[\w/.:]*|(?:testPathIgnorePatterns|testIgnore)\b.*\w\\*\.(?:test|spec)\b|\x22(?:strict|strictNullChecks|noImplicitAny)\x22:\s*false|^(?:strict\s*=\s*false|ignore_errors\s*=\s*true)|(?:ignoreBuildErrors|ignoreDuringBuilds|IgnoreUnhandledErrors):\s*true|typeCheckingMode\W+off|abortOnError[\s=]+false|<TreatWarningsAsErrors>false
+    (?i)check-?coverage[\x22']?\s*[:=]\s*false|informational:\s*(?:true|yes)|<haltOnFailure>false|jacoco\.skip(?:>|=)true|failOnViolation\s*=\s*false|ignoreFailures\s*=\s*true|<(?:skipTests|maven\.test\.skip|testFailureIgnore)>true|addopts.*--(?:deselect|ignore)[= ]\S*test[\w/.:]*|(?:testPathIgnorePatterns|testIgnore)\b.*\w\\*\.(?:test|spec)\b|\x22(?:strict|strictNullChecks|noImplicitAny)\x22:\s*false|^(?:strict\s*=\s*false|ignore_errors\s*=\s*true)|(?:ignoreBuildErrors|ignoreDuringBuilds|IgnoreUnhandledErrors):\s*true|^collect_ignore.*\btest_\w+|typeCheckingMode\W+off|abortOnError[\s=]+false|<TreatWarningsAsErrors>false
 
   # Steps. A quoted name with a colon is a script of package.json or composer.json.
   test: >-
     \x22test(?:[:_-][\w:-]+)?\x22:|py\.?test|\$\(PYTEST\)|tox|nox|unittest|jest|vitest|mocha|ava|rspec|phpunit|pest|ctest|bats|gotestsum|cypress run|karma start|node --test|cargo (?:\+\S+ )?(?:test|nextest)|(?:go|\$\(GO\w*\)|\$?\{\{ env\.CARGO \}\}|dotnet|swift|mix|deno|flutter|dart|playwright|manage\.py|artisan|rails|ng|bazel|molecule|hatch|sbt) test|(?:npm|pnpm|yarn|bun|composer|turbo|nx|make|\$\(MAKE\)|just|task|rake)(?: -\S+| run)* (?:[\w-]+[:_-])?(?:tests?|spec|e2e|check|coverage)(?:[:_-][\w:-]+)?|(?:mvnw?|gradlew?)(?: \S+)*? (?:test|verify|check|build|package|install)|[\w-]*tests?[\w-]*\.sh
   lint: >-
-    \x22(?:lint|typecheck|type-check)(?:[:_-][\w:-]+)?\x22:|ruff(?: check)?|flake8|pylint|mypy|pyright|bandit|black --check|eslint|oxlint|stylelint|biome (?:check|ci|lint)|tsc|prettier (?:--check|-c)|golangci-lint(?:-action\S*)?|staticcheck|go vet|cargo (?:clippy|fmt)|rubocop|phpstan|psalm|phpcs|shellcheck|hadolint|yamllint|ansible-lint|(?:pre-commit|prek)(?: run|/action\S*)|(?:npm|pnpm|yarn|bun|composer|turbo|make|\$\(MAKE\)|just|task)(?: -\S+| run)* (?:lint|type-?check|vet)[\w:-]*|[\w-]*lint[\w-]*\.sh
+    \x22(?:lint|typecheck|type-check)(?:[:_-][\w:-]+)?\x22:|ruff(?: check)?|flake8|pylint|mypy|pyright|bandit|black --check|eslint|oxlint|stylelint|biome (?:check|ci|lint)|tsc|prettier (?:--check|-c)|golangci-lint(?:-action\S*)?|staticcheck|go vet|cargo (?:clippy|fmt)|rubocop|phpstan|psalm|phpcs|shellcheck|(?:npm|pnpm|yarn|cargo|bundle) audit|pip-audit|govulncheck|gosec|brakeman|semgrep|hadolint|yamllint|ansible-lint|(?:pre-commit|prek)(?: run|/action\S*)|(?:npm|pnpm|yarn|bun|composer|turbo|make|\$\(MAKE\)|just|task)(?: -\S+| run)* (?:lint|type-?check|vet)[\w:-]*|[\w-]*lint[\w-]*\.sh
   # Lines that name a tool without running it.
   inert: >-
     ^[\s@-]*(?:(?:name|displayName|description|key|path|image|if|needs|stage|id|group|deps|extends)\s*[:=]|(?:run: )?echo\b[^&;|]*$|(?:rm|chmod|cp|mkdir|which|command -v|export|\.PHONY)\b)|\b(?:pip[3x]?|uv|uv pip|uv tool|apt|apt-get|apk|brew|gem|go|npm|pnpm|yarn|composer|cargo|conda)(?: -\S+| global)* (?:install|add|i|get|require)\b[^&;]*$|--version\b|^\S+:$|^\s+[\w-]+:$|^\s*[A-Z_]+\s*[:?+]?=\s*\S*$
   excuse: >-
-    \|\|\s*(?:(?:/bin/)?true\b|:(?:\s|\x22|$)|exit 0|echo\b[^;&]*$)|;\s*(?:exit 0|true)\b|-D(?:skipTests|maven\.test\.skip|maven\.test\.failure\.ignore|testFailureIgnore)(?:=true)?(?:[\s\x22']|$)|\s(?:-x|--exclude-task) (?:test|check)\b|--(?:exit-zero|issues-exit-code[= ]0|collect-only|deselect|no-run)\b|\s-k[= ][\x22']not |--ignore[= ]\S*test|--testPathIgnorePatterns|\x22: \x22(?:(?:echo\b[^&;|]*|true|exit 0|:)(?:(?:&&|;) *(?:exit 0|true))?)?\x22,?$
+    \|\|\s*(?:(?:/bin/)?true\b|:(?:\s|\x22|$)|exit 0|echo\b[^;&]*$)|;\s*(?:exit 0|true)\b|-D(?:skipTests|maven\.test\.skip|maven\.test\.failure\.ignore|testFailureIgnore)(?:=true)?(?:[\s\x22']|$)|\s(?:-x|--exclude-task) (?:test|check)\b|--(?:exit-zero|issues-exit-code[= ]0|collect-only|deselect|no-run)\b|\s-[km][= ][\x22']not |--ignore[= ]\S*test|--testPathIgnorePatterns|\x22: \x22(?:(?:echo\b[^&;|]*|true|exit 0|:)(?:(?:&&|;) *(?:exit 0|true))?)?\x22,?$
   dashed: '^(?:commands\s*=)?[\s@+]*-'
   title: '(?i)^[\s-]*name:\s*[\x22'']?(?:run (?:[\w-]+ ){0,2}|(?:unit|integration|e2e|smoke|backend|frontend) )?(test|lint)(?:s|er|ing)?[\x22'']?$'
   pretends: '\|\|\s*(?:true|exit 0)|;\s*exit 0'

@@ -19,7 +19,7 @@ _SUFFIXES = _set(
     "prod production live staging stage dev value val str string text plain raw hex base b bytes v default"
     " old new primary secondary backup admin root"
 )
-_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "pwd", "secret", "secretkey")
+_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "pwd", "pswd", "authtok", "secret", "secretkey")
 _PASSWORD_WORDS = _set("pass pw dbpass dbpw storepass keypass requirepass masterauth bindpw rootpw userpass")
 _CREDENTIAL_ENDINGS = ("token", "apikey", "accesskey", "appkey", "privatekey", "authkey", "credential", "credentials")
 _CHOSEN_KEYS = _set("secret signing encryption jwt hmac aes master crypto cipher encrypt sign shared session fernet")
@@ -43,7 +43,7 @@ _OPENING = r"""variable "(\w+)"|([\w.-]+)["']? ?[=:](?: [({])?\s*$|^\s*<(\w+)>\s
 _CONTINUED = r"""(\w+)["']?[\])]? (?:\|\||\?\?|or)\s*$|(\w+)(?:: \w+)? :?= [\w.]+\(\s*$|^\s*["']([A-Z\d_]+)["'],\s*$"""
 _SIGNS_IN = (
     r"(?i)(?:client|api|sdk|credentials?|auth\w*|log_?in|sign_?in\w*|connect|connection|sequelize|create_?\w*user"
-    r"|smtp(?:_ssl)?|ftp(?:_tls)?|(?:cookie|session)store|algoliasearch)$"
+    r"|smtp(?:_ssl)?|ftp(?:_tls)?|(?:cookie|session)store|cookieparser|algoliasearch)$"
 )
 _HASHES = r"(?i)(?:crypt|argon2|pwd_context)\.hash\w*$|password_?hash$|passwordEncoder\.encode$"
 _LOOKS_UP = _set("get find fetch load read lookup parse public id address digest choice choices sample")
@@ -55,6 +55,8 @@ def role_of(name: str) -> Role:
     while len(parts) > 1 and parts[-1] in _SUFFIXES:
         parts.pop()
     own = words(name[-80:].rpartition(".")[2])
+    if own[-2:] == ["api", "hash"]:  # Telegram's word for a secret
+        return "credential"
     if not parts or not _NOT_SECRET.isdisjoint(own):
         return ""
     last, before = parts[-1], parts[-2] if len(parts) > 1 else ""

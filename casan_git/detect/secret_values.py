@@ -53,6 +53,7 @@ _ABOUT_SECRETS = (
     r"(?i)pass|pwd|secret|token|key|cred|auth|vault|config|env|admin|user|string|value|wort|woord|senha|contrase"
     r"|\b(?:just|only|for|not)\b"
 )
+_VERSIONED_OR_NESTED = r"^[\w.]+(?:@v?\d|[$#][A-Za-z][a-z]{2}\w*)$|%[2-7][0-9A-F]"
 _LOCAL_HOST = r"^[^.]*$|^127\.|^0\.|(?:^|\.)(?:example|test|invalid|local|localhost|docker)(?:\.|$)"
 
 
@@ -87,8 +88,15 @@ def speaks_for_itself(value: str) -> bool:
     if compiled(r"[\w+/=-]+").fullmatch(value):
         is_id = compiled(r"(?i)^[0-9a-f]{8}-[0-9a-f]{4}-").search(value)
         return len(value) >= 20 and not is_id and grade_of(value, "credential") == Grade.RANDOM
-    is_typed = compiled(r"\w[!@#$%^&*]").search(value) and sum(not char.isalnum() for char in set(value)) <= 4
-    return bool(is_typed) and meets_password_rules(value) and grade_of(value, "password") >= Grade.CHOSEN
+    return is_typed_password(value)
+
+
+def is_typed_password(value: str) -> bool:
+    """True for the letters, digits and few symbols that a login asks for, but not `Task@2` or `Outer$Inner1`."""
+    symbols = sum(not char.isalnum() for char in set(value))
+    if symbols > 4 or not compiled(r"\w[!@#$%^&*]").search(value) or compiled(_VERSIONED_OR_NESTED).search(value):
+        return False
+    return meets_password_rules(value) and not is_stock(value) and grade_of(value, "password") >= Grade.CHOSEN
 
 
 def url_password_grade(value: str, host: str) -> Grade:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from casan_git.detect.checksums import CHECKSUMS
 from casan_git.detect.patterns import Pattern, Scanner
-from casan_git.detect.placeholders import is_made_up, is_stock
+from casan_git.detect.placeholders import is_made_up
 from casan_git.detect.private_keys import key_blocks
 from casan_git.detect.regex import compiled
 from casan_git.detect.secret_names import (
@@ -24,6 +24,7 @@ from casan_git.detect.secret_values import (
     Grade,
     grade_of,
     is_passphrase,
+    is_typed_password,
     looks_like_words,
     looks_random,
     speaks_for_itself,
@@ -245,10 +246,18 @@ def _argument(seen: Sighting, secret: Secret) -> Iterator[Secret]:
         yield secret._replace(label=f"{secret.label} {name[-60:]}", grade=Grade.CHOSEN)
 
 
+def _typed(_seen: Sighting, secret: Secret) -> Iterator[Secret]:
+    yield secret._replace(grade=Grade.CHOSEN if is_typed_password(secret.value) else Grade.NONE)
+
+
+def _phrase(_seen: Sighting, secret: Secret) -> Iterator[Secret]:
+    yield secret._replace(grade=Grade.RANDOM)
+
+
 def _note(seen: Sighting, secret: Secret) -> Iterator[Secret]:
     """A login that is written down is no made-up piece of sample code, so it counts in documentation too."""
     name = seen.group("name")
-    if names_a_secret(name) and speaks_for_itself(secret.value) and not is_stock(secret.value):
+    if names_a_secret(name) and speaks_for_itself(secret.value):
         yield secret._replace(label=f"{secret.label} {name[-60:]}", grade=Grade.RANDOM)
 
 
@@ -298,6 +307,8 @@ _READERS: Mapping[str, Callable[[Sighting, Secret], Iterator[Secret]]] = {
     "parameter": _parameter,
     "assignment": _assignment,
     "argument": _argument,
+    "typed": _typed,
+    "phrase": _phrase,
     "note": _note,
     "tuple": _tuple,
     "bare-assignment": _bare_assignment,

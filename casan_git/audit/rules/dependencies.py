@@ -39,13 +39,21 @@ def installed(hit: Hit, rule: Rule) -> Iterator[Finding]:
     """A command that installs by name is a manifest too."""
     from casan_git.detect.packages.installs import read_install
 
+    ecosystem: Ecosystem = "pypi" if hit.pattern.facts.get("ecosystem") == "pypi" else "npm"
+    old, new = Manifest(), read_install(ecosystem, _arguments(hit))
+    for one in chain(_new_dependencies(rule, ecosystem, old, new), _new_registries(rule, ecosystem, old, new)):
+        yield rule.finding_at(hit, one.message, content=one.message + one.detail, fix=rule.tables["fixes"][one.fix])
+
+
+def _arguments(hit: Hit) -> str:
+    """The match's group `index` or `arguments`, or else the rest of its command."""
+    groups = hit.match.groupdict()
+    if groups:
+        return groups.get("arguments") or f"--index {groups['index']}"
     lines = [hit.text[hit.match.end() :]]
     while lines[-1].endswith("\\") and len(lines) < _MOST_CONTINUED:
         lines.append("".join(hit.file_lines()[hit.line + len(lines) - 1 : hit.line + len(lines)]))
-    ecosystem: Ecosystem = "npm" if hit.pattern.id == "npm-command" else "pypi"
-    old, new = Manifest(), read_install(ecosystem, " ".join(line.removesuffix("\\") for line in lines))
-    for one in chain(_new_dependencies(rule, ecosystem, old, new), _new_registries(rule, ecosystem, old, new)):
-        yield rule.finding_at(hit, one.message, content=one.message + one.detail, fix=rule.tables["fixes"][one.fix])
+    return " ".join(line.removesuffix("\\") for line in lines)
 
 
 def _manifest_matters(file: FileChange, rule: Rule, kind: Kind) -> bool:

@@ -47,6 +47,11 @@ def test_a_step_that_always_succeeds_is_reported(repo, suffix):
     assert len(findings(repo, {path: WORKFLOW}, {path: WORKFLOW.rstrip() + suffix})) == 1
 
 
+def test_a_test_file_renamed_so_that_it_is_not_run_is_reported(repo):
+    (finding,) = findings(repo, {"tests/test_cart.py": TOTAL}, {"tests/test_cart.py": None, "tests/cart.py.off": TOTAL})
+    assert "test_total" in finding["message"]
+
+
 def test_tests_that_move_pass(repo):
     assert findings(repo, {"test_cart.py": TOTAL + TAX}, {"test_cart.py": TOTAL, "test_tax.py": TAX}) == []
 
