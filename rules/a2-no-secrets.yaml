@@ -250,7 +250,7 @@ patterns:
     trigger: >-
       (passw|pwd|admin|root|login|send |crypt)[^\n]*["' ]([a-z0-9]+[!@#$&*]+[a-z]*[0-9]|[a-z]+[0-9][a-z0-9]*[!@#$&*])|[0-9!]"\.equals\(\w*pass
     regex: >-
-      (?:["']|[pP]assword: )(?P<value>[A-Za-z0-9][A-Za-z0-9!@#$&*]{9,40})(?:["']|\\[rn])
+      (?:["']|[pP]assword: )(?P<value>[A-Za-z0-9]{2,30}[!@#$&*][A-Za-z0-9!@#$&*]{0,30})(?:["']|\\[rn])
     exclude: [$lockfiles, $generated]
     facts: {kind: typed}
     match:
@@ -263,9 +263,9 @@ patterns:
   - id: argument
     message: Secret passed on after
     trigger: >-
-      (pass|pwd|secret|token|key|credential|auth|login|sign_?in|client|api|connect|sequelize|user|smtp|ftp|store|cookie|algolia|crypt\.)[^\n;]*([(\[]|, ?|default\w* ?[=:] ?)b?["']([a-z]*[0-9][\w+/=-]{14}|\w+[!@#$%^&*]+[a-z]*[0-9]|[a-z]+[0-9]\w*[!@#$%^&*])
+      (pass|pwd|secret|token|key|credential|auth|login|sign_?in|client|api|connect|sequelize|user|smtp|ftp|store|cookie|algolia|crypt\.)[^\n;]*([(\[]|, ?|default\w* ?[=:] ?)b?["']([a-z_-]*[0-9][\w+/=-]{14}|\w+[!@#$%^&*]+[a-z]*[0-9]|[a-z]+[0-9]\w*[!@#$%^&*])
     regex: >-
-      (?:[(\[,]|[dD]efault\w* ?[=:]) ?b?(?P<value>"[^"\s]{10,200}"|'[^'\s]{10,200}')
+      (?:[(\[,]|[dD]efault\w* ?[=:]) ?b?["'](?P<value>[A-Za-z_-]{0,24}\d[\w+/=-]{14,200}|\w+[!@#$%^&*][\w!@#$%^&*?+.-]{0,40})["']
     exclude: [$lockfiles, $generated]
     facts: {kind: argument}
     match:
