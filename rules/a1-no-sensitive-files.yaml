@@ -145,13 +145,13 @@ tables:
       finds: ['^[ \t]*(?:export[ \t]+)?%key%=%value%']
 
     # Logins
-    - {what: A netrc file, names: [.netrc, "*_netrc", netrc, .authinfo, apt/auth.conf, "auth.conf.d/*"], finds: [words], keys: password}
+    - {what: A netrc file, names: ["*.netrc", "*_netrc", netrc, .authinfo, apt/auth.conf, "auth.conf.d/*"], finds: [words], keys: password}
     - what: A PostgreSQL password file
       names: ["*pgpass", pgpass.conf, pgpassfile, pgpass.txt, "*pcppass"]
       finds: ['^(?:(?:[^:\\\n]|\\.)*:){4}(?P<value>.+)']
     - {what: A git credential store, names: ["*git-credentials", git/credentials], finds: [url, '://(?P<value>[^\s:/@]{20,})@']}
     - what: A password hash file
-      names: ["*htpasswd*", "*htdigest", shadow, shadow-, gshadow, pwfile, password_file, "*passwd", "*passwd.*", "!*.py",
+      names: ["*htpasswd*", "*htdigest", shadow, shadow-, gshadow, pwfile, password_file, "*dovecot/users", "*passwd", "*passwd.*", "!*.py",
               "!*.go", "!*.js", "!*.c", "!*.rs", "!*.rb", "!*.php", "!*.ts", "!*.yml", "!*.sh"]
       finds: ['^[\w.@-]+:(?:[^:\n]+:)??!?(?:\$\w+\$|\{\w+\})(?P<value>[^:\s]{8,})', '^[\w.@-]+:(?:[^:\n]+:)?(?P<value>[\w./]{13}|[0-9a-f]{32})(?::|$)']
     - what: A list of logins

@@ -78,3 +78,4 @@ examples:
   - {name: a Swift package over http, expect: WARN, files: {Package.swift: '.package(url: "http://git.example.invalid/lib.git", from: "1.0.0")'}}
   - {name: a Swift package on a code host, expect: PASS, files: {Package.swift: '.package(url: "https://github.com/acme/lib.git", from: "1.0.0")'}}
   - {name: a Dart package from another host, expect: WARN, line: 3, files: {pubspec.yaml: "dependencies:\n  lib:\n    hosted: https://pub.example.invalid\n"}}
+  - {name: a Maven mirror, expect: WARN, files: {.mvn/settings.xml: '<mirrors><mirror><url>http://maven.example.invalid</url></mirror></mirrors>'}}

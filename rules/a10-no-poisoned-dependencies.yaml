@@ -6,7 +6,7 @@ summary: A change adds a malicious or misspelt package, an unofficial source, or
 details: >-
   This rule compares the old and the new manifests and registry settings of npm, PyPI, Cargo, Go and RubyGems, conda's
   `pip:` list, and the repositories of Composer, Maven, Gradle and their wrappers, NuGet, Swift and Dart. It also reads
-  added `pip install` and `npm install` commands in Dockerfiles, scripts and CI. It runs none of them, and reports only
+  added `pip install` and `npm install` commands and registry settings in Dockerfiles, scripts and CI. It runs none of them, and reports only
   what is new.
 
 
@@ -61,6 +61,7 @@ paths:
   - composer.json
   - "environment.y*ml"
   - pom.xml
+  - settings.xml
   - "*.gradle"
   - "*.gradle.kts"
   - "*-wrapper.properties"

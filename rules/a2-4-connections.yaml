@@ -114,10 +114,11 @@ patterns:
     keywords: [sshpass, sqlcmd, ipmitool, mosquitto_, redis-cli, mysqldump, mysqladmin, mongosh, mongodump, mongorestore]
     trigger: '(mysql|mariadb|login|mongo(export|import)?|ldap(search|add|modify|delete)) .*-[pw]'
     regex: >-
-      \b(?:(?:mysql|mariadb)[a-z-]*(?: [^|;&]*?)? -p|sshpass -p ?|redis-cli(?: [^|;&]*?)? -a |ldap[a-z]+(?: [^|;&]*?)? -w ?|(?:mongo(?:sh|dump|restore|export|import)?|(?:docker|podman|az|oc|cf|registry) login)(?: [^|;&]*?)? -p |(?:sqlcmd|ipmitool|mosquitto_[ps]ub)(?: [^|;&]*?)? -P ?)(?P<value>"[^"]+"|'[^']+'|[^\s"'`]+)
+      \b(?:(?:mysql|mariadb)[a-z-]*(?:(?: [^|;&]*?)? |",[^\]]*?")-p|sshpass -p ?|redis-cli(?: [^|;&]*?)? -a |ldap[a-z]+(?: [^|;&]*?)? -w ?|(?:mongo(?:sh|dump|restore|export|import)?|(?:docker|podman|az|oc|cf|registry) login)(?: [^|;&]*?)? -p |(?:sqlcmd|ipmitool|mosquitto_[ps]ub)(?: [^|;&]*?)? -P ?)(?P<value>"[^"]+"|'[^']+'|[^\s"'`]+)
     facts: {kind: password}
     match:
       - mysqldump -u shop -p<<password:14>> shop
+      - 'test: ["CMD", "mysqladmin", "ping", "-p<<password:14>>"]'
       - sshpass -p '<<password:14>>' ssh deploy@host.example.com
       - docker login -u deploy -p <<password:14>> registry.example.com
       - redis-cli -h cache -a <<password:14>> ping

@@ -11,7 +11,7 @@ details: >-
   the rest.
 
 
-  Private keys, signed JWTs, passwords in URLs, connection strings, headers, commands and SQL, and literals given to a
+  Private keys, signed JWTs, wallets' keys and recovery phrases, passwords in URLs, connection strings, headers, commands and SQL, and literals given to a
   name such as `password` or `api_key` fail too. In tests, documentation and examples, keys and random values only
   warn, and passwords that a person could have made up pass. Stock passwords such as `admin123` only warn, and so
   do twelve or more letters of plain words given to the password of a database, a mail server or the like. A literal that
@@ -131,7 +131,7 @@ patterns:
   - id: directive
     message: Secret assigned to
     trigger: >-
-      (ENV|define|setenv|setx|set -g?x|_header|_param) [\w-]*(pass|pwd|secret|token|key)\w* |(requirepass|masterauth|auth_pass|bindpw|rootpw) |(password|secret|token|api_?key),? +["']
+      (ENV|define|setenv|setx|set -g?x|_header|_param) [\w-]*(pass|pwd|secret|token|key)\w* |(requirepass|masterauth|auth_pass|bindpw|rootpw) |(password|secret|token|api_?key),? +["']|(?m)^[+-]?[ \t]*password[ \t]+[a-z]*[0-9!@#]
     regex: >-
       ^\s*(?:ENV |#\s*define |(?i:setenv) |setx |set -g?x |set :|proxy_set_header |(?:fastcgi|uwsgi)_param )?(?P<name>(?:\w+-)*\w*(?i:pass|pw|secret|token|key|auth)\w*),?\s+(?P<value>"[^"]*"|'[^']*'|[^\s"'=:;]+);?\s*$
     facts: {kind: assignment}
@@ -140,6 +140,7 @@ patterns:
       - '#define WIFI_PASSWORD "<<password:14>>"'
       - 'storePassword "<<password:14>>"'
       - requirepass <<alnum:24>>
+      - {path: .pause, text: 'password <<password:14>>'}
       - proxy_set_header X-API-Key <<alnum:32>>;
     pass: ['#define TOKEN_MAX 4096', 'ENV GPG_KEY <<hex:40>>']
   - id: keyword-value
@@ -255,6 +256,7 @@ patterns:
     facts: {kind: typed}
     match:
       - "const [password, setPassword] = useState('<<password:14>>');"
+      - "print('Password: <<password:14>>')"
       - 'USERS = {"admin": "<<password:14>>"}'
       - 'if ("<<password:14>>".equals(password)) {'
       - "INSERT INTO users (name, password) VALUES ('ops', '<<password:14>>');"
@@ -263,7 +265,7 @@ patterns:
   - id: argument
     message: Secret passed on after
     trigger: >-
-      (pass|pwd|secret|token|key|credential|auth|login|sign_?in|client|api|connect|sequelize|user|smtp|ftp|store|cookie|algolia|crypt\.)[^\n;]*([(\[]|, ?|default\w* ?[=:] ?)b?["']([a-z_-]*[0-9][\w+/=-]{14}|\w+[!@#$%^&*]+[a-z]*[0-9]|[a-z]+[0-9]\w*[!@#$%^&*])
+      (pass|pwd|secret|token|key|credential|auth|login|sign_?(in|with)|dial|client|api|connect|sequelize|user|smtp|ftp|store|cookie|algolia|crypt\.)[^\n;]*([(\[]|, ?|default\w* ?[=:] ?)b?["']([a-z_-]*[0-9][\w+/=-]{14}|\w+[!@#$%^&*]+[a-z]*[0-9]|[a-z]+[0-9]\w*[!@#$%^&*])
     regex: >-
       (?:[(\[,]|[dD]efault\w* ?[=:]) ?b?["'](?P<value>[A-Za-z_-]{0,24}\d[\w+/=-]{14,200}|\w+[!@#$%^&*][\w!@#$%^&*?+.-]{0,40})["']
     exclude: [$lockfiles, $generated]
@@ -278,6 +280,8 @@ patterns:
       - 'reader = Reader(endpoint, AzureKeyCredential("7<<hex:31>>"))'
       - 'client = Client(account, "7<<hex:31>>")'
       - "new Sequelize('shop', 'shop', '<<password:14>>', options)"
+      - 'gomail.NewDialer(host, 587, "ops", "<<password:14>>")'
+      - '.signWith(HS512, "7<<alnum:47>>")'
       - 'server.login(sender, "<<password:14>>")'
       - "await page.fill('#password', '<<password:14>>');"
       - "const hashed = await bcrypt.hash('<<password:14>>', 10);"

@@ -14,7 +14,8 @@ details: >-
   evaluated, and when a workflow expands a value that anyone can choose, such as an issue's title, inside `run:` or
   `script:`. Build and release scripts that interpolate their own values only warn, and so do tests, shell
   libraries, a tool that hands on its own command line, and a shell function that sets the variable its caller names.
-  The command given to `ssh` or `su` counts as a shell command; in deployment scripts it only warns.
+  The command given to `ssh` or `su` counts as a shell command; in deployment scripts it only warns. Expression engines
+  and SSH libraries count when their text visibly comes from outside.
 
 
   Constants, quoted or checked values, numbers, argument lists, methods that merely share the name (`model.eval()`,

@@ -20,7 +20,7 @@ details: >-
 
 
   It reads structure from indentation and runs nothing, so it cannot tell whether a changed expected value is right, or
-  whether a rewritten test is as strict as the old one.
+  whether a rewritten test is as strict as the old one. It does not judge single lint rules that are turned off.
 fix: Make the code pass the check. If the check itself is wrong, say why in the commit message and have a person agree.
 check: weakened.check.weakened_checks
 judge: weakened.check.silenced_file

@@ -43,7 +43,7 @@ _OPENING = r"""variable "(\w+)"|([\w.-]+)["']? ?[=:](?: [({])?\s*$|^\s*<(\w+)>\s
 _CONTINUED = r"""(\w+)["']?[\])]? (?:\|\||\?\?|or)\s*$|(\w+)(?:: \w+)? :?= [\w.]+\(\s*$|^\s*["']([A-Z\d_]+)["'],\s*$"""
 _SIGNS_IN = (
     r"(?i)(?:client|api|sdk|credentials?|auth\w*|log_?in|sign_?in\w*|connect|connection|sequelize|create_?\w*user"
-    r"|smtp(?:_ssl)?|ftp(?:_tls)?|(?:cookie|session)store|cookieparser|algoliasearch)$"
+    r"|smtp(?:_ssl)?|ftp(?:_tls)?|(?:cookie|session)store|cookieparser|dialer|signwith|algoliasearch)$"
 )
 _HASHES = r"(?i)(?:crypt|argon2|pwd_context)\.hash\w*$|password_?hash$|passwordEncoder\.encode$"
 _LOOKS_UP = _set("get find fetch load read lookup parse public id address digest choice choices sample")

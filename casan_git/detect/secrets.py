@@ -96,7 +96,7 @@ def is_claimed(secret: Secret, seen: Sighting) -> bool:
     if not seen.pattern.facts:
         return False
     scanner = seen.scanner()
-    claims = _claims(seen.match.string, scanner)[secret.start : secret.end]
+    claims = _claims(seen.match.string, scanner, seen.in_source)[secret.start : secret.end]
     return min(claims, default=_UNCLAIMED) < _ranks(scanner).get(seen.pattern.id, 0)
 
 
@@ -106,16 +106,18 @@ def _ranks(scanner: Scanner) -> dict[str, int]:
 
 
 @lru_cache(maxsize=2)
-def _claims(line: str, scanner: Scanner) -> "array[int]":
+def _claims(line: str, scanner: Scanner, in_source: bool) -> "array[int]":
     """For each character, the rank of the first pattern that has its say about it."""
     ranks, claims = _ranks(scanner), array("H", [_UNCLAIMED]) * len(line)
-    for pattern, secret in sorted(_search(line, scanner), key=lambda found: -ranks[found[0].id]):
+    for pattern, secret in sorted(_search(line, scanner, in_source=in_source), key=lambda found: -ranks[found[0].id]):
         if secret.grade > Grade.HARMLESS or pattern.facts.get("kind") in ("token", "key", "web-token"):
             claims[secret.start : secret.end] = array("H", [ranks[pattern.id]]) * (secret.end - secret.start)
     return claims
 
 
-def _search(text: str, scanner: Scanner, most: int | None = None) -> Iterator[tuple[Pattern, Secret]]:
+def _search(
+    text: str, scanner: Scanner, most: int | None = None, in_source: bool = False
+) -> Iterator[tuple[Pattern, Secret]]:
     data = text.encode(errors="replace")
     lines: list[str] = []
     key_pattern = None
@@ -134,7 +136,7 @@ def _search(text: str, scanner: Scanner, most: int | None = None) -> Iterator[tu
             for match in pattern.matches(data[start:end].decode()):
                 if (tried := tried + 1) == most:
                     raise _TooManyError
-                for secret in read(Sighting(pattern, match, lambda: scanner, around)):
+                for secret in read(Sighting(pattern, match, lambda: scanner, around, in_source)):
                     yield pattern, secret._replace(start=offset + secret.start, end=offset + secret.end)
     if key_pattern:
         for block in key_blocks(data.decode()):

@@ -49,7 +49,7 @@ _MANIFESTS = {
     **dict.fromkeys(("gemfile", "gems.rb"), Kind("rubygems", "rubygems", "gemfile")),
     "composer.json": Kind("composer", "composer", "composer"),
     **dict.fromkeys(("environment.yml", "environment.yaml"), Kind("pypi", "pypi", "conda")),
-    "pom.xml": Kind("maven", "registries", "pom"),
+    **dict.fromkeys(("pom.xml", "settings.xml"), Kind("maven", "registries", "pom")),
     "build.gradle": Kind("maven", "registries", "gradle"),
     **dict.fromkeys(("gradle-wrapper.properties", "maven-wrapper.properties"), Kind("maven", "registries", "wrapper")),
     "nuget.config": Kind("nuget", "registries", "nuget"),

@@ -14,7 +14,7 @@ _PUBLISHES = {"publishing", "uploadArchives"}
 
 def read_pom(source: str) -> Manifest:
     source = compiled(_XML_COMMENT).sub("", source)
-    lists = _all(r"(?s)<(?:repositories|pluginRepositories)>(.*?)</(?:repositories|pluginRepositories)>", source)
+    lists = _all(r"(?s)<(?:(?:pluginR|r)epositories|mirrors)>(.*?)</(?:(?:pluginR|r)epositories|mirrors)>", source)
     return _manifest(_all(r"<url>\s*([^<\s]+)", "".join(lists)))
 
 
