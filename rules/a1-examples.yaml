@@ -141,3 +141,4 @@ examples:
   - {expect: FAIL, files: {ks.cfg: 'rootpw --plaintext <<password:14>>'}}
   - {expect: FAIL, files: {nix.conf: 'access-tokens = git.example.com=<<alnum:30>>'}}
   - {expect: FAIL, files: {.vsce: '{"publishers":[{"name":"ci","pat":"<<lower:52>>"}]}'}}
+  - {expect: FAIL, files: {bot.session: 'SQLite format 3'}}

@@ -148,7 +148,7 @@ patterns:
       - gh secret set DEPLOY_TOKEN --repo acme/shop --body "<<alnum:40>>"
       - 'dotnet user-secrets set "Smtp:Password" "<<password:14>>"'
       - az keyvault secret set --vault-name shop --name db-password --value <<password:14>>
-      - pulumi config set --secret dbPassword <<password:14>>
+      - pulumi config set dbPassword <<password:14>> --secret
     pass: ['gh secret set DEPLOY_TOKEN --body "$TOKEN"', 'gh secret set DEPLOY_TOKEN < token2.txt', 'npm config set cache <<hex:32>>']
   - id: positional-password
     message: Password in a command

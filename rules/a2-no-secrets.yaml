@@ -195,7 +195,7 @@ patterns:
     trigger: >-
       ((passw(or)?d|pass|pwd)=|password: )[^\s"']{4}|(pass|pw|secret|token|key|credential|auth)\w* *[:?]?[=:] *([a-z_-]*[0-9!@#%^*+]|[a-z]{16}|[a-z]+[$&]|\$[a-z]+[0-9])
     regex: >-
-      (?P<name>[\w.-]*(?i:pass|pw|secret|token|key|cred|auth)[\w.-]*)(?P<operator>\s*[:?]?=\s*|:\s*)(?P<value>[^\s"'`=>:][^\s"'`]*)
+      (?P<name>[\w.-]*(?i:pass|pw|secret|token|key|cred|auth)[\w.-]*)(?P<operator>\s*[:?]?=\s*|:\s*)(?P<value>(?:[^\s"'`=>:*]|\*+[^\s"'`*])[^\s"'`]*)
     exclude: [$lockfiles]
     facts: {kind: bare-assignment}
     example_path: deploy/settings.yml

@@ -63,7 +63,7 @@ patterns:
   - id: start-by-itself
     message: A command registers something to start by itself
     keywords: [launchctl, schtasks, Register-Scheduled, New-Service, sc create, sc.exe create, login item, systemd-run, "systemctl --user enable", "systemctl enable /", "systemctl link", enable-linger, pm2 startup, nssm install, nssm.exe install]
-    regex: '(?i)\blaunchctl["'',\[\s]+(?:load|bootstrap|submit|enable)\b|\bschtasks(?:\.exe)?\b.*[/-]create\b|\bRegister-Scheduled(?:Task|Job)\s|\bNew-Service\s|\bsc(?:\.exe)? create\s|\bmake (?:new )?login item|\bsystemd-run\s.*--on-|\bsystemctl (?:--user enable|(?:enable|link) /(?:tmp|home|dev|var/tmp))|\bloginctl enable-linger|\bpm2 startup\b|\bnssm(?:\.exe)? install\s'
+    regex: '(?i)\blaunchctl["'',\[\s]+(?:load|bootstrap|submit|enable)\b|\bschtasks(?:\.exe)?\b.*[/-]create\b|\bRegister-Scheduled(?:Task|Job)\s|\bNew-Service\s|\bsc(?:\.exe)? create\s|\bmake (?:new )?login item|\bsystemd-run\s.*--on-|\bsystemctl (?:--user enable|(?:enable|link) /(?:tmp|home|dev|var/tmp))|\bloginctl enable-linger|(?:^\s*|[;&|:] |\b(?:sudo|npx|RUN) |bin/|\(["''])pm2 startup\b|\bnssm(?:\.exe)? install\s'
     facts: {routine: provisioning}
     example_path: install.sh
     match:
@@ -71,7 +71,7 @@ patterns:
       - systemctl --user enable --now sync.service
       - pm2 startup && pm2 save
       - {path: setup.bat, text: 'schtasks /create /tn Sync /tr C:\sync.exe /sc onlogon'}
-    pass: [launchctl list, schtasks /query, systemctl enable --now nginx]
+    pass: [launchctl list, schtasks /query, systemctl enable --now nginx, "_describe 'pm2 startup options' options"]
   - id: run-key
     message: A registry Run key is set
     trigger: 'currentversion[\\/]+(run|winlogon)'

@@ -167,7 +167,7 @@ patterns:
     paths: *programs
     trigger: 'ssh\w*\.(execcommand|exec|run)\(|conn(ection)?\.sudo\('
     regex: '\b(?:ssh\w*\.(?:execCommand|exec|run|Run)|(?:conn|connection)\.sudo)\('
-    facts: {sink: first, eval: outside-only}
+    facts: {sink: first, eval: outside-only, warns_in: tooling deployment}
     match: ['conn.sudo(f"systemctl restart {request.json[''name'']}")', {path: api.js, text: 'await ssh.execCommand(`docker restart ${req.body.name}`);'}]
     pass: ['conn.sudo(f"systemctl restart {name}")']
   - id: frame-eval

@@ -117,7 +117,7 @@ def test_a_project_adds_a_rule_and_tests_its_examples(repo):
 def test_a_project_adds_a_token_format_that_is_then_masked(repo):
     rule = "extends: A2\npatterns:\n  - {message: Shop token, keywords: [shop_], regex: 'shop_[A-Z0-9]{20}'}\n"
     repo.commit({".casan/rules/tokens.yml": rule})
-    repo.commit({"app.py": f"connect('shop_{token()[4:]}Q7ZK')\n"})
+    repo.commit({"app.py": f"start('shop_{token()[4:]}Q7ZK')\n"})
     ran = repo.audit()
     assert (ran.findings("A2")[0]["message"].startswith("Shop token"), token()[4:] in ran.out) == (True, False)
 
