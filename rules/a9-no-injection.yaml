@@ -431,3 +431,6 @@ examples:
       ping.py:
         old: "def ping(host):\n    cmd = f'ping {host}'\n    os.system(cmd)"
         new: "def ping(host):\n    cmd = f'ping -c 1 {host}'\n    os.system(cmd)"
+  - name: a deployment script hands its argument to an SSH library
+    expect: WARN
+    files: {deploy.js: "await ssh.execCommand(`git checkout ${process.argv[2]}`)"}

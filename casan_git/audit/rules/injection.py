@@ -108,7 +108,7 @@ def _judged(site: Site, span: Span, rule: Rule) -> Iterator[Finding]:
     in_tests, in_build = rule.globs("tests").match(path), rule.globs("build").match(path)
     in_tooling = rule.globs("tooling").match(path)
     if value.origin == Origin.OUTSIDE:
-        weak = in_tests or (in_tooling and _is_wrapper(site, span, rule))
+        weak = in_tests or _only_warns(site, rule) or (in_tooling and _is_wrapper(site, span, rule))
     elif value.origin <= Origin.OWN or in_tests or kind == "outside-only" or (kind and in_build):
         return
     elif kind:
@@ -122,6 +122,12 @@ def _judged(site: Site, span: Span, rule: Rule) -> Iterator[Finding]:
     else:
         return
     yield site.finding(rule, f"{site.hit.pattern.message}: `{value.name}` {_SAID[value.origin]}", weak)
+
+
+def _only_warns(site: Site, rule: Rule, *lists: str) -> bool:
+    """Whether the file is in one of these lists, or in one that the pattern names."""
+    names = (*lists, *site.hit.pattern.facts.get("warns_in", "").split())
+    return any(rule.globs(name).match(site.hit.path) for name in names)
 
 
 def _traced(site: Site, span: Span, rule: Rule) -> Value:
@@ -211,9 +217,7 @@ def _in_script(site: Site, sink: str, rule: Rule) -> Iterator[Finding]:
     value = Tracer(source, rule).value(_script_run(site, sink))
     if value.origin == Origin.OUTSIDE:
         is_routine = rule.regex("routine_script").search(source.text_of(site.statement)) is not None
-        lenient = ("tests", "sourced", *site.hit.pattern.facts.get("warns_in", "").split())
-        is_lenient = any(rule.globs(name).match(site.hit.path) for name in lenient)
-        weak = is_routine or is_lenient or _returns_value(site, rule)
+        weak = is_routine or _only_warns(site, rule, "tests", "sourced") or _returns_value(site, rule)
         yield site.finding(rule, f"{site.hit.pattern.message}: `{value.name}` {_SAID[value.origin]}", weak)
 
 
