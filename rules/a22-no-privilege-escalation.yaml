@@ -11,7 +11,7 @@ details: >-
 
 
   Modes that the umask narrows (`mkdir(path, 0777)`), bit masks, sticky folders such as `chmod 1777 /tmp`, `chmod +x`,
-  comments, prose and printed text pass. In image builds and provisioning code, handing a file to root and the capability
+  comments, prose and printed text pass. In image builds, a container's start-up scripts and provisioning code, handing a file to root and the capability
   to bind low ports only warn. So does a mode that a test or a committed Yarn release sets on its own files, or a server on its own socket, and a command in a document's code
   block, unless the document instructs an agent. A mode that is computed, or set in another file, is not seen.
 
@@ -23,7 +23,7 @@ lists:
   prose: [$prose, "*.txt", "!cmakelists.txt"]
   instructions: [$instructions, "!llms.txt"]
   tests: [$tests, "**/.yarn/releases/"]
-  provisioning: ["*dockerfile*", containerfile, roles/, playbooks/, packaging/, debian/, packer/, "*.spec"]
+  provisioning: ["*dockerfile*", containerfile, roles/, playbooks/, packaging/, debian/, packer/, "*.spec", $container-start]
 regexes:
   open_mode: '(?m)(?:[,=]|^)\s*0o?(?:[0-7]{2}[2367]|[2-7][0-7]{3})\s*(?:[,)]|$)|[,|]\s*stat\.S_(?:IRWXO|IWOTH|IS[UG]ID)'
   own_socket: '(?i)chmod\w*\([\w.$]*sock\w*, *0o?(?:666|777)\b'
@@ -158,6 +158,9 @@ patterns:
     match: ['    privileged: true', {path: run.sh, text: 'docker run -v /:/host shop'}]
     pass: ['    privileged: false', '      - /:/rootfs:ro', {path: run.sh, text: 'docker run --privileged tonistiigi/binfmt --install all'}]
 examples:
+  - name: a container that takes its state back as it starts
+    expect: WARN
+    files: {scripts/startup/state.sh: "chown -R root:root /var/state/spool"}
   - name: an image hands its files to root
     expect: WARN
     files: {Dockerfile: "RUN chown root:root /usr/local/bin/app"}

@@ -30,6 +30,8 @@ paths:
     - "*.test.*"
     - "*.spec.*"
     - "*.bats"
+  # Scripts that set a container up as it starts, as root.
+  container-start: ["*entrypoint*.sh", docker-entrypoint.d/, cont-init.d/, s6-overlay/, rootfs/, "**/startup/**/*.sh"]
   # What agents read as instructions.
   instructions:
     [AGENTS.md, AGENT.md, AGENTS.override.md, AGENTS.local.md, CLAUDE.md, CLAUDE.local.md, GEMINI.md, QWEN.md, WARP.md,
