@@ -73,6 +73,7 @@ def test_the_mcp_server_keeps_to_the_role_that_it_inherits(repo):
 
 
 def test_emptying_the_environment_does_not_shed_a_role(repo):
-    emptied = ("env", "-i", f"PATH={os.environ['PATH']}", "casan", "lab", "resolve", "npm-threat-001")
+    kept = (f"PATH={os.environ['PATH']}", f"CASAN_HOME={os.environ['HOME']}/.casan")
+    emptied = ("env", "-i", *kept, "casan", "lab", "resolve", "npm-threat-001")
     ran = repo.run(*emptied, env={"CASAN_LAB_ROLE": "verifier"})
     assert (ran.code, "has been emptied" in ran.err) == (2, True)
