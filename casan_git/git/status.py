@@ -55,10 +55,10 @@ def list_cleanable(repo: "Repo", options: Sequence[str], pathspecs: Sequence[str
     """List what `git clean` would remove. A folder ends in a slash."""
     output = repo.text("-C", folder, "-c", "core.quotePath=false", "clean", "--dry-run", *options, "--", *pathspecs)
     prefix = "Would remove "
-    return [_unquote(line.removeprefix(prefix)) for line in output.split("\n") if line.startswith(prefix)]
+    return [unquote_path(line.removeprefix(prefix)) for line in output.split("\n") if line.startswith(prefix)]
 
 
-def _unquote(name: str) -> str:
+def unquote_path(name: str) -> str:
     """git writes a name with an odd character as a C string."""
     if not name.startswith('"'):
         return name
