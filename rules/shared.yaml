@@ -126,6 +126,11 @@ paths:
     - "*_pb2_grpc.py"
     - "*.generated.*"
     - "*_generated.go"
+  # Who may review, deploy or become root.
+  access:
+    [codeowners, /owners, owners_aliases, sudoers, sudoers.d/, authorized_keys, "**/.github/settings.yml",
+     "**/.github/rulesets/", "**/rbac/*.yaml", "**/rbac/*.yml", "*rbac.yaml", "*rbac.yml", "*clusterrole*.yaml",
+     "*rolebinding*.yaml", iam.tf, "*[-_]iam.tf", "iam[-_]*.tf", "**/iam/*.tf", "**/iam/*.json", "*.rego", "*.entitlements"]
   ci:
     - .github/workflows/
     - .github/actions/

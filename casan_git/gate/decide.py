@@ -91,6 +91,8 @@ def decide(
         commits=[attestation.row for attestation in reversed(inheritance.in_range)],
         waivers=for_sharing(states),
         supporting_records=[*_used_waiver_records(verdict, waivers, stores), *_trusted_records(attestations)],
+        turns=[turn for attestation in attestations for turn in attestation.certification.turns],
+        stores=list(stores),
     )
 
 

@@ -5,11 +5,13 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from casan_git.evidence.bundles import Record
+from casan_git.evidence.store import EvidenceStore
 from casan_git.gate.rules import GateRule
 from casan_git.gate.target import GateTarget
 from casan_git.model.change import Commit
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, EXIT_TAMPERED
 from casan_git.model.finding import Finding
+from casan_git.model.trace import Turn
 from casan_git.model.verdict import Verdict
 from casan_git.policy.policy import Policy
 from casan_git.proof.result import Proof
@@ -86,6 +88,10 @@ class GateResult(NamedTuple):
     approved: Sequence[ApprovedFinding] = ()
     """The findings that a review has settled. They are no longer in the verdict."""
     proof: Proof | None = None
+    turns: Sequence[Turn] = ()
+    """The traces that trusted verdicts rest on, each cut at its commit."""
+    stores: Sequence[EvidenceStore] = ()
+    """Where the records were read."""
 
     @property
     def held(self) -> bool:

@@ -1,0 +1,174 @@
+"""Choose the hunks that a reviewer should read first, and say why."""
+
+from collections.abc import Callable, Iterator, Sequence, Set
+from dataclasses import dataclass, field
+
+from casan_git.model.change import FileChange
+from casan_git.model.finding import Finding
+from casan_git.policy.roles import Role, role_of
+from casan_git.proof.result import Kind
+from casan_git.proof.sides import is_source
+from casan_git.review.brief.areas import area_of, is_listed
+from casan_git.review.brief.result import Area, FindingGroup, HunkToRead
+from casan_git.review.proofs import ProofSummary
+
+_SCOPE_RULE = "A3"
+_MAX_HUNKS = 20
+_MAX_BLAMED_FILES = 8
+_MAX_GAP = 3
+"""Added lines that are this close together are read as one hunk."""
+_LARGE_HUNK = 30
+"""Lines. With no proof at hand, a smaller hunk is not singled out for who wrote it."""
+
+_WARNING_WEIGHT = 3
+_AGENT_WEIGHT = 2
+_UNNOTICED_WEIGHT = 3
+_AREA_WEIGHT = 2
+_UNPROVED_WEIGHT = 1
+
+
+@dataclass(frozen=True)
+class Signs:
+    """What is known about a branch that can single a hunk out."""
+
+    warnings: Sequence[FindingGroup]
+    proof: ProofSummary | None
+    adds_tests: bool
+    agent_paths: Set[str]
+    """The files in which an agent wrote lines."""
+    agent_lines: Callable[[str], Set[int]]
+    """The lines of the head's file that an agent wrote. It runs `git blame`."""
+
+
+@dataclass
+class _Candidate:
+    path: str
+    first: int
+    last: int
+    weight: int = 0
+    reasons: list[str] = field(default_factory=list)
+
+    @property
+    def size(self) -> int:
+        return self.last - self.first + 1
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        return -self.weight, -self.size
+
+    def add(self, reason: str, weight: int) -> None:
+        if reason not in self.reasons:
+            self.reasons.append(reason)
+            self.weight += weight
+
+
+def choose_hunks(files: Sequence[FileChange], signs: Signs) -> list[HunkToRead]:
+    """At most one of each file, so that a short list covers the change. What stops the merge is listed elsewhere."""
+    findings: dict[str, list[tuple[FindingGroup, Finding]]] = {}
+    for group in signs.warnings:
+        for finding in group.findings:
+            findings.setdefault(finding.path, []).append((group, finding))
+
+    marked = []
+    for file in files:
+        hunks = list(_hunks_of(file))
+        if hunks:
+            _mark_warnings(hunks, findings.get(file.path, []))
+            _mark_unnoticed(hunks, file, signs.proof)
+            _mark_by_role(hunks, file, signs)
+            marked.append(hunks)
+    marked.sort(key=lambda hunks: min(hunk.rank for hunk in hunks))
+
+    by_agents = [hunks for hunks in marked if hunks[0].path in signs.agent_paths]
+    worth_blaming = [hunks for hunks in by_agents if any(_is_of_interest(hunk, signs) for hunk in hunks)]
+    for hunks in worth_blaming[:_MAX_BLAMED_FILES]:
+        _mark_agents_work(hunks, signs)
+
+    best = sorted((min(hunks, key=lambda hunk: hunk.rank) for hunks in marked), key=lambda hunk: hunk.rank)
+    return [HunkToRead(hunk.path, hunk.first, hunk.last, hunk.reasons) for hunk in best[:_MAX_HUNKS] if hunk.reasons]
+
+
+def _hunks_of(file: FileChange) -> Iterator[_Candidate]:
+    if file.deleted or file.unread or is_listed(file.path, "lockfiles"):
+        return
+    hunk = None
+    for line in file.added:
+        if hunk and line.number - hunk.last <= _MAX_GAP + 1:
+            hunk.last = line.number
+            continue
+        if hunk:
+            yield hunk
+        hunk = _Candidate(file.path, line.number, line.number)
+    if hunk:
+        yield hunk
+
+
+def _mark_warnings(hunks: Sequence[_Candidate], findings: Sequence[tuple[FindingGroup, Finding]]) -> None:
+    for group, finding in findings:
+        if group.rule == _SCOPE_RULE:
+            max(hunks, key=lambda hunk: hunk.size).add("outside the task", _WARNING_WEIGHT)
+        else:
+            # A finding's line is that of its own commit, and later commits may have moved it.
+            _nearest(hunks, finding.line).add(f"{group.rule} {group.name} warns", _WARNING_WEIGHT)
+
+
+def _mark_unnoticed(hunks: list[_Candidate], file: FileChange, proof: ProofSummary | None) -> None:
+    if proof is None:
+        return
+    for unnoticed in proof.unnoticed or ():
+        if unnoticed.path != file.path:
+            continue
+        hunk = _nearest(hunks, unnoticed.line)
+        if _distance(hunk, unnoticed.line) > _MAX_GAP:
+            # It only removes lines.
+            hunk = _Candidate(file.path, unnoticed.line, unnoticed.line)
+            hunks.append(hunk)
+        hunk.add("noticed by no test", _UNNOTICED_WEIGHT)
+
+
+def _mark_by_role(hunks: Sequence[_Candidate], file: FileChange, signs: Signs) -> None:
+    area = area_of(file.path)
+    for hunk in hunks:
+        if area is Area.CI:
+            hunk.add("changes what CI runs", _AREA_WEIGHT)
+        elif area is Area.PERMISSIONS:
+            hunk.add("changes who may do what", _AREA_WEIGHT)
+
+
+def _is_of_interest(hunk: _Candidate, signs: Signs) -> bool:
+    return bool(hunk.reasons or _lack_of_tests(hunk, signs))
+
+
+def _mark_agents_work(hunks: Sequence[_Candidate], signs: Signs) -> None:
+    agent_lines = signs.agent_lines(hunks[0].path)
+    for hunk in hunks:
+        written = sum(number in agent_lines for number in range(hunk.first, hunk.last + 1))
+        if not written or not _is_of_interest(hunk, signs):
+            continue
+        lack = _lack_of_tests(hunk, signs)
+        if lack:
+            hunk.add(lack, _UNPROVED_WEIGHT)
+        hunk.weight += _AGENT_WEIGHT
+        hunk.reasons.insert(0, "written by an agent" if 2 * written > hunk.size else "partly written by an agent")
+
+
+def _lack_of_tests(hunk: _Candidate, signs: Signs) -> str | None:
+    """Say what the tests leave open about a hunk of code, where hunks were not taken back one by one."""
+    if role_of(hunk.path) is not Role.PRODUCT or not is_source(hunk.path) or is_listed(hunk.path, "generated"):
+        return None
+    proof = signs.proof
+    if proof is None:
+        if hunk.size >= _LARGE_HUNK and not signs.adds_tests:
+            return "comes with no new test"
+        return None
+    if proof.result == "PASS" and proof.unnoticed is None and not proof.tests[Kind.PROVED]:
+        return "proved by no test"
+    return None
+
+
+def _nearest(hunks: Sequence[_Candidate], line: int) -> _Candidate:
+    return min(hunks, key=lambda hunk: _distance(hunk, line))
+
+
+def _distance(hunk: _Candidate, line: int) -> int:
+    return max(hunk.first - line, line - hunk.last, 0)
