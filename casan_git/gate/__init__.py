@@ -10,5 +10,5 @@ Start reading at `run.run_gate` (the gate in CI) or `receive.gate_push` (the gat
 
 In CI, `approvals` then lets a review on the forge settle what needs approval.
 
-Other packages use `run`, `receive`, `result`, `rules`, `waivable`, `attestation` and `decide.base_policy`.
+Other packages use `run`, `receive`, `result`, `rules`, `waivable`, `attestation`, `comments` and `decide.base_policy`.
 """

@@ -16,7 +16,7 @@ def verdict_document(verdict: Verdict) -> Document:
         "commitCount": verdict.commit_count,
         "unread": [unread_document(gap) for gap in verdict.unread],
         "rules": [_rule_document(rule) for rule in verdict.rules],
-        "waived": [_waived_document(waived) for waived in verdict.waived],
+        "waived": [waived_document(waived) for waived in verdict.waived],
         "notes": list(verdict.notes),
     }
 
@@ -54,7 +54,7 @@ def unread_document(gap: Unread) -> Document:
     return omit_empty(path=gap.path, reason=gap.reason, fix=gap.fix, commit=gap.commit)
 
 
-def _waived_document(waived: WaivedFinding) -> Document:
+def waived_document(waived: WaivedFinding) -> Document:
     return {
         "rule": waived.finding.rule,
         **finding_document(waived.finding),

@@ -69,6 +69,8 @@ GROUPS = {
         "export": "write a commit's records for cosign",
     },
     "Review": {
+        "brief": "tell a reviewer what to decide and what to read first",
+        "report": "say who made a release, and what was proved, approved and waived",
         "log": "list commits with their verdicts, agents and signers",
         "show": "say who made a commit, how, and what was checked",
         "panel": "browse the evidence, or write it as a static site",

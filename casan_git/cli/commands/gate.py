@@ -17,6 +17,8 @@ from casan_git.cli.render.terminal import print_json, progress
 from casan_git.gate.result import GateResult
 from casan_git.gate.run import GateRequest, run_gate
 from casan_git.git.repo import Repo
+from casan_git.review.brief.build import brief_of
+from casan_git.review.brief.handover import write_handover
 
 EXAMPLES = """
 casan gate
@@ -46,8 +48,11 @@ def run(args: Namespace) -> int:
     )
     with Repo() as repo, progress("commit", "Checking") as show_progress:
         result = run_gate(repo, request, show_progress)
-    _report_to_ci_runner(result, args.format)
-    _print_result(result, args.format)
+        report = ""
+        if args.format == "markdown" or os.environ.get("GITHUB_STEP_SUMMARY"):
+            report = render.gate_report(result, brief_of(repo, result))
+    _report_to_ci_runner(result, report, args.format)
+    _print_result(result, report, args.format)
     if args.webhook or args.webhook_url:
         from casan_git.cli.alerts import send_alert
 
@@ -55,22 +60,26 @@ def run(args: Namespace) -> int:
     return result.exit_code
 
 
-def _print_result(result: GateResult, output_format: str) -> None:
+def _print_result(result: GateResult, report: str, output_format: str) -> None:
     if output_format == "text":
         render.print_gate(result)
     elif output_format == "markdown":
-        sys.stdout.write(render.gate_report(result))
+        sys.stdout.write(report)
     elif output_format == "json":
         print_json(render.gate_document(result))
     else:
         print_json(sarif_document(result.verdict))
 
 
-def _report_to_ci_runner(result: GateResult, output_format: str) -> None:
+def _report_to_ci_runner(result: GateResult, report: str, output_format: str) -> None:
     summary_path = os.environ.get("GITHUB_STEP_SUMMARY")
     if summary_path:
         with open(summary_path, "a", encoding="utf-8") as summary:
-            summary.write(render.gate_report(result))
+            summary.write(report)
+    output_path = os.environ.get("GITHUB_OUTPUT")
+    if output_path and (result.proof or result.checks):
+        with open(output_path, "a", encoding="utf-8") as outputs:
+            outputs.write(f"runs={write_handover(result)}\n")
     if os.environ.get("GITHUB_ACTIONS"):
         # In every other format, stdout is a document that annotations would spoil.
         stream = sys.stdout if output_format == "text" else sys.stderr

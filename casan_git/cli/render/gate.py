@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from casan_git.cli.render import markdown
+from casan_git.cli.render.brief import brief_lines
+from casan_git.review.brief.result import Brief
 from casan_git.cli.render.proof import print_output
 from casan_git.cli.render.terminal import colour_status, counted, print_table, printable, truncate
 from casan_git.cli.render.text import format_location, grouped_verdict_lines
@@ -118,12 +120,13 @@ def _check_document(run: CheckRun) -> Document:
     return {"name": run.name, "exitCode": run.exit_code, "seconds": round(run.seconds, 2), "output": run.output}
 
 
-def gate_report(result: GateResult) -> str:
-    """Return the result as Markdown."""
+def gate_report(result: GateResult, brief: Brief) -> str:
+    """Return the result as Markdown: the brief, and then the details of all that did not simply pass."""
     code = markdown.code_span
     commits = []
     for row in _commit_rows(result):
-        commits.append((row.commit, row.audit, code(row.by), code(row.evidence), code(row.subject)))
+        if row.audit != "PASS":
+            commits.append((row.commit, row.audit, code(row.by), code(row.evidence), code(row.subject)))
     checks = [(code(run.name), _check_status(run), f"{run.seconds:.1f} s") for run in result.checks]
     waivers = []
     for waiver, state in concerning_change(result.waivers):
@@ -137,9 +140,11 @@ def gate_report(result: GateResult) -> str:
         f"# casan gate: {_outcome(result)}",
         "",
         f"{markdown.escape_markdown(range_of(result))}: {_conclusion(result)}.",
+        "",
+        *brief_lines(brief),
         *markdown.findings_sections(result.verdict),
         *markdown.table_section("Approved", ("Rule", "Where", "What", "Reviewer", "Request"), approved),
-        *markdown.table_section("Commits", _COMMIT_COLUMNS, commits),
+        *markdown.table_section("Commits with findings", _COMMIT_COLUMNS, commits),
         *markdown.table_section("Checks", ("Check", "Result", "Time"), checks),
         *markdown.table_section("Waivers", WAIVER_COLUMNS, waivers),
     ]

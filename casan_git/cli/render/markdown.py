@@ -66,11 +66,15 @@ def table_section(title: str, headings: Sequence[str], rows: Iterable[Sequence[s
 
 
 def code_span(text: str) -> str:
+    """`inline_code` for a table, where a bare `|` would end the cell even inside a span."""
+    return re.sub(r"(\\*)\|", r"\1\1\\|", inline_code(text))
+
+
+def inline_code(text: str) -> str:
     """Put users' text in a code span, in which a forge makes no link, mention or markup."""
     if not text:
         return ""
-    # A bare `|` would end the table's cell, even inside a span.
-    content = re.sub(r"(\\*)\|", r"\1\1\\|", printable(text)).replace("<", "‹")
+    content = printable(text).replace("<", "‹")
     backtick_runs = re.findall("`+", text)
     if not backtick_runs:
         return f"`{content}`"

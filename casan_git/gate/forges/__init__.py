@@ -1,4 +1,4 @@
-"""What the gate asks a forge's API: where a request came from, and who approved it.
+"""What the gate asks a forge's API: where a request came from, and who approved it. It also writes comments.
 
 Other modules use `current_forge`, and the types in `forge`.
 """

@@ -1,4 +1,4 @@
-"""Read JSON from a forge, through its pages, its rate limits and its passing faults."""
+"""Exchange JSON with a forge, through its pages, its rate limits and its passing faults."""
 
 import json
 import time
@@ -31,8 +31,11 @@ class Api:
         self._credentials = credentials
 
     def get(self, path: str) -> Any:
-        document, _ = self._get_with_retries(path)
+        document, _ = self._call("GET", path)
         return document
+
+    def send(self, method: str, path: str, document: Mapping[str, str] | None = None) -> None:
+        self._call(method, path, document)
 
     def get_all(self, path: str) -> list[Any]:
         """Return the items of every page. Pages are asked for by number, so no link can lead the token elsewhere."""
@@ -43,7 +46,7 @@ class Api:
             # Gitea gives a whole timeline if no page is named. Once one is, it does not say that more follow.
             if number > 1:
                 url += f"&page={number}"
-            page, headers = self._get_with_retries(url)
+            page, headers = self._call("GET", url)
             # Gitea writes an empty list as null.
             if page is None:
                 return items
@@ -54,22 +57,30 @@ class Api:
                 return items
         raise ForgeError(f"{path} has more than {_MAX_PAGES} pages")
 
-    def _get_with_retries(self, path: str) -> tuple[Any, "Message"]:
+    def _call(self, method: str, path: str, document: Mapping[str, str] | None = None) -> tuple[Any, "Message"]:
         # These are slow to import, and most runs of the gate never ask the forge.
         from http.client import HTTPException
         from urllib.error import HTTPError
         from urllib.request import Request, urlopen
 
-        request = Request(self._url + path)
+        request = Request(self._url + path, method=method)
+        if document is not None:
+            request.data = json.dumps(document).encode()
+            request.add_header("Content-Type", "application/json")
         for name, value in self._credentials.items():
             request.add_unredirected_header(name, value)
         resource = path.partition("?")[0]
-        pauses = list(_RETRY_PAUSES)
+        # A POST that got no answer may still have been carried out.
+        pauses = [] if method == "POST" else list(_RETRY_PAUSES)
         while True:
             least_pause = 0.0
             try:
                 with urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
-                    return json.load(response), response.headers
+                    if method == "GET":
+                        return json.load(response), response.headers
+                    if response.url != request.full_url:
+                        raise ForgeError(f"{resource} has moved")
+                    return None, response.headers
             except HTTPError as error:
                 error.close()
                 problem = f"HTTP {error.code} for {resource}"

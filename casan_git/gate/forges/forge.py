@@ -47,13 +47,32 @@ class ReviewedRequest:
     merge: Merge | None
 
 
+@dataclass(frozen=True)
+class Comment:
+    id: int
+    body: str
+
+
 class Forge(Protocol):
     """A method raises `ForgeError` if the forge does not answer."""
 
     token_advice: str
     """How a job gets a token that can read reviews."""
+    comment_advice: str
+    """How a job gets a token that can comment."""
 
     def fork_of(self, number: int) -> str | None:
         """Return the URL of a request's fork. None for a branch of the project itself, or if the fork is gone."""
 
     def reviewed_request(self, number: int) -> ReviewedRequest: ...
+
+    def head_of(self, number: int) -> str: ...
+
+    def own_comments(self, number: int) -> list[Comment]:
+        """Return the comments that this token's account wrote on a request, oldest first."""
+
+    def add_comment(self, number: int, body: str) -> None: ...
+
+    def edit_comment(self, number: int, comment_id: int, body: str) -> None: ...
+
+    def delete_comment(self, number: int, comment_id: int) -> None: ...

@@ -6,15 +6,17 @@ from typing import Any
 from urllib.parse import quote
 
 from casan_git.gate.forges.api import Api, ForgeError, reading_answers
-from casan_git.gate.forges.forge import Access, Merge, Review, ReviewedRequest
+from casan_git.gate.forges.forge import Access, Comment, Merge, Review, ReviewedRequest
 
 _DECIDING_STATES = ("APPROVED", "DISMISSED", "CHANGES_REQUESTED", "REQUEST_CHANGES")
 """A later comment, or a review that is still a draft, leaves an approval standing."""
 _WRITING_PERMISSIONS = ("write", "maintain", "admin", "owner")
+_ACTIONS_LOGIN = "github-actions[bot]"
 
 
 class GitHub:
     token_advice = "The job needs GITHUB_TOKEN with `pull-requests: read`, or GITEA_TOKEN."
+    comment_advice = "The job needs its own token with `pull-requests: write`, which a fork's request does not get."
 
     def __init__(self) -> None:
         credentials = {}
@@ -41,6 +43,35 @@ class GitHub:
                 is_open=request["state"] == "open",
                 merge=_merge_of(request),
             )
+
+    def head_of(self, number: int) -> str:
+        with reading_answers():
+            return str(self._api.get(f"{self._project}/pulls/{number}")["head"]["sha"])
+
+    def own_comments(self, number: int) -> list[Comment]:
+        with reading_answers():
+            login = self._own_login()
+            comments = self._api.get_all(f"{self._project}/issues/{number}/comments")
+            own = [comment for comment in comments if comment["user"] and comment["user"]["login"] == login]
+            return [Comment(int(comment["id"]), comment["body"]) for comment in own]
+
+    def add_comment(self, number: int, body: str) -> None:
+        self._api.send("POST", f"{self._project}/issues/{number}/comments", {"body": body})
+
+    def edit_comment(self, number: int, comment_id: int, body: str) -> None:
+        self._api.send("PATCH", f"{self._project}/issues/comments/{comment_id}", {"body": body})
+
+    def delete_comment(self, number: int, comment_id: int) -> None:
+        self._api.send("DELETE", f"{self._project}/issues/comments/{comment_id}")
+
+    def _own_login(self) -> str:
+        try:
+            return str(self._api.get("/user")["login"])
+        except ForgeError as error:
+            # GitHub does not tell a job's token who it is.
+            if error.status == 403:
+                return _ACTIONS_LOGIN
+            raise
 
     def _standing_approvals(self, number: int) -> list[Any]:
         last_words = {}

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from casan_git.gate.forges.api import Api, ForgeError, reading_answers
-from casan_git.gate.forges.forge import Access, Merge, Review, ReviewedRequest
+from casan_git.gate.forges.forge import Access, Comment, Merge, Review, ReviewedRequest
 
 _DEVELOPER = 30
 """The lowest access level that can push."""
@@ -16,6 +16,10 @@ class GitLab:
     token_advice = (
         "A job's own token cannot read approvals. Store a project access token with the role Reporter and the scope "
         "read_api as the variable GITLAB_TOKEN. For a fork's request, run the pipeline in the parent project."
+    )
+    comment_advice = (
+        "Store a project access token with the role Reporter and the scope api as the variable GITLAB_TOKEN, with the "
+        "environment casan-comment as its scope."
     )
 
     def __init__(self) -> None:
@@ -57,6 +61,29 @@ class GitLab:
                 is_open=request["state"] in ("opened", "locked"),
                 merge=_merge_of(request),
             )
+
+    def head_of(self, number: int) -> str:
+        with reading_answers():
+            return str(self._api.get(f"{self._project}/merge_requests/{number}")["sha"])
+
+    def own_comments(self, number: int) -> list[Comment]:
+        with reading_answers():
+            user_id = self._api.get("/user")["id"]
+            notes = self._api.get_all(self._notes(number))
+            own = [note for note in notes if not note["system"] and note["author"]["id"] == user_id]
+            return sorted((Comment(int(note["id"]), note["body"]) for note in own), key=lambda comment: comment.id)
+
+    def add_comment(self, number: int, body: str) -> None:
+        self._api.send("POST", self._notes(number), {"body": body})
+
+    def edit_comment(self, number: int, comment_id: int, body: str) -> None:
+        self._api.send("PUT", f"{self._notes(number)}/{comment_id}", {"body": body})
+
+    def delete_comment(self, number: int, comment_id: int) -> None:
+        self._api.send("DELETE", f"{self._notes(number)}/{comment_id}")
+
+    def _notes(self, number: int) -> str:
+        return f"{self._project}/merge_requests/{number}/notes"
 
     def _heads_by_time(self, path: str) -> dict[datetime, str]:
         versions = self._api.get_all(f"{path}/versions")

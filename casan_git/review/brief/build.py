@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import cast
 
 from casan_git.detect.redact import redact
 from casan_git.evidence.store import record_path
@@ -22,7 +23,11 @@ from casan_git.review.brief.calls import list_notable_calls
 from casan_git.review.brief.reading import Signs, choose_hunks
 from casan_git.review.brief.result import Brief, FindingGroup, HunkToRead, PackageChange
 from casan_git.review.proofs import ProofSummary, newest_proof, read_summary
+from casan_git.review.results import summarize_tests
 from casan_git.review.shares import count_shares
+from casan_git.turns.linking import BUILD_RULE
+from casan_git.turns.runs import list_runs
+from casan_git.git.scratch import tree_of
 
 
 def read_brief(
@@ -63,6 +68,7 @@ def brief_of(repo: Repo, result: GateResult) -> Brief:
         shares=count_shares(attributions),
         proof=proof,
         no_proof_reason="" if proof else _why_no_proof(result),
+        agents_tests=_describe_agents_tests(repo, result),
         test_lines_added=count_test_lines(files),
         changes=list_area_changes(repo, files, commits),
         packages=list_package_changes(files),
@@ -72,7 +78,17 @@ def brief_of(repo: Repo, result: GateResult) -> Brief:
         notes=verdict.notes,
     )
     brief = replace(brief, hunks=_choose_hunks(repo, result, brief, files, attributions))
+    if proof and proof.signer and proof.result in ("FAIL", "APPROVAL"):
+        brief = with_decision(brief, GateRule.PROVED_CHANGE, cast(Level, proof.result))
     return _redacted(brief, lambda text: redact(text, policy.scanner))
+
+
+def with_decision(brief: Brief, rule: GateRule, level: Level) -> Brief:
+    """Add what a run of the change's code has found elsewhere."""
+    if any((group.rule, group.level) == (rule.id, level) for group in brief.decisions):
+        return brief
+    decisions = [*brief.decisions, FindingGroup(rule.id, rule.definition.name, level, ())]
+    return replace(brief, decisions=sorted(decisions, key=lambda group: group.level != "FAIL"))
 
 
 def _groups_at(verdict: Verdict, level: Level) -> Iterator[FindingGroup]:
@@ -111,6 +127,12 @@ def _why_no_proof(result: GateResult) -> str:
     if any(rule.status == "FAIL" for rule in result.verdict.rules if rule.id != GateRule.DECLARED_CHECKS.id):
         return "the change has already failed"
     return "the gate runs them, and so does --prove"
+
+
+def _describe_agents_tests(repo: Repo, result: GateResult) -> str:
+    runs = list_runs(result.turns, result.policy.rules[BUILD_RULE].names("allow_commands"))
+    runs.sort(key=lambda run: run.time)
+    return summarize_tests(result.turns, runs, tree_of(repo, result.target.span.head)) or ""
 
 
 def _choose_hunks(

@@ -19,7 +19,7 @@ class FindingGroup:
     name: str
     level: Level
     findings: Sequence[Finding]
-    """Empty if the gate's CI job found them, and only its log lists them."""
+    """Empty if they come from a run of the change's code elsewhere: in the gate's CI job, or in a signed proof."""
 
 
 class Area(StrEnum):
@@ -130,7 +130,9 @@ class Brief:
     proof: ProofSummary | None
     """None if the gate ran no tests, and no trusted record has a proof of this very change."""
     no_proof_reason: str
-    """Completes "The tests were not run: …". Empty if there is a proof."""
+    """Completes "No proof: …". Empty if there is a proof."""
+    agents_tests: str
+    """How the tests went when an agent last ran them, such as "passed on this tree". Empty if none did."""
     test_lines_added: int
     changes: Sequence[AreaChange]
     """In the order of `Area`. A test that only gains lines is not among them."""
