@@ -17,6 +17,10 @@ from casan_git.model.finding import Finding as Finding
 from casan_git.model.verdict import Verdict as Verdict
 from casan_git.proof.request import ProofRequest, prove
 from casan_git.proof.result import Proof as Proof
+from casan_git.review.brief.build import read_brief
+from casan_git.review.brief.result import Brief as Brief
+from casan_git.review.report.build import read_report
+from casan_git.review.report.result import Report as Report
 
 Path = str | os.PathLike[str]
 
@@ -80,3 +84,17 @@ def gate_range(
     request = GateRequest(base=base, head=head, fetch=fetch, checks=checks, sign=False)
     with Repo(os.fspath(repository)) as repo:
         return run_gate(repo, request)
+
+
+def brief_branch(
+    repository: Path = ".", *, base: str | None = None, head: str | None = None, fetch: bool = True, prove: bool = False
+) -> Brief:
+    """Say what a branch's reviewer should know, as `casan brief` does. The change's code runs only with `prove`."""
+    with Repo(os.fspath(repository)) as repo:
+        return read_brief(repo, base, head, fetch=fetch, prove=prove)
+
+
+def report_range(repository: Path = ".", *, revisions: str, fetch: bool = True) -> Report:
+    """Say who made a range such as `v1.0..v1.1`, and what its records hold, as `casan report` does."""
+    with Repo(os.fspath(repository)) as repo:
+        return read_report(repo, revisions, fetch=fetch)

@@ -28,6 +28,8 @@ jobs:
       contents: read
       issues: read # to learn whether the request's base has changed since a review
       pull-requests: read # to read reviews
+    outputs:
+      runs: ${{ steps.gate.outputs.runs }}
     steps:
       - name: Use Debian's own Python, since setup-python has none for it
         id: debian
@@ -84,6 +86,7 @@ jobs:
           set -o pipefail
           GITHUB_STEP_SUMMARY='' "$RUNNER_TEMP/casan/bin/casan" gate --no-checks | sed '/^::/d'
       - name: Gate the change
+        id: gate
         if: ${{ success() || steps.untouched.outcome == 'failure' }}
         env:
           GITEA_TOKEN: ${{ github.token }}
@@ -152,6 +155,71 @@ jobs:
           CASAN_SIGNING_KEY: ${{ secrets.CASAN_SIGNING_KEY }}
           GITEA_TOKEN: ${{ github.token }}
         run: '"$RUNNER_TEMP/casan/bin/casan" gate --no-checks'
+
+  # Set the repository's variable CASAN_COMMENT to `true`, and the brief is kept as one comment on each request.
+  # This job can write, so it runs none of the change's code, and takes only counts from the job that does.
+  comment:
+    if: always() && vars.CASAN_COMMENT == 'true' && startsWith(github.event_name, 'pull_request')
+    needs: gate
+    runs-on: ubuntu-latest # or your runner's label for an Ubuntu or Debian image with Node; on Forgejo, often `docker`
+    timeout-minutes: 30
+    permissions:
+      contents: read
+      issues: write # to comment
+      pull-requests: write # to comment
+    steps:
+      - name: Use Debian's own Python, since setup-python has none for it
+        id: debian
+        run: |
+          grep -qx ID=debian /etc/os-release || exit 0
+          python3 -I -c 'import ensurepip' || { apt-get update && apt-get install --yes python3-venv; }
+          echo "ready=true" >>"$GITHUB_OUTPUT"
+      - if: steps.debian.outputs.ready != 'true'
+        uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
+        with:
+          python-version: "3.13"
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - name: Install the casan that the base pins
+        env:
+          GITEA_TOKEN: ${{ github.token }}
+          # Only for a private source: a token that can read it, and nothing else.
+          CASAN_SOURCE_TOKEN: ${{ secrets.CASAN_SOURCE_TOKEN }}
+          BRANCH: ${{ github.event.pull_request.base.ref || github.event.repository.default_branch }}
+          BEFORE: ${{ github.event_name == 'push' && (github.ref_protected || github.ref_name == github.event.repository.default_branch) && github.event.before || '' }}
+        run: |
+          base=refs/remotes/origin/${BRANCH#refs/heads/}
+          case $BEFORE in *[!0]*) base=$BEFORE && { git cat-file -e "$base" || git fetch --quiet origin "$base"; } ;; esac
+          pin=$(git ls-tree --name-only "$base" .casan/version.lock) sha256=
+          if [ -n "$pin" ]; then
+            pinned=$(git show "$base:$pin" | python3 -I -c 'import sys, tomllib
+          print("{sha256} {source}".format(**tomllib.loads(sys.stdin.buffer.read().decode("utf-8-sig"))))') ||
+              { echo "Cannot read the base's $pin. An administrator must merge its repair." >&2; exit 2; }
+            [ -z "${pinned#* }" ] || sha256=${pinned%% *} CASAN_REQUIREMENT=${pinned#* }
+          fi
+          [ -n "$CASAN_REQUIREMENT" ] ||
+            { echo "Nothing says where to get casan. Run casan init --source, or set CASAN_REQUIREMENT." >&2; exit 2; }
+          # Away from the checkout, and with -I, nothing in the change can stand in for pip or casan.
+          cd "$RUNNER_TEMP"
+          python3 -I -m venv --clear casan
+          if [ -n "$CASAN_SOURCE_TOKEN" ]; then
+            server=$(echo "${CASAN_REQUIREMENT#*git+}" | cut -d/ -f1-3)
+            export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="credential.$server.helper"
+            export GIT_CONFIG_VALUE_0='!f() { echo username=casan; echo "password=$CASAN_SOURCE_TOKEN"; }; f'
+          fi
+          casan/bin/python -I -m pip install --quiet -- "$CASAN_REQUIREMENT"
+          found=$(cd casan/lib/python*/site-packages &&
+            find casan_git -type f ! -path '*/__pycache__/*' | LC_ALL=C sort | xargs sha256sum | sha256sum)
+          [ -z "$sha256" ] || [ "$found" = "$sha256  -" ] ||
+            { echo "The pinned source does not give the pinned sha256. An administrator must merge a new pin." >&2; exit 3; }
+      - name: Keep the brief as a comment
+        continue-on-error: true # a fork's request has a read-only token, so there the gate's job shows the brief
+        env:
+          CASAN_GATE_RUNS: ${{ needs.gate.outputs.runs }}
+          GITEA_TOKEN: ${{ github.token }}
+        run: '"$RUNNER_TEMP/casan/bin/casan" brief --comment'
 
   # Gitea gives a review's run no status, so this job reports it under the name that the branch requires.
   # It runs none of the change's code.

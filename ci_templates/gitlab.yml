@@ -88,3 +88,18 @@ casan-attest:
       aud: sigstore
   script:
     - '"$runtime/casan/bin/casan" gate --no-checks'
+
+# Set the variable CASAN_COMMENT to `true`, and the brief is kept as one comment on each request.
+# This job can write, so it runs none of the change's code, and takes no file from the job that does.
+casan-comment:
+  <<: *casan
+  needs: []
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event" && $CASAN_COMMENT == "true"
+  allow_failure: true # a fork's pipeline has no token
+  # Store a second GITLAB_TOKEN (role Reporter, scope api) with this environment as its scope, so that no other job has it.
+  environment:
+    name: casan-comment
+    action: prepare
+  script:
+    - '"$runtime/casan/bin/casan" brief --comment'

@@ -61,8 +61,8 @@ class Parser(ArgumentParser):
         self.add_argument("--json", action="store_true", help="print one JSON document")
         return self
 
-    def with_format(self) -> Self:
-        self.add_argument("--format", choices=_FORMATS, default="text", type=str.lower, help="default: text")
+    def with_format(self, formats: tuple[str, ...] = _FORMATS) -> Self:
+        self.add_argument("--format", choices=formats, default="text", type=str.lower, help="default: text")
         self.add_argument("--json", action="store_const", const="json", dest="format", help="the same as --format json")
         return self
 

@@ -149,6 +149,10 @@ def _import_command(name: str) -> Command:  # noqa: C901 (one case for each comm
             from casan_git.cli.commands import audit
 
             return audit
+        case "brief":
+            from casan_git.cli.commands import brief
+
+            return brief
         case "completion":
             from casan_git.cli.commands import completion
 
@@ -221,6 +225,10 @@ def _import_command(name: str) -> Command:  # noqa: C901 (one case for each comm
             from casan_git.cli.commands import regression
 
             return regression
+        case "report":
+            from casan_git.cli.commands import report
+
+            return report
         case "revert":
             from casan_git.cli.commands import revert
 

@@ -17,7 +17,8 @@ from casan_git.git.repo import Repo
 from casan_git.model.change import FileChange
 from casan_git.model.finding import Level
 from casan_git.model.verdict import Verdict
-from casan_git.review.attribution import CommitAttribution, attribute_commits, blame_file
+from casan_git.review.attribution import attribute_commits
+from casan_git.review.surviving import SurvivingLines
 from casan_git.review.brief.areas import count_test_lines, list_area_changes, list_package_changes
 from casan_git.review.brief.calls import list_notable_calls
 from casan_git.review.brief.reading import Signs, choose_hunks
@@ -77,7 +78,8 @@ def brief_of(repo: Repo, result: GateResult) -> Brief:
         unread=[gap for gap in verdict.unread if not gap.fix],
         notes=verdict.notes,
     )
-    brief = replace(brief, hunks=_choose_hunks(repo, result, brief, files, attributions))
+    signs = Signs(brief.warnings, proof, brief.test_lines_added > 0, SurvivingLines(repo, span, attributions))
+    brief = replace(brief, hunks=choose_hunks(files, signs))
     if proof and proof.signer and proof.result in ("FAIL", "APPROVAL"):
         brief = with_decision(brief, GateRule.PROVED_CHANGE, cast(Level, proof.result))
     return _redacted(brief, lambda text: redact(text, policy.scanner))
@@ -133,25 +135,6 @@ def _describe_agents_tests(repo: Repo, result: GateResult) -> str:
     runs = list_runs(result.turns, result.policy.rules[BUILD_RULE].names("allow_commands"))
     runs.sort(key=lambda run: run.time)
     return summarize_tests(result.turns, runs, tree_of(repo, result.target.span.head)) or ""
-
-
-def _choose_hunks(
-    repo: Repo, result: GateResult, brief: Brief, files: Sequence[FileChange], attributions: Sequence[CommitAttribution]
-) -> list[HunkToRead]:
-    agent_paths = set()
-    for attribution in attributions:
-        for path, ranges in attribution.files.items():
-            if any(lines.maker.by == "agent" for lines in ranges):
-                agent_paths.add(path)
-    agent_paths.update([file.path for file in files if file.paths[0] in agent_paths])
-    commit_ids = {attribution.commit.id for attribution in attributions}
-
-    def agent_lines(path: str) -> set[int]:
-        lines = blame_file(repo, brief.head, path, result.policy, result.stores)
-        return {line.number for line in lines if line.maker.by == "agent" and line.commit in commit_ids}
-
-    signs = Signs(brief.warnings, brief.proof, brief.test_lines_added > 0, agent_paths, agent_lines)
-    return choose_hunks(files, signs)
 
 
 def _redacted(brief: Brief, hide: Callable[[str], str]) -> Brief:

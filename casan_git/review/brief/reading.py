@@ -11,10 +11,11 @@ from casan_git.proof.sides import is_source
 from casan_git.review.brief.areas import area_of, is_listed
 from casan_git.review.brief.result import Area, FindingGroup, HunkToRead
 from casan_git.review.proofs import ProofSummary
+from casan_git.review.surviving import SurvivingLines
 
 _SCOPE_RULE = "A3"
 _MAX_HUNKS = 20
-_MAX_BLAMED_FILES = 8
+_MAX_BLAMED_FILES = 40
 _MAX_GAP = 3
 """Added lines that are this close together are read as one hunk."""
 _LARGE_HUNK = 30
@@ -34,10 +35,7 @@ class Signs:
     warnings: Sequence[FindingGroup]
     proof: ProofSummary | None
     adds_tests: bool
-    agent_paths: Set[str]
-    """The files in which an agent wrote lines."""
-    agent_lines: Callable[[str], Set[int]]
-    """The lines of the head's file that an agent wrote. It runs `git blame`."""
+    makers: SurvivingLines
 
 
 @dataclass
@@ -79,10 +77,10 @@ def choose_hunks(files: Sequence[FileChange], signs: Signs) -> list[HunkToRead]:
             marked.append(hunks)
     marked.sort(key=lambda hunks: min(hunk.rank for hunk in hunks))
 
-    by_agents = [hunks for hunks in marked if hunks[0].path in signs.agent_paths]
-    worth_blaming = [hunks for hunks in by_agents if any(_is_of_interest(hunk, signs) for hunk in hunks)]
+    files_by_path = {file.path: file for file in files}
+    worth_blaming = [hunks for hunks in marked if any(_is_of_interest(hunk, signs) for hunk in hunks)]
     for hunks in worth_blaming[:_MAX_BLAMED_FILES]:
-        _mark_agents_work(hunks, signs)
+        _mark_agents_work(hunks, files_by_path[hunks[0].path], signs)
 
     best = sorted((min(hunks, key=lambda hunk: hunk.rank) for hunks in marked), key=lambda hunk: hunk.rank)
     return [HunkToRead(hunk.path, hunk.first, hunk.last, hunk.reasons) for hunk in best[:_MAX_HUNKS] if hunk.reasons]
@@ -139,8 +137,11 @@ def _is_of_interest(hunk: _Candidate, signs: Signs) -> bool:
     return bool(hunk.reasons or _lack_of_tests(hunk, signs))
 
 
-def _mark_agents_work(hunks: Sequence[_Candidate], signs: Signs) -> None:
-    agent_lines = signs.agent_lines(hunks[0].path)
+def _mark_agents_work(hunks: Sequence[_Candidate], file: FileChange, signs: Signs) -> None:
+    agent_lines: set[int] = set()
+    for lines in signs.makers.in_file(file):
+        if lines.maker.by == "agent":
+            agent_lines.update(range(lines.first, lines.last + 1))
     for hunk in hunks:
         written = sum(number in agent_lines for number in range(hunk.first, hunk.last + 1))
         if not written or not _is_of_interest(hunk, signs):
