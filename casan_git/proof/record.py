@@ -26,9 +26,9 @@ def sign_proof(repo: Repo, proof: Proof, policy: Policy) -> None:
 
 
 def _statement(repo: Repo, proof: Proof) -> Statement:
-    """It holds counts only, because a test's id and its output may hold any value."""
+    """It holds counts and places in the commit only, because a test's id and its output may hold any value."""
     [listing] = raw_diffs(repo, [CommitRef(proof.head.commit, (proof.base.commit,))])
-    return Statement.about(
+    statement = Statement.about(
         PROOF,
         listing,
         commit=proof.head.commit,
@@ -43,3 +43,6 @@ def _statement(repo: Repo, proof: Proof) -> Statement:
         runs=sum(not run.is_reused for run in proof.runs),
         reusedBase=any(run.is_reused for run in proof.runs),
     )
+    if proof.hunks is None:
+        return statement
+    return statement.with_fields(unnoticed=[hunk._asdict() for hunk in proof.hunks.unnoticed])

@@ -55,9 +55,16 @@ def test_a_workflow_has_no_anchors_which_only_github_com_reads(name):
 
 
 @pytest.mark.parametrize("name", ["github.yml", "gitea.yml"])
-def test_both_jobs_install_casan_alike(name):
-    gate, attest, _ = yaml.safe_load(TEXTS[name])["jobs"].values()
-    assert attest["steps"][:-1] == gate["steps"][: len(attest["steps"]) - 1]
+def test_every_job_installs_casan_alike(name):
+    gate, attest, comment, _ = yaml.safe_load(TEXTS[name])["jobs"].values()
+    assert attest["steps"][:-1] == comment["steps"][:-1] == gate["steps"][: len(attest["steps"]) - 1]
+
+
+@pytest.mark.parametrize("name", ["github.yml", "gitea.yml"])
+def test_the_job_that_runs_the_changes_code_cannot_write(name):
+    jobs = yaml.safe_load(TEXTS[name])["jobs"]
+    assert set(jobs["gate"]["permissions"].values()) == {"read"}
+    assert jobs["comment"]["steps"][-1]["run"].endswith(" brief --comment")
 
 
 @pytest.mark.parametrize("name", ACTIONS)

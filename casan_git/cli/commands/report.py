@@ -41,7 +41,7 @@ def run(args: Namespace) -> int:
     if trace:
         print_json(trace)
         if report.exit_code:
-            print("Some evidence is altered or was not fetched. Without --format, the report says more.", file=sys.stderr)
+            print("Some evidence is altered or was not fetched. The text report says more.", file=sys.stderr)
     elif args.format == "json":
         print_json(report_document(report))
     elif args.format == "markdown":

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from casan_git.cli.render import markdown
 from casan_git.cli.render.brief import brief_lines
-from casan_git.review.brief.result import Brief
 from casan_git.cli.render.proof import print_output
 from casan_git.cli.render.terminal import colour_status, counted, print_table, printable, truncate
 from casan_git.cli.render.text import format_location, grouped_verdict_lines
@@ -15,6 +14,7 @@ from casan_git.detect.redact import redact
 from casan_git.gate.result import Approval, CheckRun, GateResult
 from casan_git.model.finding import Finding, Unread
 from casan_git.model.verdict import result_of
+from casan_git.review.brief.result import Brief
 from casan_git.review.documents import Document, finding_document, omit_empty, verdict_document
 
 _COMMIT_COLUMNS = ("Commit", "Audit", "By", "Evidence", "Subject")

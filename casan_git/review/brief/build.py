@@ -1,6 +1,6 @@
 """Make a brief from the gate's result. The base's policy says whose records count."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import cast
 
@@ -14,21 +14,20 @@ from casan_git.git import changes
 from casan_git.git.blobs import BlobReader
 from casan_git.git.changes import CommitRef
 from casan_git.git.repo import Repo
-from casan_git.model.change import FileChange
+from casan_git.git.scratch import tree_of
 from casan_git.model.finding import Level
 from casan_git.model.verdict import Verdict
 from casan_git.review.attribution import attribute_commits
-from casan_git.review.surviving import SurvivingLines
 from casan_git.review.brief.areas import count_test_lines, list_area_changes, list_package_changes
 from casan_git.review.brief.calls import list_notable_calls
 from casan_git.review.brief.reading import Signs, choose_hunks
-from casan_git.review.brief.result import Brief, FindingGroup, HunkToRead, PackageChange
+from casan_git.review.brief.result import Brief, FindingGroup, PackageChange
 from casan_git.review.proofs import ProofSummary, newest_proof, read_summary
 from casan_git.review.results import summarize_tests
 from casan_git.review.shares import count_shares
+from casan_git.review.surviving import SurvivingLines
 from casan_git.turns.linking import BUILD_RULE
 from casan_git.turns.runs import list_runs
-from casan_git.git.scratch import tree_of
 
 
 def read_brief(

@@ -1,6 +1,6 @@
 """Choose the hunks that a reviewer should read first, and say why."""
 
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from casan_git.model.change import FileChange

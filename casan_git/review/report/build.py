@@ -1,4 +1,4 @@
-"""Read a range's records into a report. Nothing is audited again. As in `casan log`, HEAD's policy names the signers."""
+"""Read a range's records into a report. Nothing is audited again, and HEAD's policy names the signers."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
