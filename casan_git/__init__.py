@@ -5,17 +5,21 @@
 __version__ = "0.1.0"
 
 __all__ = [
+    "Brief",
     "CasanError",
     "Explanation",
     "Finding",
     "GateResult",
     "Proof",
+    "Report",
     "Verdict",
     "Verification",
     "audit_change",
+    "brief_branch",
     "explain_command",
     "gate_range",
     "prove_change",
+    "report_range",
     "verify_evidence",
 ]
 

@@ -19,6 +19,7 @@ def test_the_official_client_calls_the_tools_and_resources_over_stdio(repo):
     repo.commit({"app.py": f'KEY = "{token()}"\n'}, "Connect to the storage service")
     calls = {
         "run_audit": {"diff": "HEAD~1..HEAD", "task": "Connect app.py", "strict": False, "silent": True},
+        "get_brief": {"base": "HEAD~1"},
         "write_think": {"lesson": "Keep keys out", "task": "Storage"},
         "get_think": {"count": 2, "wait_for_previous": True},
         "explain_command": {"text": "git push --force origin main"},
@@ -32,6 +33,7 @@ def test_the_official_client_calls_the_tools_and_resources_over_stdio(repo):
 
     results, resources = talk(over_stdio(repo), conversation)
     said = {name: result.content[0].text for name, result in results.items()}
+    assert json.loads(said["get_brief"])["decisions"][0]["rule"] == "A2"
     report = json.loads(said["run_audit"])
     assert report == results["run_audit"].structured_content
     assert (report["exitCode"], report["verdict"], report["fileCount"]) == (2, "FAIL", 1)

@@ -1,5 +1,6 @@
 """Stand-ins for GitHub's and GitLab's APIs, written from their documentation. Both take the same calls from a test."""
 
+import itertools
 import json
 import re
 import threading
@@ -17,7 +18,18 @@ PAGE_SIZE = 2
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        answer = self.server.forge.answer(self.path, self.headers)
+        self._reply(self.server.forge.answer(self.path, self.headers))
+
+    def do_POST(self):
+        if not re.search("/(comments|notes)", self.path):
+            self.do_GET()
+            return
+        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        self._reply(self.server.forge.write_comment(self.command, self.path, self.headers, body.get("body")))
+
+    do_PATCH = do_PUT = do_DELETE = do_POST  # noqa: N815
+
+    def _reply(self, answer):
         if answer is None:
             return
         status, headers, body = answer
@@ -26,9 +38,6 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
-
-    def do_POST(self):
-        self.do_GET()
 
     def log_message(self, *_):
         pass
@@ -44,6 +53,9 @@ class StandIn:
         self.requests = {}
         self.faults = []
         self.calls = []
+        self.comments = {}
+        self.write_fault = None
+        self._comment_ids = itertools.count(1)
         self.answers = {}
         self.readers = {"reader"}
         self.strangers = {"stranger"}
@@ -96,6 +108,27 @@ class StandIn:
         last = [review for review in self.requests[number].reviews if review.login == login][-1]
         last.state = "DISMISSED"
 
+    def comment(self, login, body):
+        self.comments[next(self._comment_ids)] = SimpleNamespace(login=login, body=body)
+
+    def write_comment(self, method, path, headers, body):
+        self.calls.append(f"{method} {path}")
+        if self.write_fault:
+            return self.write_fault
+        if not self.admits(path, headers):
+            return 401, {}, {"message": "Bad credentials"}
+        if method == "POST" and re.fullmatch(self.new_comment_path, path):
+            self.comment(self.own_login, body)
+            return 201, {}, {}
+        named = re.fullmatch(self.comment_path, path)
+        if named and method == "DELETE":
+            del self.comments[int(named[1])]
+            return 204, {}, b""
+        if named and method == self.edit_method:
+            self.comments[int(named[1])].body = body
+            return 200, {}, {}
+        return 404, {}, {"message": "Not Found"}
+
     def answer(self, url, headers):
         self.calls.append(url)
         if self.faults:
@@ -122,6 +155,14 @@ class StandIn:
 
 class GitHub(StandIn):
     workflow_runs = ()
+    own_login = "github-actions[bot]"
+    new_comment_path = r"/repos/team/project/issues/\d+/comments"
+    comment_path = r"/repos/team/project/issues/comments/(\d+)"
+    edit_method = "PATCH"
+
+    def __init__(self):
+        super().__init__()
+        self.answers["/user"] = 403, {}, {"message": "Resource not accessible by integration"}
 
     def request_job(self, clone, base, head, number=1):
         event = pull_request(base, head)
@@ -152,6 +193,9 @@ class GitHub(StandIn):
                 return [{"event": "committed"}] * 3 + [
                     {"event": "base_ref_changed", "created_at": at} for at in changes
                 ]
+            case ["issues", _, "comments"]:
+                comments = self.comments.items()
+                return [{"id": key, "user": self._user(said.login), "body": said.body} for key, said in comments]
             case ["actions", "runs", *_]:
                 return {"workflow_runs": self.workflow_runs}
             case ["collaborators", login, "permission"] if login not in self.strangers:
@@ -179,6 +223,10 @@ class GitHub(StandIn):
 
 class GitLab(StandIn):
     gives_approval_times = True
+    own_login = "project_5_bot"
+    new_comment_path = r"/projects/5/merge_requests/\d+/notes"
+    comment_path = new_comment_path + r"/(\d+)"
+    edit_method = "PUT"
 
     def __init__(self):
         super().__init__()
@@ -204,6 +252,8 @@ class GitLab(StandIn):
 
     def document(self, path):
         match path.removeprefix("/projects/5").split("/")[1:]:
+            case ["user"]:
+                return self._user(self.own_login)
             case ["merge_requests", number, *part]:
                 return self._of_request(self.requests[int(number)], part)
             case ["members", "all", user_id] if self._logins[int(user_id)] not in self.strangers:
@@ -216,7 +266,10 @@ class GitLab(StandIn):
         if part == ["versions"]:
             return [{"created_at": time, "head_commit_sha": head} for time, head in reversed(request.versions)]
         if part == ["notes"]:
-            return [self._note(review) for review in reversed(request.reviews)]
+            notes = [self._note(review) for review in request.reviews]
+            for key, said in self.comments.items():
+                notes.append({"id": key, "author": self._user(said.login), "body": said.body, "system": False})
+            return notes[::-1]
         if part == ["approvals"]:
             last_words = {review.login: review for review in request.reviews if review.state != "COMMENTED"}
             return {"approved_by": [self._approval(word) for word in last_words.values() if word.state == "APPROVED"]}

@@ -16,6 +16,8 @@ from casan_git.model.verdict import RuleResult, Verdict
 from casan_git.policy.active import head_policy
 from casan_git.proof.result import Kind, Proof
 from casan_git.proof.wording import summarise
+from casan_git.review.brief.document import brief_document
+from casan_git.review.brief.result import Brief
 from casan_git.review.documents import Document, finding_document, omit_empty, unread_document, verdict_document
 from casan_git.review.results import describe_run
 from casan_git.turns.runs import list_runs
@@ -71,6 +73,19 @@ def proof_report(proof: Proof) -> Document:
         renamed=dict(islice(proof.renamed.items(), _MAX_LIST_ITEMS)),
     )
     return shortened.to_json() | {"summary": summarise(proof)}
+
+
+def brief_report(brief: Brief) -> Document:
+    """As `--json`, with only the start of each list."""
+    return {name: _shortened(value) for name, value in brief_document(brief).items()}
+
+
+def _shortened(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _shortened(member) for name, member in value.items()}
+    if isinstance(value, list):
+        return [_shortened(item) for item in value[:_MAX_LIST_ITEMS]]
+    return value
 
 
 def _rule_summary(rule: RuleResult) -> Document:

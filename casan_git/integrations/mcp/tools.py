@@ -8,6 +8,7 @@ from casan_git.guard.explain import explain
 from casan_git.integrations.mcp import experiments, reports
 from casan_git.lessons.think import add_lesson, as_markdown, last_lessons
 from casan_git.proof.request import ProofRequest, prove
+from casan_git.review.brief.build import read_brief
 from casan_git.review.documents import Document
 from casan_git.review.explanations import explanation_document
 
@@ -50,6 +51,16 @@ class McpTools:
         with Repo(self._path) as repo:
             proof = prove(repo, ProofRequest(base=base or None, uncommitted=True, full=full))
         return reports.proof_report(proof)
+
+    def get_brief(self, base: str = "") -> Document:
+        """See what a reviewer will be told about the commits of this branch, before you open a request for it.
+
+        `decisions` stop the merge until they are fixed, or a person accepts them. It runs no tests.
+
+        base: what the branch would merge into; by default the default branch.
+        """
+        with Repo(self._path) as repo:
+            return reports.brief_report(read_brief(repo, base or None, fetch=False))
 
     def get_think(self, count: int = 1) -> str:
         """Read the last `count` lessons that people and agents have left in this project, oldest first."""

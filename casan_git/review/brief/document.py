@@ -1,5 +1,6 @@
 """A brief as JSON."""
 
+from casan_git.model.errors import EXIT_PASS
 from casan_git.review.brief.result import Brief, FindingGroup
 from casan_git.review.documents import Document, finding_document, unread_document, waived_document
 from casan_git.review.shares import share_document
@@ -11,6 +12,7 @@ def brief_document(brief: Brief) -> Document:
         review = {"reviewer": approval.reviewer, "request": approval.request}
         approved.append({"rule": finding.rule, **finding_document(finding), **review})
     return {
+        "exitCode": EXIT_PASS,
         "base": brief.base,
         "head": brief.head,
         "source": brief.source,
