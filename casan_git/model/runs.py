@@ -61,8 +61,6 @@ class Selection(NamedTuple):
             return False
         if not set(self.filters).issubset(other.filters):
             return False
-        if self._names_all_tests and other.paths == (".",):
-            return True
         return all(any(is_within(path, own) for own in self.paths) for path in other.paths)
 
 

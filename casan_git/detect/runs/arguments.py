@@ -45,6 +45,10 @@ _IDLE_ARGUMENTS = {
 }
 """With one of these, the program runs no test and builds nothing."""
 _ONLY_BUILDING_FLAGS = ("--no-run", "-DskipTests", "-Dmaven.test.skip")
+_FORGIVING_OPTION = (
+    r"--ignore-errors|--exit-zero|--fail-never|-fn|--issues-exit-code=0"
+    r"|-D(?:maven\.test\.failure\.ignore|testFailureIgnore)(?:=true)?"
+)
 _SUITE_OPTIONS = "-tags --tags --features --config"
 _SUITE_FLAGS = "--ignored"
 _OTHER_VALUE_OPTIONS = (
@@ -89,6 +93,8 @@ class NamedCommand(NamedTuple):
     """It is the runner itself. A script or a task may start several, and may drop their exit codes."""
     is_idle: bool
     """It only lists the tests, say."""
+    ignores_failures: bool
+    """It was told to exit with 0 whatever happens."""
 
 
 class _Arguments(NamedTuple):
@@ -126,7 +132,18 @@ def name_command(command: ShellCommand, root: str, allowed: Sequence[str]) -> Na
         selection = selection._replace(ecosystem=_ecosystem_of(command.program))
     is_runner = program in (*RUNNERS, "go", "cargo", "node") or (program in ("bun", "deno") and naming == ["test"])
     is_idle = not set(_IDLE_ARGUMENTS.get(program, "").split()).isdisjoint([*flags, *operands[:1]])
-    return NamedCommand(kinds, selection, is_runner, is_idle)
+    return NamedCommand(kinds, selection, is_runner, is_idle, _ignores_failures(program, command))
+
+
+def _ignores_failures(program: str, command: ShellCommand) -> bool:
+    words = list(command.words)
+    if program in ("make", "gmake"):
+        for assignment in (*command.env, *command.words):
+            if assignment.startswith("MAKEFLAGS="):
+                words += [word if word[0] == "-" else f"-{word}" for word in assignment.partition("=")[2].split()]
+        if any(re.match(r"-[BdekrRsSw]*i", word) for word in words):
+            return True
+    return any(re.fullmatch(_FORGIVING_OPTION, word) for word in words)
 
 
 def relative_to(root: str, path: str) -> str:

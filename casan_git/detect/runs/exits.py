@@ -16,11 +16,14 @@ _SEQUENCES = ("program", "subshell", "compound_statement")
 _ERREXIT = r" ([-+])(?:[a-z]*e[a-z]*\b|o errexit)"
 _PIPEFAIL = r" ([-+])[a-z]*o pipefail"
 _ENDS_WITH_FAILURE = r"(?:exit|return)(?: +(?:[1-9]\d*|\$\?))?"
+_MAY_END_WELL = r"(?:exit|return)(?: +0+)?$|exec +[\w./]|trap .*\bexit +0\b"
+_OWN_SHELLS = ("subshell", "command_substitution", "pipeline")
 
 
 def deciding_commands(line: str) -> list[Words]:
     root, _ = parse(line)
-    return _commands_of(_deciding_nodes(root))
+    early_end = _first_end_with_success(root)
+    return _commands_of(node for node in _deciding_nodes(root) if node.start_byte <= early_end)
 
 
 def commands_before_commit(line: str) -> list[Words] | None:
@@ -50,6 +53,17 @@ def background_commands(line: str) -> set[Words]:
     for command in commands:
         words.update(part.words for part in read_commands(text_of(command), "/", VARIABLES).commands)
     return words
+
+
+def _first_end_with_success(root: Node) -> int:
+    """Where the shell may end with 0, so that its exit code says nothing of what follows."""
+    for node in _descendants(root):
+        if node.type != "command" or not re.match(_MAY_END_WELL, text_of(node)):
+            continue
+        is_after_failure = node.parent and _exits_on_failure(node.parent) and node.start_byte > node.parent.start_byte
+        if not is_after_failure:
+            return node.start_byte
+    return root.end_byte
 
 
 def _deciding_nodes(node: Node) -> Iterator[Node]:
@@ -120,12 +134,25 @@ def _is_option_on(option: str, node: Node) -> bool:
         node = node.parent
     while pending:
         earlier = pending.pop()
-        if earlier.type == "list":
+        if earlier.type in ("list", "compound_statement", "redirected_statement"):
             pending += _statements(earlier)
         elif earlier.type == "command" and text_of(earlier).startswith("set "):
             signs = re.findall(option, text_of(earlier))
             if signs:
                 return bool(signs[-1] == "-")
+        elif _may_turn_off(option, earlier):
+            return False
+    return False
+
+
+def _may_turn_off(option: str, statement: Node) -> bool:
+    """A branch, a loop, a function or `eval` may or may not run its `set`."""
+    if statement.type in _OWN_SHELLS:
+        return False
+    for node in _descendants(statement):
+        is_set = node.type == "command" and re.match(r"(?:(?:eval|builtin|command) +[\"']?)?set ", text_of(node))
+        if is_set and "+" in re.findall(option, text_of(node)):
+            return True
     return False
 
 

@@ -47,6 +47,8 @@ class CommandLine:
     def runs(self, result: ShellResult) -> list[Run]:
         output = Output(result.output)
         deciding = self._positions_of(deciding_commands(self._text))
+        if result.status == "ok":
+            deciding = [position for position in deciding if not self._ignores_failures(position)]
         is_unfinished = result.is_unfinished or output.says_interrupted()
         in_background = background_commands(self._text)
         runs = []
@@ -68,7 +70,7 @@ class CommandLine:
         runs = []
         for position in self._positions_of(commands_before_commit(self._text) or []):
             named = self._named.get(position)
-            if named and not named.is_idle:
+            if named and not named.is_idle and not named.ignores_failures:
                 runs += [self._run(position, kind, "passed", named.selection) for kind in named.kinds]
         return runs
 
@@ -81,11 +83,16 @@ class CommandLine:
             if command.program == "git" and "commit" in command.words:
                 break
             named = self._named.get(position)
-            if named is None or named.is_idle or "test" not in named.kinds or command.words in required:
+            if named is None or named.is_idle or "test" not in named.kinds:
+                continue
+            if command.words in required and not named.ignores_failures:
                 continue
             if self._is_in_place(position, named.selection):
                 return True
         return False
+
+    def _ignores_failures(self, position: int) -> bool:
+        return position in self._named and self._named[position].ignores_failures
 
     def _positions_of(self, commands: Sequence[tuple[str, ...]]) -> list[int]:
         """Commands with the same words cannot be told apart, so none of them counts unless all are given."""
