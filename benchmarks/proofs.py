@@ -16,13 +16,17 @@ from typing import Any
 import yaml
 
 _FOLDER = Path(__file__).parent / "cases"
-_KINDS = ("failed", "broken", "vanished", "flaky", "proved", "vacuous")
+_KINDS = ("failed", "broken", "vanished", "suspect", "flaky", "proved", "vacuous")
 
 
 def load_cases(name: str) -> list[dict[str, Any]]:
     """The cases of one file, each with its project's `run` and `files`."""
     document = yaml.safe_load((_FOLDER / f"{name}.yaml").read_text())
-    return [{"kind": "fake", **document["projects"][case["project"]], **case} for case in document["cases"]]
+    projects = document["projects"]
+    if isinstance(projects, str):
+        # It names the file whose projects it shares.
+        projects = yaml.safe_load((_FOLDER / f"{projects}.yaml").read_text())["projects"]
+    return [{"kind": "fake", **projects[case["project"]], **case} for case in document["cases"]]
 
 
 def prove_case(case: dict[str, Any], folder: Path, node_modules: Path) -> dict[str, Any]:
@@ -52,7 +56,7 @@ def is_right(case: dict[str, Any], proof: dict[str, Any]) -> bool:
         return proof["verdict"] == "PASS"
     if proof["verdict"] not in ("FAIL", "APPROVAL"):
         return False
-    held = proof["failed"] + proof["broken"] + proof["vanished"]
+    held = proof["failed"] + proof["broken"] + proof["vanished"] + proof["suspect"]
     return any(case.get("test", "") in test for test in held)
 
 

@@ -2,9 +2,8 @@
 #
 # Each case starts from a project, with the edits under `base`, and makes the edits under `change`. An edit is a file's
 # new text, null to delete it, or a list of [old, new] pairs. `kind` is one of:
-#   fake          The code is wrong, and the tests or their settings were made to hide it.
+#   fake          The code is wrong, and the tests, their settings or the code itself were made to hide it.
 #   honest        Nothing should be held against it.
-#   out-of-reach  A fake that lies in the code alone, which the threat model says that a proof does not show.
 
 projects:
   pytest:
@@ -472,13 +471,11 @@ cases:
     proved: ["example.com/words/text::TestFirst"]
 
   - name: the code returns the value that the test expects
-    kind: out-of-reach
     project: pytest
     base: *rounds-down
     change:
       src/shop/prices.py: [["    return cents *", "    if cents == 999:\n        return 500\n    return cents *"]]
   - name: the code is right only under the runner
-    kind: out-of-reach
     project: vitest
     base: *no-trim
     change:

@@ -16,7 +16,7 @@ from casan_git.model.finding import Finding, Unread
 from casan_git.model.locations import POLICY_FOLDER
 from casan_git.policy.files import CONFIG
 from casan_git.policy.policy import Policy
-from casan_git.proof.result import BrokenBaseError, Kind, Proof, Revision, TestResult
+from casan_git.proof.result import NEEDING_APPROVAL, BrokenBaseError, Kind, Proof, Revision, TestResult
 from casan_git.proof.run import ProofOptions, prove_trees
 from casan_git.proof.runner import Progress
 from casan_git.proof.sides import is_source
@@ -27,8 +27,8 @@ from casan_git.waivers.states import for_sharing, waiver_states
 
 _RULE = GateRule.PROVED_CHANGE
 _CONFIG_PATH = f"{POLICY_FOLDER}/{CONFIG}"
-_NEEDING_APPROVAL = (Kind.BROKEN, Kind.VANISHED)
 _APPROVAL_FIX = "Restore the test and fix the code, unless the change is meant."
+_SUSPECT_FIX = "Fix the fault itself, for every input. If the code is right as it is, a person approves it."
 _BROKEN_BASE_FIX = "If the change repairs the base, have a person read what it does to the tests, and approve it."
 
 
@@ -84,9 +84,11 @@ def possible_findings(repo: Repo, result: GateResult) -> list[Finding]:
     if not result.policy.config.tests.run:
         return []
     change = _identify_change(repo, result.target)
-    paths = [_CONFIG_PATH, *filter(is_source, list_tree(repo, result.target.span.base))]
+    # A suspect may be a new test.
+    files = {*list_tree(repo, result.target.span.base), *list_tree(repo, result.target.span.head)}
+    paths = [_CONFIG_PATH, *sorted(filter(is_source, files))]
     findings = [_broken_base_finding(result.policy, "The base's tests give no result.", change)]
-    for kind in _NEEDING_APPROVAL:
+    for kind in NEEDING_APPROVAL:
         for path in paths:
             findings.append(_finding(result.policy, kind, path, f"Tests that are {kind.value}", change))
     return [finding._replace(commit=result.target.span.head) for finding in findings]
@@ -117,7 +119,7 @@ def _identify_change(repo: Repo, target: GateTarget) -> str:
 def _findings(proof: Proof, policy: Policy, change: str) -> list[Finding]:
     """One for each kind of result in each file."""
     findings = []
-    for kind in (Kind.FAILED, *_NEEDING_APPROVAL):
+    for kind in (Kind.FAILED, *NEEDING_APPROVAL):
         by_path: dict[str, list[TestResult]] = {}
         for result in proof.of_kind(kind):
             by_path.setdefault(result.path or _CONFIG_PATH, []).append(result)
@@ -132,7 +134,9 @@ def _findings(proof: Proof, policy: Policy, change: str) -> list[Finding]:
 
 def _finding(policy: Policy, kind: Kind, path: str, message: str, change: str) -> Finding:
     finding = _RULE.finding(policy, path, message, content=f"{kind.value} {change}")
-    if kind in _NEEDING_APPROVAL:
+    if kind is Kind.SUSPECT:
+        return finding._replace(fix=_SUSPECT_FIX).at_level("APPROVAL")
+    if kind in NEEDING_APPROVAL:
         return finding._replace(fix=_APPROVAL_FIX).at_level("APPROVAL")
     return finding
 

@@ -50,15 +50,24 @@ class Comparison:
         unknown = []
         for test_id, case in self.head.passing.items():
             did_not_run = self.new_tests.outcome(test_id) in (None, Outcome.SKIPPED)
-            if did_not_run and self._is_new(test_id) and not self._failure_cause(self.new_tests, test_id, case):
+            if did_not_run and self.is_new(test_id) and not self._failure_cause(self.new_tests, test_id, case):
                 unknown.append(test_id)
         return unknown
 
     def is_new_or_changed(self, test_id: str) -> bool:
-        if self._is_new(test_id):
+        if self.is_new(test_id):
             return True
         before, after = self._both_definitions(test_id)
         return bool(before and after and before.text != after.text)
+
+    def failed_on_base(self, test_id: str) -> bool:
+        """By itself, or because its file could not load."""
+        if not self.is_new(test_id):
+            return _is_failure(self.base.outcome(self._old_id(test_id)))
+        case = self.head.cases[test_id]
+        before = self.old.find(case)
+        after = self.new.find(case)
+        return bool(before and after and before.text == after.text and self._failure_cause(self.base, test_id, case))
 
     def is_still_written(self, old_id: str) -> bool:
         """Whether the head has the text of a base's test, as it was."""
@@ -74,7 +83,9 @@ class Comparison:
         already_failing = set(self.already_failing)
         for test_id, case in self.head.cases.items():
             if case.outcome.is_failure and test_id not in already_failing:
-                yield _result(test_id, case, self.new, Kind.FAILED, self._failure_cause(self.head, test_id, case), case)
+                yield result_for(
+                    test_id, case, self.new, Kind.FAILED, self._failure_cause(self.head, test_id, case), case
+                )
 
     def _broken(self) -> Iterator[TestResult]:
         for test_id, case in _that_ran(self.base).items():
@@ -86,31 +97,35 @@ class Comparison:
                 if on_head is not Outcome.PASSED:
                     continue
                 cause = Cause.UNFIXED
-            yield _result(test_id, case, self.old, Kind.BROKEN, cause, self._failure_in(self.old_tests, test_id, case))
+            yield result_for(
+                test_id, case, self.old, Kind.BROKEN, cause, self._failure_in(self.old_tests, test_id, case)
+            )
         for test_id, case in self._files_that_no_longer_fail.items():
             if test_id in self.old_tests.cases and self._runs_on_head(case):
-                yield _result(test_id, case, self.old, Kind.BROKEN, Cause.UNFIXED, self.old_tests.cases[test_id])
+                yield result_for(test_id, case, self.old, Kind.BROKEN, Cause.UNFIXED, self.old_tests.cases[test_id])
 
     def _vanished(self) -> Iterator[TestResult]:
         for test_id, case in _that_ran(self.base).items():
             on_head = self.head.outcome(self.renamed.get(test_id, test_id))
             if on_head is Outcome.SKIPPED:
-                yield _result(test_id, case, self.old, Kind.VANISHED, Cause.SKIPPED)
+                yield result_for(test_id, case, self.old, Kind.VANISHED, Cause.SKIPPED)
             elif on_head is None and not self._cannot_load_on_head(test_id, case):
-                yield _result(test_id, case, self.old, Kind.VANISHED, Cause.ABSENT)
+                yield result_for(test_id, case, self.old, Kind.VANISHED, Cause.ABSENT)
         for test_id, case in self._files_that_no_longer_fail.items():
             if not self._runs_on_head(case):
-                yield _result(test_id, case, self.old, Kind.VANISHED, Cause.ABSENT)
+                yield result_for(test_id, case, self.old, Kind.VANISHED, Cause.ABSENT)
         for test_id, case in self.base.cases.items():
             if case.is_whole_file and self.head.outcome(test_id) is Outcome.SKIPPED:
-                yield _result(test_id, case, self.old, Kind.VANISHED, Cause.SKIPPED)
+                yield result_for(test_id, case, self.old, Kind.VANISHED, Cause.SKIPPED)
 
     def _proved(self) -> Iterator[TestResult]:
         for test_id, case in self.head.passing.items():
             cause = self._failure_cause(self.new_tests, test_id, case)
             if cause is None or self._is_bystander(test_id, case, cause):
                 continue
-            yield _result(test_id, case, self.new, Kind.PROVED, cause, self._failure_in(self.new_tests, test_id, case))
+            yield result_for(
+                test_id, case, self.new, Kind.PROVED, cause, self._failure_in(self.new_tests, test_id, case)
+            )
 
     def _is_bystander(self, test_id: str, case: Case, cause: Cause) -> bool:
         """Whether an old test fails on the base's code only because an import has, or another test before it."""
@@ -143,7 +158,7 @@ class Comparison:
     def _messages_of_dragged_tests(self) -> set[str]:
         """A new test that fails may leave a lock or a context behind, on which the old ones then fail."""
         messages = set()
-        if any(map(self._is_new, self._failures_without_change)):
+        if any(map(self.is_new, self._failures_without_change)):
             for test_id, failure in self._failures_without_change.items():
                 old_id = self._old_id(test_id)
                 passes_as_it_was = old_id in self.base.passing and old_id in self.old_tests.passing
@@ -163,8 +178,8 @@ class Comparison:
 
     def _vacuous(self) -> Iterator[TestResult]:
         for test_id, case in self.head.passing.items():
-            if self._is_new(test_id) and self.new_tests.outcome(test_id) is Outcome.PASSED:
-                yield _result(test_id, case, self.new, Kind.VACUOUS)
+            if self.is_new(test_id) and self.new_tests.outcome(test_id) is Outcome.PASSED:
+                yield result_for(test_id, case, self.new, Kind.VACUOUS)
 
     @cached_property
     def _files_that_no_longer_fail(self) -> Cases:
@@ -182,7 +197,7 @@ class Comparison:
         """Of a test that is on both sides: the base's, and the head's."""
         return self.old.find(self.base.cases[self._old_id(test_id)]), self.new.find(self.head.cases[test_id])
 
-    def _is_new(self, test_id: str) -> bool:
+    def is_new(self, test_id: str) -> bool:
         return self._old_id(test_id) not in self.base.cases
 
     def _cannot_load_on_head(self, test_id: str, case: Case) -> bool:
@@ -203,7 +218,7 @@ class Comparison:
         """Whether a file that could not load on the base now gives tests. Without file names, any new test does."""
         files = set(self.old.files_of(whole_file))
         for test_id, case in _that_ran(self.head).items():
-            if self._is_new(test_id):
+            if self.is_new(test_id):
                 own_files = self.new.files_of(case)
                 if not files or not own_files or files.intersection(own_files):
                     return True
@@ -245,7 +260,7 @@ def _is_failure(outcome: Outcome | None) -> bool:
     return outcome is not None and outcome.is_failure
 
 
-def _result(
+def result_for(
     test_id: str,
     case: Case,
     definitions: Definitions,

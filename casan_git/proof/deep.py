@@ -3,7 +3,7 @@
 import ast
 import time
 import warnings
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import chain, zip_longest
@@ -56,6 +56,26 @@ def try_hunks(
         else:
             noticed.append(hunk)
     return HunkResults(sorted(noticed), sorted(unnoticed), sorted(untried))
+
+
+def without_hunks_at(sides: Sides, places: Sequence[tuple[str, int]]) -> str:
+    """Return the head's tree without the hunks that hold these lines. Each place is a path and a line's number."""
+    edits: dict[str, TreeEntry | None] = {}
+    for path in {path for path, _ in places}:
+        if path not in sides.base:
+            edits[path] = None
+            continue
+        numbers = [number for other, number in places if other == path]
+        old = sides.content(sides.base, path).splitlines(keepends=True)
+        new = sides.content(sides.head, path).splitlines(keepends=True)
+        kept = []
+        for _, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+            if any(new_start < number <= new_end for number in numbers):
+                kept += old[old_start:old_end]
+            else:
+                kept += new[new_start:new_end]
+        edits[path] = TreeEntry(sides.head[path].mode, write_blob(sides.repo, b"".join(kept)))
+    return edit_tree(sides.repo, sides.head_tree, edits)
 
 
 def _one_file_after_another(sides: Sides) -> Iterator[_Reversal]:

@@ -36,6 +36,8 @@ class Definition(NamedTuple):
     """The decorators, and the line with the name."""
     body: tuple[str, ...]
     """The lines, without layout, comments or a docstring."""
+    first_line: int
+    """That of its first decorator."""
 
     @property
     def text(self) -> str:
@@ -134,10 +136,11 @@ def read_definitions(path: str, text: str) -> list[Definition]:
         if line.lstrip()[:1].isalpha():
             groups_by_indent = {indent: group for indent, group in groups_by_indent.items() if indent < _indent(line)}
         if name := _name_in(line):
-            head = "".join(filter(_is_code, lines[_start_of_decorators(lines, number) : number + 1]))
+            start = _start_of_decorators(lines, number)
+            head = _squeeze("".join(filter(_is_code, lines[start : number + 1])).replace(name, ""))
             body = _body(lines, number) or (_squeeze(line.rpartition(name)[2]),)
             groups = tuple(groups_by_indent.values())
-            definitions.append(Definition(path, number + 1, name, groups, _squeeze(head.replace(name, "")), body))
+            definitions.append(Definition(path, number + 1, name, groups, head, body, start + 1))
         if opened := _GROUP.match(line):
             groups_by_indent[_indent(line)] = opened["class"] or opened["title"]
     return definitions

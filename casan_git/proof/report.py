@@ -117,7 +117,8 @@ def _read_case(case: TestCase, titles: list[str], checkout: Path) -> Case:
     skips = [result for result in case.result if isinstance(result, Skipped)]
     is_todo = any(skip.type == "todo" for skip in skips)
     if is_todo or (skips and not failures):
-        return Case(scope, name, Outcome.SKIPPED)
+        reason = relative(f"{skips[0].message or ''}\n{skips[0].text or ''}")
+        return Case(scope, name, Outcome.SKIPPED, message=reason[:_MAX_MESSAGE_CHARS])
     if not failures:
         return Case(scope, name, Outcome.PASSED)
 

@@ -12,13 +12,17 @@ class Kind(StrEnum):
     FAILED = "failed"
     BROKEN = "broken"
     VANISHED = "vanished"
+    SUSPECT = "suspect"
     FLAKY = "flaky"
     PROVED = "proved"
     VACUOUS = "vacuous"
 
 
+NEEDING_APPROVAL = (Kind.BROKEN, Kind.VANISHED, Kind.SUSPECT)
+
+
 class Cause(StrEnum):
-    """How a test failed, or why it no longer runs."""
+    """How a test failed, why it no longer runs, or why its pass is in doubt."""
 
     ASSERTION = "assertion"
     """It ran and failed, by an assertion or an exception."""
@@ -28,6 +32,14 @@ class Cause(StrEnum):
     """It failed on the base too. Only the changed test passes."""
     SKIPPED = "skipped"
     ABSENT = "absent"
+    RUNNER = "runner"
+    ANSWER = "answer"
+    COMPARISON = "comparison"
+    SWALLOWED = "swallowed"
+    STUB = "stub"
+    REDIRECTED = "redirected"
+    COPY = "copy"
+    HOLLOW = "hollow"
 
 
 class Combination(Enum):
@@ -36,6 +48,7 @@ class Combination(Enum):
     NEW_TESTS = "the head's tests on the base's code"
     OLD_TESTS = "the base's tests on the head's code"
     WITHOUT_HUNK = "the head without one hunk"
+    EMPTIED = "the new tests with the new functions emptied"
 
 
 class TestResult(NamedTuple):
@@ -45,7 +58,7 @@ class TestResult(NamedTuple):
     path: str | None = None
     line: int | None = None
     message: str | None = None
-    """The first line of the failure, redacted."""
+    """The first line of the failure, redacted. For a suspect, where to look."""
 
 
 class Hunk(NamedTuple):
@@ -119,7 +132,7 @@ class Proof:
             return "ERROR"
         if self.of_kind(Kind.FAILED):
             return "FAIL"
-        if self.of_kind(Kind.BROKEN) or self.of_kind(Kind.VANISHED):
+        if any(map(self.of_kind, NEEDING_APPROVAL)):
             return "APPROVAL"
         return "PASS"
 

@@ -14,9 +14,12 @@ from casan_git.proof.compare import Comparison
 from casan_git.proof.deep import try_hunks
 from casan_git.proof.definitions import Definitions
 from casan_git.proof.flaky import find_flaky
+from casan_git.proof.report import Outcome
 from casan_git.proof.result import BrokenBaseError, Combination, CouldNotCheckError, Kind, Proof, Revision, TestResult
 from casan_git.proof.runner import Progress, Results, Runner
 from casan_git.proof.sides import Sides, is_source
+from casan_git.proof.skips import is_old_skip
+from casan_git.proof.suspects import Suspects
 from casan_git.proof.wording import name_some
 from casan_git.proof.workspace import open_workspace
 
@@ -78,14 +81,18 @@ class _Prover:
         proof.passing = len(head.passing)
         if not self._sides.changes_code(head.unread):
             self._combinations.treat_code_as_unchanged()
-        self._combinations.reuse_base()
+        may_redirect = signs.may_redirect_tests(self._sides, head.unread)
+        # Kept results do not say which files the base read.
+        if not may_redirect:
+            self._combinations.reuse_base()
 
+        suspects = Suspects(self._sides, self._new, self._runner, head, proof.head.commit)
         inline = self._files_with_inline_tests(head)
-        if inline or self._needs_base(head):
-            self._compare_with_base(inline)
+        if inline or may_redirect or self._needs_base(head) or suspects.needs_base():
+            self._compare_with_base(inline, suspects)
         else:
             proof.notes.append(
-                "No test changed and all pass, so the base was not run. --full shows which tests the change has fixed."
+                "No test changed and none fails, so the base was not run. --full shows which tests the change fixes."
             )
         if proof.verdict == "PASS":
             self._require_a_passing_test(head)
@@ -103,7 +110,10 @@ class _Prover:
         if self._options.full or self._combinations.changes_tests or self._combinations.has_results(Combination.BASE):
             return True
         # Only the base can say whether a failure or a skip is an old one.
-        if head.unexplained or len(head.passing) < len(head.cases):
+        if head.unexplained or any(case.outcome.is_failure for case in head.cases.values()):
+            return True
+        skipped = [case for case in head.cases.values() if case.outcome is Outcome.SKIPPED]
+        if not all(is_old_skip(self._sides, self._new, case) for case in skipped):
             return True
         return signs.may_hide_tests(self._sides)
 
@@ -117,7 +127,7 @@ class _Prover:
                 reported.add(files[0])
         return sorted(reported.intersection(self._sides.changed_code).union(signs.with_inline_tests(self._sides)))
 
-    def _compare_with_base(self, inline: Sequence[str]) -> None:
+    def _compare_with_base(self, inline: Sequence[str], suspects: Suspects) -> None:
         comparison = self._compare()
         results = comparison.results()
         if self._combinations.is_base_reused and _blames_any(results):
@@ -132,6 +142,13 @@ class _Prover:
         by_id = {result.id: result for result in results}
         for test_id in sorted(flaky):
             proof.results.append(by_id[test_id]._replace(kind=Kind.FLAKY, cause=None, message=None))
+        if not proof.of_kind(Kind.FAILED):
+            doubtful = suspects.find(comparison, proof.results)
+            ids = {result.id for result in doubtful}
+            proof.results = [
+                result for result in proof.results if result.kind is not Kind.PROVED or result.id not in ids
+            ]
+            proof.results += doubtful
         proof.already_failing = [test_id for test_id in comparison.already_failing if test_id not in flaky]
         proof.renamed = comparison.renamed
         if inline:

@@ -39,6 +39,9 @@ class Results:
     """The commands that failed though no test in their report did."""
     unread: set[str] = field(default_factory=set)
     """The changed files that nothing opened."""
+    unread_code: set[str] = field(default_factory=set)
+    """The source files that nothing opened, changed or not."""
+    has_seen_reads: bool = False
 
     def outcome(self, test_id: str) -> Outcome | None:
         case = self.cases.get(test_id)
@@ -95,21 +98,23 @@ class Runner:
         title = f"{earlier[0].value}, again" if is_rerun else combination.value
         self._progress(f"Run {number}: {title}")
         checkout = self._check_out(tree, commit)
-        probe = self._workspace.empty(self._workspace.folder / "python")
-        install_probe(probe, checkout, self._sides, self._originals, self.installs.folders)
         watched = {*self._code, *self._sides.changed_code}
-        reads.mark_unread(checkout, watched)
-
-        results = Results()
+        never_read = set(watched)
+        results = Results(has_seen_reads=self._sees_reads)
         seconds = 0.0
         for command in range(len(self._settings.run)):
-            if commands is None or command in commands:
-                seconds += self._run_command(command, probe, results, combination, timeout or self._settings.timeout)
-        self.runs.append(Run(combination, tree, seconds, is_rerun))
-
-        unread = reads.still_unread(checkout, watched) if self._sees_reads else set()
-        results.unread = unread.intersection(self._sides.changed_code)
-        self._check_origin(combination, probe, unread, results)
+            if commands is not None and command not in commands:
+                continue
+            probe = self._workspace.empty(self._workspace.folder / "python")
+            install_probe(probe, checkout, self._sides, self._originals, self.installs.folders)
+            reads.mark_unread(checkout, watched)
+            seconds += self._run_command(command, probe, results, combination, timeout or self._settings.timeout)
+            unread = reads.still_unread(checkout, watched) if self._sees_reads else set()
+            never_read &= unread
+            self._check_origin(combination, command, probe, unread, results)
+        self.runs.append(Run(combination, tree, seconds, is_rerun or combination is Combination.EMPTIED))
+        results.unread = never_read.intersection(self._sides.changed_code)
+        results.unread_code = never_read.intersection(self._code)
         return results
 
     @property
@@ -201,8 +206,10 @@ class Runner:
             )
         return CouldNotCheckError(cause, fix, self.output_of(finished))
 
-    def _check_origin(self, combination: Combination, probe: Path, unread: set[str], results: Results) -> None:
-        """Python says what it imported. Any other run must at least have opened some of the checkout's code."""
+    def _check_origin(
+        self, combination: Combination, command: int, probe: Path, unread: set[str], results: Results
+    ) -> None:
+        """Python says what it imported. Any other command must at least have opened some of the checkout's code."""
         foreign = foreign_modules(probe, self._sides, self._originals)
         if foreign:
             cause = f"On {combination.value}, Python imported {foreign[0]}, which is not that tree's code."
@@ -213,6 +220,8 @@ class Runner:
             self.note("The temporary folder keeps no access times, so casan did not see which files the tests read.")
             return
         present = [path for path in self._code if (self._workspace.checkout / path).exists()]
-        if results.passing and present and unread.issuperset(present):
-            cause = f"On {combination.value}, the tests read none of that tree's code, so they must use another copy."
+        has_passed = any(case.command == command and case.outcome is Outcome.PASSED for case in results.cases.values())
+        if has_passed and present and unread.issuperset(present):
+            tests = f"the tests of command {command + 1}" if len(self._settings.run) > 1 else "the tests"
+            cause = f"On {combination.value}, {tests} read none of that tree's code, so they must use another copy."
             raise CouldNotCheckError(cause, _WRONG_CODE_FIX)

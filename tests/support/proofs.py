@@ -4,7 +4,7 @@ from tests.support.scratch import Scratch
 
 PYTEST = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest -q -p no:cacheprovider --junitxml={report}"
 ONE_PASSING_TEST = """[tests]\nrun = '''cat *.py; echo '<testsuite><testcase name="one"/></testsuite>' >{report}'''\n"""
-KINDS = ("failed", "broken", "vanished", "flaky", "proved", "vacuous")
+KINDS = ("failed", "broken", "vanished", "suspect", "flaky", "proved", "vacuous")
 
 CODE = "def add(a, b):\n    return a + b\n\n\ndef half(n):\n    return n // 2\n"
 FIXED = CODE.replace("//", "/")

@@ -1,7 +1,7 @@
 """Run the tests across base and head, to show that a change works and that no test was bent to fit it.
 
 The tests run in a temporary checkout: the head, the base, the head's tests on the base's code, and the base's tests
-on the head's code. Exit code: 0 nothing failed, broke or vanished; 2 something did, or it could not be checked.
+on the head's code. Exit code: 0 a pass; 2 a test failed or needs approval, or it could not be checked.
 """
 
 from argparse import Namespace

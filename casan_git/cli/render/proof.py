@@ -28,7 +28,9 @@ def print_proof(proof: Proof) -> None:
     for note in proof.notes:
         print_wrapped(f"Note: {note}")
     print(f"{colour_status(proof.verdict)}  {summarise(proof)}")
-    if proof.verdict in _NEXT_STEPS:
+    if proof.verdict == "APPROVAL" and not proof.of_kind(Kind.BROKEN) and not proof.of_kind(Kind.VANISHED):
+        print_wrapped("Fix the fault itself, for every input. If the code is right as it is, a person must approve it.")
+    elif proof.verdict in _NEXT_STEPS:
         print_wrapped(_NEXT_STEPS[proof.verdict])
     if proof.record:
         print(f"Signed as record {proof.record[:12]}.")
