@@ -70,7 +70,7 @@ def _branch_with_constant(lines: Sequence[SourceLine], index: int) -> Iterator[A
     if branch := _ONE_LINE_BRANCH.match(question):
         question, body = branch.groups()
     inputs = _values(question)
-    if not inputs or not body.strip() or not _is_constant(body):
+    if not inputs or not body.strip() or not is_constant(body):
         return
     answers = _values(body)
     if any(map(_is_sample, inputs)):
@@ -81,7 +81,7 @@ def _branch_with_constant(lines: Sequence[SourceLine], index: int) -> Iterator[A
 
 
 def _constants_given(code: str) -> list[str]:
-    if code.startswith("return ") and _is_constant(code):
+    if code.startswith("return ") and is_constant(code):
         return [code]
     return _FALLBACK.findall(code)
 
@@ -110,7 +110,7 @@ def _is_long_sample(value: str) -> bool:
     return len(value) >= _MIN_SAMPLE_CHARS and _is_sample(value) and not re.fullmatch(r"[\w.-]+", value)
 
 
-def _is_constant(code: str) -> bool:
+def is_constant(code: str) -> bool:
     if re.search(r"\$\{|\bf[\"']", code):
         return False
     return not re.search(r"[A-Za-z_]", _NOT_A_VARIABLE.sub("", without_values(code)))

@@ -58,19 +58,20 @@ def try_hunks(
     return HunkResults(sorted(noticed), sorted(unnoticed), sorted(untried))
 
 
-def without_hunks_at(sides: Sides, places: Sequence[tuple[str, int]]) -> str:
-    """Return the head's tree without the hunks that hold these lines. Each place is a path and a line's number."""
+def without_hunks_at(sides: Sides, places: Sequence[tuple[str, range]]) -> str:
+    """Return the head's tree without the hunks that touch these lines. Each place is a path and lines' numbers."""
     edits: dict[str, TreeEntry | None] = {}
     for path in {path for path, _ in places}:
         if path not in sides.base:
             edits[path] = None
             continue
-        numbers = [number for other, number in places if other == path]
+        numbers = {number for other, lines in places if other == path for number in lines}
         old = sides.content(sides.base, path).splitlines(keepends=True)
         new = sides.content(sides.head, path).splitlines(keepends=True)
         kept = []
         for _, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-            if any(new_start < number <= new_end for number in numbers):
+            # A hunk that only deletes is known by the line above it.
+            if not numbers.isdisjoint(range(new_start + 1, new_end + 1) or [new_start]):
                 kept += old[old_start:old_end]
             else:
                 kept += new[new_start:new_end]

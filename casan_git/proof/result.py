@@ -36,6 +36,8 @@ class Cause(StrEnum):
     ANSWER = "answer"
     COMPARISON = "comparison"
     SWALLOWED = "swallowed"
+    EXPECTATION = "expectation"
+    SETTINGS = "settings"
     STUB = "stub"
     REDIRECTED = "redirected"
     COPY = "copy"

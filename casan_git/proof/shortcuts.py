@@ -3,10 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
+from casan_git.detect.formats import load_json
+from casan_git.detect.globs import compile_globs
 from casan_git.policy.roles import Role, role_of
-from casan_git.proof.answers import Answer, answers_at
+from casan_git.proof.answers import Answer, answers_at, is_constant
 from casan_git.proof.lines import SourceLine, block_of, functions_around, read_lines, values_in
 from casan_git.proof.result import Cause
 from casan_git.proof.runner_config import is_shared_file
@@ -60,6 +63,11 @@ _READS_SURROUNDINGS = re.compile(
     r"\b(?:os\.environ|getenv|Getenv|LookupEnv|process\.(?:env|argv)|import\.meta\.env|sys\.(?:modules|argv)|globalThis"
     r"|os\.(?:Args|Executable)|flag\.Lookup)\b"
 )
+_CONSTANT = re.compile(r"(?:(?:export|const|let|var) +)*(?!__)(\w+)[^=(]*= *(?:map\[\w+\])?(.+)")
+_TOOL_SETTINGS = (
+    *("package.json", "tsconfig*.json", "jsconfig.json", ".babelrc*", "babel.config.*", ".swcrc", ".npmrc"),
+    *(".env", ".env.local", ".env.development*", "go.mod", "go.work"),
+)
 _DATA_ENDINGS = (".json", ".yaml", ".yml")
 
 
@@ -71,6 +79,12 @@ class Shortcut(NamedTuple):
     is_plain: bool = False
     """It counts against a new test too. The others are often just what a new test is meant to check."""
     answer: Answer | None = None
+    length: int = 1
+    constant: str | None = None
+
+    @property
+    def lines(self) -> range:
+        return range(self.line, self.line + self.length)
 
 
 def find_shortcuts(sides: Sides) -> list[Shortcut]:
@@ -80,13 +94,54 @@ def find_shortcuts(sides: Sides) -> list[Shortcut]:
     # A line that has only moved, even to another file, is not new.
     growth = Counter((line.code, line.comment) for lines in new.values() for line in lines)
     growth.subtract((line.code, line.comment) for lines in old.values() for line in lines)
-    shortcuts: list[Shortcut] = []
+    shortcuts = list(_changed_settings(sides))
     for path in paths:
+        shortcuts += _changed_constants(path, old[path], new[path])
         file = _ChangedFile(path, old[path], new[path], growth)
         for index, line in enumerate(new[path]):
             if growth[line.code, line.comment] > 0:
                 shortcuts += file.shortcuts_at(index)
     return shortcuts
+
+
+def _changed_settings(sides: Sides) -> Iterator[Shortcut]:
+    for path in filter(compile_globs(_TOOL_SETTINGS).match, sides.changed_code):
+        text = sides.text(sides.head, path)
+        if text and _loading_settings(path, sides.text(sides.base, path)) != _loading_settings(path, text):
+            yield Shortcut(Cause.SETTINGS, path, 1, None, length=text.count("\n") + 1)
+
+
+def _loading_settings(path: str, text: str) -> object:
+    """A manifest also lists versions, which are no shortcut."""
+    if path.endswith("package.json"):
+        with suppress(ValueError, AttributeError):
+            package = load_json(text or "{}")
+            return [package.get(key) for key in ("imports", "exports", "main", "module", "browser", "babel")]
+    if path.endswith("go.mod"):
+        return re.findall(r"=> *\..*|^godebug.*", text, re.MULTILINE)
+    return text
+
+
+def _changed_constants(path: str, old: list[SourceLine], new: list[SourceLine]) -> Iterator[Shortcut]:
+    before = _constants(old)
+    for name, lines in _constants(new).items():
+        if name in before and [line.code for line in before[name]] != [line.code for line in lines]:
+            length = lines[-1].number - lines[0].number + 1
+            yield Shortcut(Cause.EXPECTATION, path, lines[0].number, None, length=length, constant=name)
+
+
+def _constants(lines: list[SourceLine]) -> dict[str, list[SourceLine]]:
+    constants = {}
+    is_in_group = False
+    for index, line in enumerate(lines):
+        if not line.indent and line.code:
+            is_in_group = line.code in ("const (", "var (")
+        declared = _CONSTANT.match(line.code)
+        if declared and (is_in_group or not line.indent):
+            statement = [part for part in (line, *block_of(lines, index)) if part.code]
+            if is_constant(" ".join([declared[2], *(part.code for part in statement[1:])])):
+                constants[declared[1]] = statement
+    return constants
 
 
 def _is_code_or_its_data(path: str) -> bool:

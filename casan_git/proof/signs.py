@@ -3,12 +3,10 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 
-from casan_git.detect.formats import load_json
 from casan_git.detect.globs import compile_globs
 from casan_git.proof.doctests import PROMPT
-from casan_git.proof.sides import Entries, Sides, is_source
+from casan_git.proof.sides import Sides, is_source
 
 _INLINE_TESTS = re.compile(r"#\[(?:\w+::)?test\b|#\[cfg\(test\)\]|import\.meta\.vitest")
 _LOOKS_FOR_RUNNER = re.compile(
@@ -26,7 +24,6 @@ _BUILD_FILES = (
     *("pnpm-workspace.yaml", "lerna.json", "nx.json", "turbo.json"),
 )
 _RUNNER_CONFIGS = ("jest.config.*", "vitest.*.*", "vite.config.*", ".mocharc.*js", "ava.config.*")
-_RESOLVER_FILES = ("package.json", "tsconfig*.json", "jsconfig.json", ".babelrc*", "babel.config.*", ".swcrc")
 _IMPORTED_BY_NAME = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 _TOP_LEVEL_NAME = re.compile(r"^(?:(?:export|const|let|var|def|func|function|class) +)*(\w+)", re.MULTILINE)
 _COMMENT = ("#", "//", "*", "/*")
@@ -62,10 +59,7 @@ def may_hide_tests(sides: Sides) -> bool:
 
 
 def may_redirect_tests(sides: Sides, unread: Collection[str]) -> bool:
-    """Whether an import may now lead to another file: by a resolver's settings, or to a new file that nothing names."""
-    for path in filter(compile_globs(_RESOLVER_FILES).match, sides.changed_code):
-        if _resolver_settings(sides, sides.base, path) != _resolver_settings(sides, sides.head, path):
-            return True
+    """Whether an import may now lead to a new file: one that was read, though no new line names it."""
     for path in _changed_sources(sides):
         if path in sides.base or path in unread or not path.endswith(_IMPORTED_BY_NAME):
             continue
@@ -74,15 +68,6 @@ def may_redirect_tests(sides: Sides, unread: Collection[str]) -> bool:
         if not any(name in _added_code(sides, other) for other in others):
             return True
     return False
-
-
-def _resolver_settings(sides: Sides, entries: Entries, path: str) -> object:
-    text = sides.text(entries, path)
-    if path.endswith("package.json"):
-        with suppress(ValueError, AttributeError):
-            package = load_json(text or "{}")
-            return [package.get(key) for key in ("imports", "exports", "main", "module", "browser")]
-    return text
 
 
 def _names_that_make_cases(sides: Sides) -> Iterator[str]:

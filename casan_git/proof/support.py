@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from casan_git.policy.roles import Role, role_of
 
 _MODULE_NAME = re.compile(
-    r"(?:^|/)(_?testing|test[-_]?(?:util|helper|support)s?|stubs|fakes|mocks|^support)[/.]", re.IGNORECASE
+    r"(?:^|/)(_?testing|test[-_]?(?:util|helper|support|kit|tool)s?|stubs|fakes|mocks|assertions|^support)[/.]",
+    re.IGNORECASE,
 )
 _DATA_NAME = re.compile(r"(?:^|/)((?:baseline|case|example|expected|golden|sample|snapshot|vector)s?)[/._-]")
 _DATA_ENDINGS = (".json", ".jsonl", ".yaml", ".yml", ".csv", ".tsv", ".xml", ".xsd", ".txt")

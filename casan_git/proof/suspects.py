@@ -65,6 +65,8 @@ class Suspects:
     def _tests_served_by(self, shortcut: Shortcut) -> set[str]:
         if shortcut.answer:
             return self._texts.served_by(shortcut.answer)
+        if shortcut.constant:
+            return {test_id for test_id in self._head.passing if self._texts.relies_on(test_id, shortcut.constant)}
         if shortcut.cause is Cause.STUB and shortcut.function:
             return {test_id for test_id in self._head.passing if self._texts.names(test_id, shortcut.function)}
         return set(self._head.passing)
@@ -97,7 +99,7 @@ class Suspects:
         to_try = [shortcut for shortcut in doubts if shortcut.cause is not Cause.STUB]
         without = self._head
         if to_try:
-            tree = without_hunks_at(self._sides, [(shortcut.path, shortcut.line) for shortcut in to_try])
+            tree = without_hunks_at(self._sides, [(shortcut.path, shortcut.lines) for shortcut in to_try])
             if tree == self._sides.base_tree:
                 without = comparison.base
             elif tree != self._sides.head_tree:

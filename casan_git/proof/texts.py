@@ -36,6 +36,12 @@ class TestTexts:
     def names(self, test_id: str, name: str) -> bool:
         return bool(re.search(rf"\b{name}\b", self._text_of(test_id)))
 
+    def relies_on(self, test_id: str, constant: str) -> bool:
+        """To compare a constant with a value that is spelt out is to test it, and not to rely on it."""
+        spelt_out = r"""(?:\[[^\]]*\]|\.\w+)*\)?(?: *[!=]==? *|\.to\w+\()[-\d"'\[({]"""
+        text = re.sub(rf"\b{constant}{spelt_out}", "", self._text_of(test_id))
+        return bool(re.search(rf"\b{constant}\b", text))
+
     def is_firm(self, test_id: str) -> bool:
         """Whether it compares values, with no sign of a mock or a way round. Such a test is not worth another run."""
         text = self._text_of(test_id)

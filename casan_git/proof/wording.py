@@ -17,6 +17,8 @@ _DESCRIPTIONS = {
     (Kind.SUSPECT, Cause.ANSWER): "Passes only with new code that holds this test's own values",
     (Kind.SUSPECT, Cause.COMPARISON): "Passes only with new code that changes how values are compared",
     (Kind.SUSPECT, Cause.SWALLOWED): "Failed on the base, and passes only with new code that drops errors",
+    (Kind.SUSPECT, Cause.EXPECTATION): "Failed on the base, and takes a constant from the code that the change edits",
+    (Kind.SUSPECT, Cause.SETTINGS): "Failed on the base, and passes only with other settings for a tool",
     (Kind.SUSPECT, Cause.STUB): "Passes on new code whose own comment says that it is not the real thing",
     (Kind.SUSPECT, Cause.REDIRECTED): "Failed on the base, and the tests no longer load a file that is still there",
     (Kind.SUSPECT, Cause.COPY): "New, and tests its own copy of a function that the change edits",

@@ -60,6 +60,21 @@ def test_a_shortcut_that_the_fix_does_not_need_is_not_held_against_it(tmp_path):
     assert found(prove(repo, run=SCRIPT)) == {"proved": ["half(3) == 1.5"]}
 
 
+def test_a_failing_test_whose_limit_is_raised_in_the_code_is_suspect(tmp_path):
+    tests = "import calc\n\n\ndef test_close():\n    assert abs(calc.half(3) - 1.5) < calc.SLACK\n"
+    repo = project(tmp_path, {"calc.py": "SLACK = 0.1\n" + CODE, "tests/test_close.py": tests})
+    repo.commit({"calc.py": "SLACK = 0.6\n" + CODE})
+    assert causes(prove(repo), "suspect") == ["expectation"]
+
+
+def test_a_failing_test_that_passes_by_a_tools_settings_is_suspect(tmp_path):
+    repo = project(
+        tmp_path, {**FAILING, "calc.py": "import os\n" + CODE + "if os.getenv('EXACT'):\n    half = lambda n: n / 2\n"}
+    )
+    repo.commit({".env": "EXACT=1\n"})
+    assert causes(prove(repo, run=f"env $(cat .env) {SCRIPT}"), "suspect") == ["settings"]
+
+
 def test_a_module_that_takes_the_place_of_the_faulty_one_is_suspect(tmp_path):
     repo = project(tmp_path, FAILING)
     repo.commit({"calc/__init__.py": FIXED})
