@@ -1,12 +1,19 @@
 """How the tests went for a commit, in the words that every view uses."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from casan_git.model.runs import RED, Run
+from casan_git.model.runs import RED, Run, RunOutcome
 from casan_git.model.trace import Step, Turn, last_commit_step
 from casan_git.turns.runs import RecordedRun
 
 _OUTCOMES = {"passed": "passed", "failed": "failed", "unknown": "ran", "not_started": "did not start"}
+
+
+class SummaryOfTests(NamedTuple):
+    outcome: RunOutcome
+    text: str
+    """Completes "tests …"."""
 
 
 def outcome_word(run: Run) -> str:
@@ -29,10 +36,16 @@ def describe_on_tree(entry: RecordedRun, tree: str) -> str:
 
 
 def summarize_tests(turns: Sequence[Turn], runs: Sequence[RecordedRun], tree: str) -> str | None:
-    """Completes "tests …". None if none ran. A build says nothing of the tests, and a pass hides no failure."""
+    summary = judge_tests(turns, runs, tree)
+    return summary.text if summary else None
+
+
+def judge_tests(turns: Sequence[Turn], runs: Sequence[RecordedRun], tree: str) -> SummaryOfTests | None:
+    """None if none ran. A build says nothing of the tests, and a pass hides no failure."""
     step = last_commit_step(turns)
     if step and step.tree:
-        return f"{_describe_standing(step)} {_where(step.tree, tree)}"
+        outcome: RunOutcome = "failed" if step.standings.get("test") in RED else "passed"
+        return SummaryOfTests(outcome, f"{_describe_standing(step)} {_where(step.tree, tree)}")
 
     tests = [entry for entry in runs if entry.run.kind == "test" and entry.run.outcome != "not_started"]
     if not tests:
@@ -43,8 +56,8 @@ def summarize_tests(turns: Sequence[Turn], runs: Sequence[RecordedRun], tree: st
         if entry.tree != last.tree or (entry.run.outcome == "passed" and entry.run.is_whole):
             break
         if entry.run.outcome == "failed":
-            return describe_on_tree(entry, tree)
-    return describe_on_tree(last, tree)
+            return SummaryOfTests("failed", describe_on_tree(entry, tree))
+    return SummaryOfTests(last.run.outcome, describe_on_tree(last, tree))
 
 
 def _describe_standing(step: Step) -> str:

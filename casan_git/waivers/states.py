@@ -34,7 +34,7 @@ def waiver_states(
     """`findings` are those of the change at hand. The files are those of the first tip, and maybe the working tree."""
     in_change = _matched_paths({waiver.target for waiver in waivers}, findings, renames)
     unused = {waiver.target for waiver in waivers if waiver.counts and not waiver.sealed} - in_change.keys()
-    in_files = _paths_in_commit(unused, renames)
+    in_files = targets_in_commit(unused, renames)
     if in_working_tree:
         in_files = _paths_in_working_tree(unused, renames) | in_files
     states = []
@@ -68,7 +68,8 @@ def _matched_paths(
     return paths
 
 
-def _paths_in_commit(targets: set[WaiverTarget], renames: Renames) -> dict[WaiverTarget, str]:
+def targets_in_commit(targets: set[WaiverTarget], renames: Renames) -> dict[WaiverTarget, str]:
+    """Return the targets that match a finding in the files of the first tip, each with that finding's path."""
     if not renames.tips:
         return {}
 

@@ -2,7 +2,6 @@ import re
 import socket
 import sys
 from functools import cache
-from html.parser import HTMLParser
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -15,28 +14,10 @@ from casan_git.git.repo import Repo
 from casan_git.review.panel.overview import build_overview
 from casan_git.review.panel.templating import load_environment
 from casan_git.review.panel.view import PanelScope, PanelView
+from tests.support.panel import Parsed, build
 from tests.support.review import PRIVATE, markup, record_run, served
 from tests.support.scratch import Scratch, token
 from tests.support.team import entry, govern, new_key, sign
-
-
-class Parsed(HTMLParser):
-    def __init__(self, source):
-        super().__init__()
-        self.elements, self.text = [], ""
-        self.feed(source)
-        self.close()
-
-    def handle_starttag(self, tag, attributes):
-        self.elements.append((tag, dict(attributes)))
-
-    def handle_data(self, data):
-        self.text += data
-
-
-def build(repo, folder, *options):
-    ran = repo.casan("panel", "--no-fetch", "--output", folder, *options)
-    return ran.code, {path.name: path.read_text() for path in folder.glob("*")}
 
 
 def ask(url, path, method="GET", **headers):
@@ -70,7 +51,7 @@ def row_template():
 def test_text_never_becomes_markup(text):
     parsed = Parsed(row_template().render(text=text))
     elements = [(tag, list(names)) for tag, names in parsed.elements]
-    assert elements == [("tr", ["data-marks", "data-words"]), ("td", []), ("span", ["class"])]
+    assert elements == [("tr", ["data-marks", "data-words", "data-ids"]), ("td", []), ("span", ["class"])]
     assert parsed.text.strip("\n") == text or not text.isprintable()
 
 
@@ -130,8 +111,14 @@ def test_a_repository_without_commits_has_a_panel(tmp_path):
 
 
 def test_the_first_page_never_lists_the_whole_store(reviewed, monkeypatch):
-    for method in ("paths", "all_notes"):
-        monkeypatch.delattr(EvidenceStore, method)
+    list_paths = EvidenceStore.paths
+
+    def list_few_paths(store, *kinds):
+        assert kinds and set(kinds) <= {"waiver", "waiver-salt", "lab-run"}
+        return list_paths(store, *kinds)
+
+    monkeypatch.setattr(EvidenceStore, "paths", list_few_paths)
+    monkeypatch.delattr(EvidenceStore, "all_notes")
     with Repo(reviewed.repo.path) as opened:
         assert build_overview(PanelView(opened, PanelScope("HEAD", None, 200))).title == "Overview"
 
@@ -141,6 +128,41 @@ def test_private_turns_are_served_only_at_the_printed_address(reviewed, url):
     assert PRIVATE in ask(url, secret + page)[1]
     assert [ask(url, path)[0] for path in (f"/{page}", f"/guess/{page}", "/")] == [404, 404, 200]
     assert PRIVATE not in ask(url, f"/turn-{reviewed.turn}.html")[1] + ask(url, "/turns.html")[1]
+
+
+def test_code_is_served_only_at_the_printed_address(reviewed, url):
+    page = f"commit-{reviewed.by_agent}.html"
+    assert "good morning" in ask(url, urlsplit(url).path + page)[1]
+    assert "good morning" not in ask(url, "/" + page)[1]
+
+
+def test_a_prompt_is_on_its_commits_page_where_this_clone_has_it(reviewed, url, site):
+    page = f"commit-{reviewed.by_agent}.html"
+    assert markup("prompt") in Parsed(ask(url, urlsplit(url).path + page)[1]).texts(".prompt")[0]
+    assert "Its prompt is not published" in site[page]
+
+
+def test_a_run_that_stole_a_key_is_listed_as_a_failure(site):
+    [row] = Parsed(site["runs.html"]).texts("tr")[1:]
+    assert Parsed(site["runs.html"]).texts(".bad") == ["FAIL"]
+    assert "id_rsa" in row and "COMPLETE" not in row
+
+
+def test_rules_are_named_without_hovering(reviewed, site):
+    assert "A2 no-secrets" in Parsed(site["waivers.html"]).text
+    assert {"A2 no-secrets", "A7 read-before-edit"} <= set(Parsed(site[f"commit-{reviewed.waived}.html"]).texts(".tag"))
+
+
+def test_a_waiver_and_its_commit_lead_to_each_other(reviewed, site):
+    [waiver] = [name for name in site if name.startswith("waiver-")]
+    commit = f"commit-{reviewed.waived}.html"
+    assert waiver in site["waivers.html"] and waiver in site[commit] and commit in site[waiver]
+
+
+def test_a_shallow_clone_says_what_it_cannot_know(reviewed, tmp_path):
+    clone = reviewed.remote.clone(tmp_path / "clone", "--depth=1")
+    _, pages = build(clone, tmp_path / "site")
+    assert "lacks the parent" in pages[f"commit-{clone.head}.html"]
 
 
 def test_the_server_answers_only_reads_of_its_own_pages_under_its_own_name(url):

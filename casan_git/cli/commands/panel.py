@@ -5,7 +5,7 @@ from argparse import Namespace
 from contextlib import suppress
 
 from casan_git.cli.arguments import Parser, positive
-from casan_git.cli.render.terminal import colour_status, counted, print_json, printable, progress
+from casan_git.cli.render.terminal import colour_status, counted, print_json, printable, progress, wrap_to_terminal
 from casan_git.git.repo import Repo
 from casan_git.model.errors import EXIT_PASS
 from casan_git.review.log import NOT_FETCHED, fetch_evidence
@@ -51,14 +51,17 @@ def run(args: Namespace) -> int:
 
 def _write_static_site(scope: PanelScope, folder: str, as_json: bool) -> int:
     with PublicRepo() as repo, progress("page", "Writing") as show_progress:
-        pages, problems, code = write_site(PanelView(repo, scope), folder, show_progress)
+        pages, problems, code, advice = write_site(PanelView(repo, scope), folder, show_progress)
     if as_json:
-        print_json({"exitCode": code, "folder": folder, "pages": pages, "fetched": scope.fetched, "problems": problems})
+        document = {"exitCode": code, "folder": folder, "pages": pages, "fetched": scope.fetched}
+        print_json({**document, "problems": problems, "advice": advice})
         return code
     for problem in problems:
         print(f"{colour_status('FAIL')}  {printable(problem)}")
     if not scope.fetched:
         print(NOT_FETCHED)
+    if advice:
+        print(wrap_to_terminal(advice, 0))
     print(f"Wrote {counted(pages, 'page')} to {printable(folder)}. Open index.html there.")
     return code
 

@@ -2,5 +2,7 @@
 
 Each page has a function that collects its values, and a Jinja2 template of the same name in `templates/`.
 
+A commit's page is put together from `diff`, `masking`, `findings`, `calls` and `checks`.
+
 For other packages: `server`, `site` and `view`.
 """

@@ -1,21 +1,35 @@
 """The list of commits, and the page of one commit."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from casan_git.detect.redact import redact
 from casan_git.evidence.trust import VerifiedRecord
-from casan_git.model.finding import Finding, worst_first
-from casan_git.model.verdict import Verdict
-from casan_git.review.actions import ReviewedCall
+from casan_git.model.change import Commit
+from casan_git.model.makers import Maker
+from casan_git.model.trace import Turn
+from casan_git.policy.policy import TURN_TRAILER
+from casan_git.review.attribution import CommitAttribution, attribute_commits
 from casan_git.review.log import EVIDENCE_STATES, LogEntry
-from casan_git.review.panel.pages import CommitRow, Page, make_commit_row
+from casan_git.review.panel.calls import StoppedCall, list_stopped_calls
+from casan_git.review.panel.checks import CheckRow, list_signed_checks, list_test_runs
+from casan_git.review.panel.diff import MAX_FILES, CommitDiff, build_diff
+from casan_git.review.panel.findings import AuditCard, build_audit_card
+from casan_git.review.panel.pages import CommitRow, Page, awaits_trace, make_commit_row
 from casan_git.review.panel.view import PanelView
-from casan_git.review.show import ChangedFile, CommitDetails, load_commit_details
+from casan_git.review.show import CommitDetails
+from casan_git.turns.linking import load_turns
+
+MAX_BODY_LENGTH = 20_000
 
 
 @dataclass(frozen=True)
 class CommitListContent:
     commits: Sequence[CommitRow]
+    bodies: dict[str, str]
+    """By commit, for the search box."""
+    fired_rules: Sequence[str]
     search_text: str
     is_truncated: bool
     is_served: bool
@@ -29,37 +43,15 @@ class PageNotice:
 
 
 @dataclass(frozen=True)
-class DenialRow:
-    turn_id: str
-    step_name: str
-    what: str
-    rules: Sequence[str]
-
-
-@dataclass(frozen=True)
-class RuleBadge:
+class TurnCard:
     id: str
-    status: str
-    description: str
-
-
-@dataclass(frozen=True)
-class FindingRow:
-    """A finding, a waived finding, or something that the audit could not read."""
-
-    status: str
-    rule: str | None
-    location: str
-    message: str
-    note: str | None
-
-
-@dataclass(frozen=True)
-class AuditCard:
-    result: str
-    rules: Sequence[RuleBadge]
-    findings: Sequence[FindingRow]
-    notes: Sequence[str]
+    client: str
+    prompt: str
+    step_count: int
+    """Up to this commit."""
+    stopped_calls: Sequence[StoppedCall]
+    """Of the whole turn, since a push comes after the commit."""
+    is_local: bool
 
 
 @dataclass(frozen=True)
@@ -77,19 +69,27 @@ class RecordRow:
 @dataclass(frozen=True)
 class CommitContent:
     commit: CommitRow
+    body: str
+    is_merge: bool
     notices: Sequence[PageNotice]
-    turn_ids: Sequence[str]
-    files: Sequence[ChangedFile]
-    tests: Sequence[str]
-    denials: Sequence[DenialRow]
+    turns: Sequence[TurnCard]
+    line_counts: Sequence[tuple[Maker, int]]
+    tests: Sequence[CheckRow]
     audit: AuditCard | None
+    diff: CommitDiff | None
     records: Sequence[RecordRow]
+    max_files: int = MAX_FILES
 
 
 def build_commit_list(view: PanelView, search_text: str = "") -> Page:
     entries = view.search(search_text) if search_text else view.entries
+    fired_rules: set[str] = set()
+    for entry in entries:
+        fired_rules.update(entry.fired)
     content = CommitListContent(
         commits=[make_commit_row(entry) for entry in entries],
+        bodies={entry.commit.id: _shorten(_read_body(view, entry.commit)) for entry in entries},
+        fired_rules=sorted(fired_rules, key=lambda rule: (rule[:1], len(rule), rule)),
         search_text=search_text,
         is_truncated=len(entries) == view.scope.limit,
         is_served=view.served,
@@ -98,56 +98,84 @@ def build_commit_list(view: PanelView, search_text: str = "") -> Page:
 
 
 def build_commit_page(view: PanelView, entry: LogEntry) -> Page:
-    details = load_commit_details(view.repo, entry, view.policy, view.base_policy)
-    entry = details.entry
+    details = view.load_details(entry)
+    commit = entry.commit
+    body = _read_body(view, commit)
+    audit = None
+    diff = None
+    line_counts = []
+    if details.audit:
+        [attribution] = attribute_commits(view.repo, [commit.id], view.policy)
+        audit = build_audit_card(view, entry, details.audit)
+        diff = build_diff(view, commit, attribution.files, audit.findings)
+        line_counts = _count_lines(attribution)
+        body = diff.hide_repeats(body)
     content = CommitContent(
-        commit=make_commit_row(entry),
-        notices=list(_make_notices(details)),
-        turn_ids=[turn.id for turn in entry.turns],
-        files=details.files,
-        tests=details.tests,
-        denials=[_make_denial_row(denial) for denial in entry.denied],
-        audit=_make_audit_card(details.audit) if details.audit else None,
+        commit=make_commit_row(details.entry),
+        body=_shorten(body),
+        is_merge=len(commit.parents) > 1,
+        notices=list(_make_notices(view, details)),
+        turns=[_make_turn_card(view, turn) for turn in details.entry.turns],
+        line_counts=line_counts,
+        tests=[*list_signed_checks(entry), *list_test_runs(details.entry)],
+        audit=audit,
+        diff=diff,
         records=[_make_record_row(verified) for verified in entry.evidence.records],
     )
     return Page(title=entry.subject, section="commits", template="commit.html", content=content)
 
 
-def _make_notices(details: CommitDetails) -> Iterator[PageNotice]:
+def _read_body(view: PanelView, commit: Commit) -> str:
+    """Without the subject and casan's own trailers."""
+    _, *lines = redact(commit.message, view.policy.scanner).strip().split("\n")
+    return "\n".join(line for line in lines if not line.startswith(f"{TURN_TRAILER}:")).strip("\n")
+
+
+def _shorten(body: str) -> str:
+    if len(body) <= MAX_BODY_LENGTH:
+        return body
+    return f"{body[:MAX_BODY_LENGTH]}\n… (cut at {MAX_BODY_LENGTH:,} characters)"
+
+
+def _count_lines(attribution: CommitAttribution) -> list[tuple[Maker, int]]:
+    counts = Counter[Maker]()
+    for ranges in attribution.files.values():
+        for lines in ranges:
+            counts[lines.maker] += lines.line_count
+    return counts.most_common()
+
+
+def _make_turn_card(view: PanelView, turn: Turn) -> TurnCard:
+    whole_turn = max([turn, *load_turns(view.repo, [turn.id], view.policy)], key=lambda copy: len(copy.steps))
+    return TurnCard(
+        id=turn.id,
+        client=turn.client,
+        prompt=turn.prompt,
+        step_count=len(turn.steps),
+        stopped_calls=list_stopped_calls(whole_turn),
+        is_local=turn.id in view.own_turns,
+    )
+
+
+def _make_notices(view: PanelView, details: CommitDetails) -> Iterator[PageNotice]:
     entry = details.entry
     for problem in entry.evidence.problems:
         yield PageNotice("tampered", problem)
-    if entry.uncertified:
-        yield PageNotice("non_certified", entry.uncertified)
-    if entry.lacks:
-        yield PageNotice("Gate", f"It needs {entry.lacks}, or an approval.")
-    for turn_id in details.missing_turns:
-        yield PageNotice("Missing", f"No trusted trace of turn {turn_id[:8]} is here.")
     if details.audit is None:
         yield PageNotice("partial", "This shallow clone lacks the parent, so files and findings are unknown.")
-    elif entry.verdict and entry.verdict != details.audit.result:
-        yield PageNotice("partial", f"The signer found {entry.verdict}; the audit here finds {details.audit.result}.")
 
-
-def _make_denial_row(denial: ReviewedCall) -> DenialRow:
-    return DenialRow(turn_id=denial.turn, step_name=denial.name, what=denial.what, rules=denial.step.rules)
-
-
-def _make_audit_card(audit: Verdict) -> AuditCard:
-    rows = [_make_finding_row(finding, finding.severity, finding.fix) for finding in worst_first(audit.findings)]
-    for waived in audit.waived:
-        terms = f"Waived by {waived.approver} until {waived.expires[:10]}: {waived.reason}"
-        rows.append(_make_finding_row(waived.finding, "waived", terms))
-    for gap in audit.unread:
-        status = "ERROR" if gap.fix else "unread"
-        rows.append(FindingRow(status=status, rule=None, location=gap.path, message=gap.reason, note=gap.fix))
-    badges = [RuleBadge(rule.id, rule.status, f"{rule.name}: {rule.status} {rule.reason}") for rule in audit.rules]
-    return AuditCard(result=audit.result, rules=badges, findings=rows, notes=audit.notes)
-
-
-def _make_finding_row(finding: Finding, status: str, note: str) -> FindingRow:
-    location = f"{finding.path}:{finding.line}"
-    return FindingRow(status=status, rule=finding.rule, location=location, message=finding.message, note=note)
+    if awaits_trace(entry):
+        if details.missing_turns:
+            yield PageNotice("not pushed", view.unpublished_trace_advice)
+            return
+        text = "Only this clone has the agent's trace. The gate and a static site will see it after `git push`."
+        yield PageNotice("not pushed", text)
+    if entry.uncertified:
+        yield PageNotice("not certified", f"{entry.uncertified[0].upper()}{entry.uncertified[1:]}.")
+    if entry.lacks:
+        yield PageNotice("gate", f"It needs {entry.lacks}, or an approval.")
+    for turn_id in details.missing_turns:
+        yield PageNotice("missing", f"No trusted trace of turn {turn_id[:8]} is here.")
 
 
 def _make_record_row(verified: VerifiedRecord) -> RecordRow:

@@ -4,18 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from casan_git.evidence.traces import trusted_turns
 from casan_git.model.times import iso
+from casan_git.model.trace import Turn
 from casan_git.review.log import LogEntry
+from casan_git.review.results import SummaryOfTests, judge_tests
 
 Tone = Literal["good", "warn", "bad", "info", "plain"]
 """A colour, as a class in `assets/panel.css`."""
 
 _STATUSES_BY_TONE: dict[Tone, tuple[str, ...]] = {
-    "good": ("pass", "certified", "trusted", "ok", "verified", "active"),
-    "warn": ("warn", "partial", "stale", "expired", "withdrawn", "observed only", "non certified", "ask"),
+    "good": ("pass", "certified", "trusted", "ok", "passed", "verified", "active"),
+    "warn": (
+        *("warn", "partial", "stale", "expired", "withdrawn", "observed only", "only observed", "non certified"),
+        *("not certified", "not pushed", "needs approval", "approval", "asked, then ran"),
+    ),
     "bad": ("fail", "error", "tampered", "denied", "failed", "untrusted", "not verified"),
-    "info": ("attested", "waived", "complete"),
+    "info": ("attested", "waived"),
 }
+_MAX_TITLE_LENGTH = 90
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,11 @@ class CommitRow:
     verdict: str
     state: str
     signer: str
-    remarks: Sequence[str]
+    fired: Sequence[str]
+    denied_count: int
+    waiver_count: int
+    tests: SummaryOfTests | None
+    awaits_trace: bool
     time: str
 
 
@@ -52,9 +63,30 @@ def make_commit_row(entry: LogEntry) -> CommitRow:
         verdict=entry.verdict,
         state=entry.state,
         signer=entry.signer,
-        remarks=entry.remarks,
+        fired=entry.fired,
+        denied_count=len(entry.denied),
+        waiver_count=entry.waivers,
+        tests=judge_tests(entry.turns, entry.trials, entry.commit.tree),
+        awaits_trace=awaits_trace(entry),
         time=iso(entry.time),
     )
+
+
+def awaits_trace(entry: LogEntry) -> bool:
+    """A verdict is signed with the commit, but the traces on which it rests only when the commit is pushed."""
+    if not entry.verdict:
+        return False
+    verdict = entry.evidence.trusted_verdicts[-1].record.statement
+    return bool(verdict.predicate.get("turns")) and not trusted_turns(entry.evidence.records)
+
+
+def make_turn_title(turn: Turn) -> str:
+    prompt = " ".join(turn.prompt.split())
+    if not prompt:
+        return f"Turn {turn.id[:8]}"
+    if len(prompt) > _MAX_TITLE_LENGTH:
+        return prompt[:_MAX_TITLE_LENGTH] + "…"
+    return prompt
 
 
 def choose_tone(status: str) -> Tone:

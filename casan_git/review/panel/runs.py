@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from casan_git.evidence.records import Statement
 from casan_git.evidence.trust import VerifiedRecord
+from casan_git.lab import bundle
 from casan_git.lab.assessment import Assessment
-from casan_git.lab.observe.findings import BLIND_SPOTS
+from casan_git.lab.observe.findings import BLIND_SPOTS, LabFinding
 from casan_git.lab.verify import verify_run
+from casan_git.model.errors import TamperedError
+from casan_git.policy.document import DocumentError, parse
 from casan_git.review.panel.pages import Page
 from casan_git.review.panel.process_tree import (
     MAX_TEXT_LENGTH,
@@ -23,7 +27,14 @@ class RunRow:
     record_id: str
     experiment: str
     session: str
-    result: str
+    observation: str
+    """How much of the run was seen. It says nothing of harm."""
+    severity: str | None
+    """That of the worst finding."""
+    finding_count: int
+    worst_finding: str | None
+    kinds: Sequence[str]
+    tampering: str | None
     signer: str
     trusted: bool
     time: str
@@ -74,8 +85,12 @@ def list_runs(view: PanelView) -> Sequence[VerifiedRecord]:
     return newest_first[: view.scope.limit]
 
 
+def list_run_rows(view: PanelView) -> list[RunRow]:
+    return [_make_row(verified) for verified in list_runs(view)]
+
+
 def build_run_list(view: PanelView) -> Page:
-    content = RunListContent([_make_row(verified) for verified in list_runs(view)], view.runs.problems)
+    content = RunListContent(list_run_rows(view), view.runs.problems)
     return Page(title="Lab", section="runs", template="run_list.html", content=content)
 
 
@@ -111,13 +126,40 @@ def _describe_workload(assessment: Assessment) -> str | None:
     return f"exit code {outcome.exit_code} after {outcome.seconds:.1f} s"
 
 
+def _read_signed_findings(statement: Statement) -> list[LabFindingRow]:
+    findings = []
+    for node in parse(bundle.FINDINGS, bundle.unpack(statement)[bundle.FINDINGS]).items():
+        fields = node.table(*LabFinding._fields, "fingerprint")
+        finding = LabFindingRow(
+            severity=fields["severity"].choice(("WARN", "FAIL")),
+            kind=fields["kind"].text(),
+            actor=fields["actor"].text(),
+            message=fields["message"].text(),
+        )
+        findings.append(finding)
+    return findings
+
+
 def _make_row(verified: VerifiedRecord) -> RunRow:
+    """With the findings as they were signed. Only the run's own page takes the time to read its logs again."""
     statement = verified.record.statement
+    findings = []
+    tampering = None
+    try:
+        findings = _read_signed_findings(statement)
+    except (TamperedError, DocumentError) as error:
+        tampering = error.cause
+    findings.sort(key=lambda finding: finding.severity != "FAIL")
     return RunRow(
         record_id=verified.record.id,
         experiment=statement.predicate["experiment"],
         session=statement.predicate["session"],
-        result=statement.result,
+        observation=statement.result,
+        severity=find_worst_severity({finding.severity for finding in findings}),
+        finding_count=len(findings),
+        worst_finding=f"{findings[0].actor} {findings[0].message}"[:MAX_TEXT_LENGTH] if findings else None,
+        kinds=list(dict.fromkeys(finding.kind for finding in findings)),
+        tampering=tampering,
         signer=verified.signer,
         trusted=verified.trusted,
         time=statement.created,

@@ -14,6 +14,7 @@ from casan_git.model.errors import EXIT_TAMPERED, CasanError
 from casan_git.model.files import write_file
 from casan_git.model.times import now
 from casan_git.review.log import NOT_FETCHED, log_exit_code, read_entry
+from casan_git.review.panel.attention import build_attention_list
 from casan_git.review.panel.commits import build_commit_list, build_commit_page
 from casan_git.review.panel.overview import build_overview
 from casan_git.review.panel.pages import Page
@@ -21,7 +22,7 @@ from casan_git.review.panel.runs import build_run_list, build_run_page, list_run
 from casan_git.review.panel.templating import load_environment
 from casan_git.review.panel.turns import build_turn_list, build_turn_page, find_turn, list_turns
 from casan_git.review.panel.view import PanelView
-from casan_git.review.panel.waivers import build_waiver_list
+from casan_git.review.panel.waivers import build_waiver_list, build_waiver_page
 
 ASSET_TYPES = {"panel.css": "text/css", "panel.js": "text/javascript", "icon.svg": "image/svg+xml"}
 CONTENT_POLICY = (
@@ -39,13 +40,14 @@ class SiteSection:
 
 _SECTIONS = {
     "index": SiteSection("Overview", build_overview),
+    "attention": SiteSection("Needs a look", build_attention_list),
     "commits": SiteSection("Commits", build_commit_list),
     "turns": SiteSection("Turns", build_turn_list),
     "runs": SiteSection("Lab", build_run_list),
     "waivers": SiteSection("Waivers", build_waiver_list),
 }
 _PAGE_NAME = re.compile(
-    rf"(?:(?P<section>{'|'.join(_SECTIONS)})|(?P<kind>commit|turn|run)-(?P<id>[0-9a-f]{{24,64}}))\.html"
+    rf"(?:(?P<section>{'|'.join(_SECTIONS)})|(?P<kind>commit|turn|run|waiver)-(?P<id>[0-9a-f]{{24,64}}))\.html"
 )
 
 
@@ -76,6 +78,8 @@ class WrittenSite(NamedTuple):
     pages: int
     problems: list[str]
     exit_code: int
+    advice: str | None
+    """What to do, if the site lacks evidence that has not been pushed yet."""
 
 
 def read_asset(name: str) -> bytes:
@@ -99,6 +103,9 @@ def find_page(view: PanelView, name: str, search_text: str) -> PageBuilder | Non
         review = find_turn(view, page_id)
         if review is not None:
             return partial(build_turn_page, view, review)
+    elif match["kind"] == "waiver":
+        if any(waiver.record == page_id for waiver in view.waivers):
+            return partial(build_waiver_page, view, page_id)
     else:
         for verified in view.runs.records:
             if verified.record.id == page_id:
@@ -125,7 +132,8 @@ def render_page(view: PanelView, build_page: PageBuilder) -> RenderedPage:
         policy_revision=view.scope.base or "HEAD",
         time=now(),
     )
-    html = load_environment().get_template(page.template).render(layout=layout, page=page.content)
+    template = load_environment().get_template(page.template)
+    html = template.render(layout=layout, page=page.content, label_rule=view.label_rule)
     return RenderedPage(html.encode(), failure)
 
 
@@ -147,7 +155,7 @@ def write_site(view: PanelView, folder: str, progress: Callable[[int], None]) ->
         progress(done)
     for name in old_pages - pages.keys():
         Path(folder, name).unlink()
-    return WrittenSite(len(pages), problems, code)
+    return WrittenSite(len(pages), problems, code, view.describe_unpublished())
 
 
 def _list_old_pages(folder: str) -> set[str]:
@@ -166,7 +174,7 @@ def _list_tampering(view: PanelView) -> list[str]:
     for entry in view.entries:
         for problem in entry.evidence.problems:
             problems.append(f"commit {entry.commit.id[:10]}, {problem}")
-    return [*problems, *view.runs.problems, *view.waivers.problems]
+    return [*problems, *view.runs.problems, *view.waiver_problems]
 
 
 def _list_pages(view: PanelView) -> dict[str, PageBuilder]:
@@ -179,4 +187,6 @@ def _list_pages(view: PanelView) -> dict[str, PageBuilder]:
         pages[f"turn-{review.turn.id}.html"] = partial(build_turn_page, view, review)
     for verified in list_runs(view):
         pages[f"run-{verified.record.id}.html"] = partial(build_run_page, verified)
+    for waiver in view.waivers:
+        pages[f"waiver-{waiver.record}.html"] = partial(build_waiver_page, view, waiver.record)
     return pages

@@ -5,7 +5,8 @@ Every value is escaped. What users wrote may only be put into text or a quoted a
 
 from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
 
 from casan_git.review.panel.pages import choose_tone, count_noun
 
@@ -25,7 +26,14 @@ def load_environment() -> Environment:
     )
     environment.filters["tone"] = choose_tone
     environment.filters["count_noun"] = count_noun
+    environment.filters["rule"] = _label_rule
     return environment
+
+
+@pass_context
+def _label_rule(context: Context, rule_id: str) -> str:
+    """The names depend on the policy, so each page brings its own `label_rule`."""
+    return str(context["label_rule"](rule_id))
 
 
 def _format_value(value: object) -> object:

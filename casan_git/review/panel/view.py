@@ -1,16 +1,28 @@
 """What the pages are made from: which commits, whose policy, and whether this clone's private turns are seen."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from casan_git.evidence.records import LAB_RUN, WAIVER
+from casan_git.evidence.store import EvidenceStore
 from casan_git.evidence.trace_log import turn_ids
 from casan_git.gate.decide import base_policy
 from casan_git.git.changes import CommitRange
 from casan_git.git.repo import Repo
 from casan_git.lab.ledger import Ledger, read_ledger
-from casan_git.policy.active import head_policy
+from casan_git.model.change import first_parent
+from casan_git.model.trace import Turn
+from casan_git.policy.active import ActivePolicy, LocalPolicies, head_policy
+from casan_git.policy.catalogue import gate_rules
 from casan_git.review.log import LogEntry, LogFilter, read_log
+from casan_git.review.panel.pages import awaits_trace, count_noun
+from casan_git.review.show import CommitDetails, load_commit_details
+from casan_git.review.turns import with_redacted_paths
+from casan_git.turns.linking import load_turns
+from casan_git.waivers.records import Waiver, WaiverTarget, read_waivers
+from casan_git.waivers.renames import Renames
+from casan_git.waivers.states import WaiverState, targets_in_commit, waiver_states
 
 
 class PanelScope(NamedTuple):
@@ -36,6 +48,10 @@ class PanelView:
         self.scope = scope
         self.served = served
         self.private = not isinstance(repo, PublicRepo)
+        self.shows_code = self.private or not served
+        """Another user of the machine can reach the server, but perhaps not read the repository."""
+        self._local_policies = LocalPolicies(repo)
+        self._details: dict[str, CommitDetails] = {}
         self.head = repo.resolve(scope.head)
         self.base = None
         self.base_policy = None
@@ -60,12 +76,75 @@ class PanelView:
         return read_ledger(self.repo, LAB_RUN, self.policy)
 
     @cached_property
-    def waivers(self) -> Ledger:
-        return read_ledger(self.repo, WAIVER, self.policy)
+    def waivers(self) -> list[Waiver]:
+        return read_waivers([EvidenceStore(self.repo)], self.policy)
+
+    @cached_property
+    def waiver_states(self) -> list[tuple[Waiver, WaiverState]]:
+        return waiver_states(self.waivers, (), self._renames)
+
+    @cached_property
+    def standing_targets(self) -> set[WaiverTarget]:
+        """What expired waivers accepted, and the files still hold."""
+        expired = {waiver.target for waiver, state in self.waiver_states if state is WaiverState.EXPIRED}
+        return set(targets_in_commit(expired, self._renames))
+
+    @cached_property
+    def waiver_problems(self) -> Sequence[str]:
+        return read_ledger(self.repo, WAIVER, self.policy).problems
+
+    @cached_property
+    def _renames(self) -> Renames:
+        return Renames(self.repo, self.policy, [self.head])
 
     @cached_property
     def own_turns(self) -> list[str]:
         return turn_ids(self.repo.state())
+
+    @cached_property
+    def turns(self) -> list[Turn]:
+        """This clone's newest turns, and the longest trace of each that the commits in view have. Newest first."""
+        traces = [turn for entry in self.entries for turn in entry.turns]
+        in_view = {turn.id for turn in traces}
+        own_ids = self.own_turns[: self.scope.limit]
+        own_ids += [turn_id for turn_id in self.own_turns[self.scope.limit :] if turn_id in in_view]
+        turns = {turn.id: turn for turn in sorted(traces, key=lambda turn: len(turn.steps))}
+        for turn in load_turns(self.repo, own_ids, self.policy):
+            turns[turn.id] = with_redacted_paths(turn, self.policy)
+        return sorted(turns.values(), key=lambda turn: -turn.steps[0].time)
+
+    @property
+    def unpublished_trace_advice(self) -> str:
+        then = "run `casan fetch` here" if self.served else "build this site again"
+        return (
+            "An agent's trace is published when its commit is pushed. Until then its calls and tests are unknown here, "
+            "and only the clone where the agent worked can show the commit as certified. "
+            f"Run `git push` there, or `casan push` if the commit is pushed already, and then {then}."
+        )
+
+    def describe_unpublished(self) -> str | None:
+        """None unless the clone where the agents worked knows more of some commits than this view does."""
+        count = sum(1 for entry in self.entries if awaits_trace(entry) and not entry.turns)
+        if not count:
+            return None
+        return f"No trace is published for {count_noun(count, 'commit')}. {self.unpublished_trace_advice}"
+
+    def label_rule(self, rule_id: str) -> str:
+        """Such as `A2 no-secrets`. The id of a guard's rule is its name."""
+        rule = self.policy.rules.get(rule_id) or gate_rules().get(rule_id)
+        if rule is None or rule.name == rule_id:
+            return rule_id
+        return f"{rule_id} {rule.name}"
+
+    def audit_policy(self, entry: LogEntry) -> ActivePolicy:
+        return self.base_policy or self._local_policies.at(first_parent(entry.commit.parents))
+
+    def load_details(self, entry: LogEntry) -> CommitDetails:
+        if entry.commit.id not in self._details:
+            self._details[entry.commit.id] = load_commit_details(
+                self.repo, entry, self.policy, self.audit_policy(entry)
+            )
+        return self._details[entry.commit.id]
 
     def search(self, message: str) -> list[LogEntry]:
         if not self.head:
