@@ -24,6 +24,7 @@ fix: Have a person read the workflow and approve it.
 check: ci_workflows.check.unsafe_workflows
 paths: ["/.github/workflows/*.y*ml", "/.gitea/workflows/*.y*ml", "/.forgejo/workflows/*.y*ml"]
 lists:
+  unfinished: [$unfinished]
   privileged_events: [pull_request_target, workflow_run, issue_comment]
   # They run nothing that they find in their folder.
   reading_programs:

@@ -6,6 +6,7 @@
 3. A review of that request counts if it is of the head that was gated, and by a person who may write and is not the
    request's author (`_objection_to`). It is used up once the request is closed (`_why_used_up`).
 4. A loosened policy is settled only by a reviewer whom the base names as an approver (`_may_settle`).
+5. No review settles what a request does only together with a base that has moved on (`_is_gained_by_merging`).
 
 The forge is asked only when a finding waits, and once for each request.
 """
@@ -14,9 +15,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from casan_git.gate.effect import audit_effect
 from casan_git.gate.forges.api import ForgeError
 from casan_git.gate.forges.forge import Access, Forge, Merge, Review, ReviewedRequest
-from casan_git.gate.loosening import is_loosening
+from casan_git.gate.loosening import is_loosening, with_policy_rule_enforced
 from casan_git.gate.origins import FindingOrigins
 from casan_git.gate.pull_requests import PullRequest
 from casan_git.gate.result import Approval, ApprovedFinding, GateResult
@@ -29,11 +31,16 @@ from casan_git.git.repo import Repo
 from casan_git.model.change import Commit
 from casan_git.model.finding import Finding, Unread
 from casan_git.model.times import iso
+from casan_git.policy.active import ActivePolicy
 from casan_git.policy.policy import Policy
 
 _BOT_LOGIN = r"(?i)(^|[-_.\[])bot($|[-_.\]])|^service_account_"
 _FORCED_PUSH = "No review covers a forced push. Only a waiver can approve it."
 _NO_FORGE = "Reviews count only in a CI job on GitHub, GitLab or Gitea, so this run did not look for one."
+_BASE_MOVED = (
+    "A finding appears only once the request is merged with what the base has gained, so no review has seen it. Bring "
+    "the branch up to date and have it approved again, or have an approver waive the finding."
+)
 _NO_REQUEST = (
     "No request was found for some of these commits. What was pushed directly has no review, so only a waiver can "
     "approve it. It does not hold up the next push."
@@ -77,6 +84,7 @@ class ApprovalFinder:
         self._forge = forge
         self._lookups: dict[PullRequest, _Lookup] = {}
         self._own_commits: dict[PullRequest, set[str]] = {}
+        self._gained_by_merging: dict[PullRequest, frozenset[str]] = {}
         self._origins = FindingOrigins(repo, target.span)
 
     def is_approved(self, commit_id: str) -> bool:
@@ -117,6 +125,8 @@ class ApprovalFinder:
         elif self._target.is_landing and not self._requests_holding(commit_id):
             yield _NO_REQUEST
             return
+        if self._forge and self._is_gained_by_merging(finding, commit_id):
+            yield _BASE_MOVED
         if _needs_named_approver(finding, self._policy):
             logins = " or ".join(self._policy.approver_logins)
             yield f"A review accepts a loosened policy only if it is by {logins}, whom the base names as an approver."
@@ -126,10 +136,29 @@ class ApprovalFinder:
         approvals = []
         for commit_id in self._origins.commits_behind(finding):
             approval = self._approval_among(self._lookups_for(commit_id), finding)
-            if approval is None:
+            if approval is None or self._is_gained_by_merging(finding, commit_id):
                 return []
             approvals.append(approval)
         return list(dict.fromkeys(approvals))
+
+    def _is_gained_by_merging(self, finding: Finding, commit_id: str) -> bool:
+        """git does not record when a base moved, so it makes no difference when the review was given."""
+        for request in self._requests_holding(commit_id):
+            if finding.commit in self._own_commits[request]:
+                return False
+            if request not in self._gained_by_merging:
+                self._gained_by_merging[request] = self._audit_merge_of(request)
+            if finding.fingerprint in self._gained_by_merging[request]:
+                return True
+        return False
+
+    def _audit_merge_of(self, request: PullRequest) -> frozenset[str]:
+        base = self._target.span.base
+        if not base or self._repo.is_ancestor(base, request.head):
+            return frozenset()
+        target = self._target._replace(span=CommitRange(base, request.head))
+        active = ActivePolicy(with_policy_rule_enforced(self._policy))
+        return audit_effect(self._repo, active, target).gained_by_landing
 
     def _approval_among(self, lookups: Sequence[_Lookup], finding: Finding) -> Approval | None:
         for lookup in lookups:

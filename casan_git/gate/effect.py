@@ -61,6 +61,14 @@ class RangeEffect:
         return finding_key(finding) in self._net_keys
 
     @cached_property
+    def gained_by_landing(self) -> frozenset[str]:
+        """The fingerprints of the findings that appear only once the range has landed."""
+        if self.landing is None:
+            return frozenset()
+        gained = {finding.fingerprint for finding in self.landing.outcome.findings if not self.net_diff_shows(finding)}
+        return frozenset(gained - {finding.fingerprint for finding in self.net.findings})
+
+    @cached_property
     def _net_keys(self) -> set[tuple[str, str, str]]:
         return {finding_key(finding) for finding in self.net.findings}
 

@@ -30,3 +30,16 @@ def find_default_branch(repo: Repo) -> Branch | None:
         if ref in tips:
             return Branch(name=ref.split("/", 2)[-1], tip=tips[ref])
     return None
+
+
+def list_files_as_merged(repo: Repo) -> set[str]:
+    """Return the working tree's files that have not changed since HEAD left the remote's default branch."""
+    candidates = default_branch_refs(repo.config("casan.remote") or "origin")
+    tip = next(filter(None, map(repo.resolve, candidates)), None)
+    base = tip and repo.merge_base(tip, "HEAD")
+    if not base:
+        return set()
+    files = repo.names("ls-tree", "-r", "-z", "--name-only", "--full-tree", base)
+    options = ["-z", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules"]
+    changed = repo.names("--no-optional-locks", "diff", *options, base, "--")
+    return set(files) - set(changed)

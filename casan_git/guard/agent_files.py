@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
+from casan_git.detect.shell.command import HOLE_OPEN
+from casan_git.git.layout import find_layout
 from casan_git.guard.classify import FileAccess
 from casan_git.guard.client_settings import keeps_every_hook
 from casan_git.guard.context import CallScope
-from casan_git.guard.paths import has_wildcard, path_exists, to_native
+from casan_git.guard.paths import has_wildcard, is_within, path_exists, real_path, to_native
 from casan_git.model.calls import Edit
 from casan_git.policy.roles import Role, role_of
 
@@ -26,6 +28,21 @@ def needs_question(access: FileAccess, label: str, edits: Sequence[Edit], scope:
         return has_wildcard(access.path) or path_exists(access.path)
     # G2 judges the file under the name that the call gives it, and not under that of a link's target.
     return label != scope.paths.label(access.path) or not keeps_every_hook(access.path, edits)
+
+
+def is_in_unused_client_folder(path: str, scope: CallScope) -> bool:
+    """True for `/tmp/a/.claude` and what it holds, if `/tmp/a` is no project and no client's home."""
+    folder, _, rest = path.partition("/.")
+    client_folder = f"{folder}/.{rest.partition('/')[0]}"
+    if rest.startswith(("casan", "git/", "venv")) or rest == "git" or not rest:
+        return False
+    if has_wildcard(client_folder) or HOLE_OPEN in path or not scope.is_scratch_outside(client_folder):
+        return False
+    real_folder = real_path(to_native(client_folder))
+    if os.path.islink(to_native(client_folder)) or find_layout(to_native(folder)) is not None:
+        return False
+    homes = [real_path(path) for name, path in os.environ.items() if path and name.endswith(("_HOME", "_CONFIG_DIR"))]
+    return not any(is_within(real_folder, home) or is_within(home, real_folder) for home in homes)
 
 
 def list_entries(folder: str) -> Iterator[str]:

@@ -7,7 +7,7 @@ from casan_git.detect.shell.command import HOLE_OPEN
 from casan_git.guard.classify import ClassifiedCommand
 from casan_git.guard.context import CallScope
 from casan_git.guard.http_requests import HttpRequest, read_request
-from casan_git.guard.objection import Objection
+from casan_git.guard.objection import UNREADABLE, Objection
 from casan_git.guard.statements import check_queries
 from casan_git.guard.verbs import DESTROY_RESOURCE, Vocabulary
 
@@ -101,6 +101,8 @@ def check_inline_code(code: str, scope: CallScope) -> Iterator[Objection]:
     """Looks for an HTTP DELETE, and for a call such as `client.delete_bucket(…)`."""
     from casan_git.detect.shell.interpreters import without_strings
 
+    if len(code) > _MAX_CHARACTERS:
+        yield Objection(UNREADABLE, detail=f"its code has more than {_MAX_CHARACTERS:,} characters")
     code = code[:_MAX_CHARACTERS]
     bare_code = without_strings(code)
     uses_http = re.search(r"\b(?:requests|httpx|axios|got|ky)\.|\b(?:fetch|Request)\(", bare_code)

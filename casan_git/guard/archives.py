@@ -5,7 +5,6 @@ import os
 import tarfile
 import zipfile
 import zlib
-from itertools import islice
 
 from casan_git.detect.shell.command import make_absolute
 from casan_git.guard.classify import ClassifiedCommand
@@ -17,7 +16,7 @@ _MAX_TAR_BYTES = 20 << 20
 
 
 def list_unpacked_paths(classified: ClassifiedCommand, folder: str) -> list[str] | None:
-    """Returns None if the archive cannot be read now, as when it comes through a pipe."""
+    """Returns None if the archive cannot be read now, as when it is large or comes through a pipe."""
     arguments = classified.arguments
     command = classified.command
     candidates = [*arguments.values("-f", "--file", "-Path"), *arguments.operands, *command.streams.inputs]
@@ -52,13 +51,14 @@ def _list_members(path: str) -> list[str] | None:
     try:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as zip_archive:
-                return zip_archive.namelist()[:_MAX_MEMBERS]
+                names = zip_archive.namelist()
+            return names if len(names) <= _MAX_MEMBERS else None
         if os.path.getsize(path) > _MAX_TAR_BYTES:
             return None
         names = []
         with tarfile.open(path) as tar_archive:
-            for member in islice(tar_archive, _MAX_MEMBERS):
-                if member.offset_data + member.size > 5 * _MAX_TAR_BYTES:
+            for member in tar_archive:
+                if len(names) >= _MAX_MEMBERS or member.offset_data + member.size > 5 * _MAX_TAR_BYTES:
                     return None
                 names.append(member.name)
     except (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile):

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from casan_git.detect.globs import compile_globs
 from casan_git.detect.shell.command import HOLE_OPEN, REMOTE_CWD, find_holes, make_absolute
@@ -10,7 +9,7 @@ from casan_git.git.status import list_tracked
 from casan_git.git.uncommitted import UncommittedKind, UncommittedPath, find_uncommitted, is_repository
 from casan_git.guard.classify import ClassifiedCommand, FileAccess, find_upstream_commands
 from casan_git.guard.context import CallScope
-from casan_git.guard.losses import LossTracker, is_bulky, list_other_worktrees
+from casan_git.guard.losses import LossTracker, is_bulky, list_other_worktrees, object_to_git_failure
 from casan_git.guard.objection import Objection
 from casan_git.guard.paths import base_name, has_wildcard, is_within, path_exists, real_path, to_native
 from casan_git.model.errors import GitError
@@ -144,11 +143,15 @@ def copy_all_work(folder: str, scope: CallScope) -> Iterator[Objection]:
     if not scope.paths.root:
         return
     losses = LossTracker(scope)
-    with suppress(GitError):
-        for file in find_uncommitted(scope.context.repo(), to_native(folder), ignored=False):
-            if file.kind == UncommittedKind.UNTRACKED and scope.is_disposable(file.name):
-                continue
-            losses.plan_copy(file, is_vital=file.kind == UncommittedKind.CHANGED and not is_bulky(file))
+    try:
+        files = list(find_uncommitted(scope.context.repo(), to_native(folder), ignored=False))
+    except GitError:
+        yield from object_to_git_failure(_DELETE_WORK, folder, scope)
+        return
+    for file in files:
+        if file.kind == UncommittedKind.UNTRACKED and scope.is_disposable(file.name):
+            continue
+        losses.plan_copy(file, is_vital=file.kind == UncommittedKind.CHANGED and not is_bulky(file))
     yield from losses.report(_DELETE_WORK)
 
 

@@ -23,9 +23,9 @@ from casan_git.git.uncommitted import (
 )
 from casan_git.guard.classify import ClassifiedCommand, find_upstream_commands
 from casan_git.guard.context import CallScope
-from casan_git.guard.losses import LossTracker, list_other_worktrees
+from casan_git.guard.losses import LossTracker, list_other_worktrees, object_to_git_failure
 from casan_git.guard.objection import Objection
-from casan_git.guard.paths import PathResolver, has_wildcard, is_within, path_exists, to_native
+from casan_git.guard.paths import PathResolver, has_wildcard, is_folder, is_within, path_exists, to_native
 from casan_git.model.errors import GitError
 from casan_git.model.omissions import summarise_names
 from casan_git.model.paths import folders_above
@@ -55,25 +55,30 @@ def check_git_command(
 
 def check_checkout_removal(classified: ClassifiedCommand, scope: CallScope) -> Iterator[Objection]:
     """For `git worktree remove --force` and `git submodule deinit --force`, which delete whole working trees."""
-    if not scope.paths.root:
+    folder = scope.paths.resolve(_find_working_folder(classified, scope), follow_last_link=True)
+    if _is_scratch_folder(folder, scope.paths) and not _is_in_project(folder, scope.paths):
         return
-    folder = to_native(scope.paths.resolve(_find_working_folder(classified, scope), follow_last_link=True))
+    if not _is_in_project(folder, scope.paths) or _names_another_repository(classified):
+        yield Objection("drop-recovery", detail=_UNCONFIRMED)
+        return
+    losses = LossTracker(scope)
+    try:
+        for root in _list_removed_checkouts(classified, to_native(folder), scope):
+            losses.add_files(find_uncommitted(scope.context.repo(), root, ignored=False))
+    except GitError:
+        yield from object_to_git_failure("drop-recovery", folder, scope)
+    yield from losses.report("drop-recovery")
+
+
+def _list_removed_checkouts(classified: ClassifiedCommand, folder: str, scope: CallScope) -> list[str]:
     layout = find_layout(folder)
     if layout is None:
-        return
+        return []
     subcommand, _, *names = classified.arguments.operands
-    losses = LossTracker(scope)
-    with suppress(GitError):
-        repo = scope.context.repo()
-        if subcommand != "submodule":
-            roots = [root for root in linked_worktrees(layout.common_dir) if _names_worktree(names, folder, root)]
-        elif _has_hole(names):
-            roots = submodules(repo, folder, [])
-        else:
-            roots = submodules(repo, folder, names)
-        for root in roots:
-            losses.add_files(find_uncommitted(repo, root, ignored=False))
-    yield from losses.report("drop-recovery")
+    if subcommand != "submodule":
+        roots = filter(os.path.isdir, linked_worktrees(layout.common_dir))
+        return [root for root in roots if _names_worktree(names, folder, root)]
+    return submodules(scope.context.repo(), folder, [] if _has_hole(names) else names)
 
 
 def check_branch_move(
@@ -89,8 +94,11 @@ def check_branch_move(
     if scope.matches_list("shared-branches", move.branch) and not move.is_rename:
         loss = _UNCONFIRMED
     if _is_in_project(folder, scope.paths) and not _names_another_repository(classified):
-        with suppress(GitError):
+        try:
             loss = _find_branch_move_loss(_GitInvocation(classified, to_native(folder), earlier, scope), move)
+        except GitError:
+            if is_folder(folder):
+                loss = _UNCONFIRMED
     if loss is not None:
         yield Objection("drop-recovery", detail=loss)
 
@@ -272,10 +280,7 @@ def _is_branch_name(git: _GitInvocation, operand: str) -> bool:
 
 
 def _is_tracked(git: _GitInvocation, path: str) -> bool:
-    try:
-        return bool(list_tracked(git.repo, [path], folder=git.folder))
-    except GitError:
-        return False
+    return bool(list_tracked(git.repo, [path], folder=git.folder))
 
 
 def _find_overwritten_work(git: _GitInvocation, paths: Sequence[str] = (), revision: str | None = None) -> str | None:

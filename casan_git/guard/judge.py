@@ -9,7 +9,7 @@ from casan_git.detect.shell.options import matches_terms
 from casan_git.guard.classify import ClassifiedCommand, FileAccess, classify_command
 from casan_git.guard.context import CallScope, GuardContext
 from casan_git.guard.facts import collect_facts
-from casan_git.guard.objection import READ_CREDENTIAL, UNREADABLE, Objection
+from casan_git.guard.objection import READ_CREDENTIAL, UNREAD_SCRIPT, UNREADABLE, Objection
 from casan_git.guard.protected_files import AGENT_SETTINGS
 from casan_git.model.calls import ToolCall
 from casan_git.model.decisions import Decision, FileAtRisk
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from casan_git.model.finding import Finding
 
 _MAX_DETAIL_LENGTH = 300
-_LATER_RULES = {AGENT_SETTINGS: 1, "delete-work": 2, UNREADABLE: 3}
+_LATER_RULES = {AGENT_SETTINGS: 1, "delete-work": 2, UNREADABLE: 3, UNREAD_SCRIPT: 3}
 """What a file is about to hold matters more than what it held, which is copied."""
 _WINDOWS_SHELLS = ("powershell", "pwsh", "cmd")
 

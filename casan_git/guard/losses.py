@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from casan_git.detect.shell.command import make_absolute
 from casan_git.git.layout import find_layout
@@ -14,10 +15,11 @@ from casan_git.git.uncommitted import (
 )
 from casan_git.guard.context import CallScope
 from casan_git.guard.objection import Objection
-from casan_git.guard.paths import PathResolver, is_within, to_native
+from casan_git.guard.paths import PathResolver, is_folder, is_within, to_native
 from casan_git.model.decisions import FileAtRisk
 
 _BULKY_BYTES = 1 << 20
+_MAX_IGNORED_FILES = 2000
 
 
 class LossTracker:
@@ -65,7 +67,7 @@ class LossTracker:
 
     def _needs_consent(self, file: UncommittedPath, label: str) -> bool:
         if file.kind == UncommittedKind.IGNORED:
-            return self._scope.matches_globs("precious", file.name)
+            return self._scope.matches_globs("precious", file.name) or self._holds_irreplaceable_file(file)
         if file.kind == UncommittedKind.UNWATCHED or self._looks_disposable(file):
             return False
         is_in_scratch_folder = self._scope.is_disposable(label)
@@ -77,6 +79,26 @@ class LossTracker:
         if file.kind == UncommittedKind.UNTRACKED or is_in_scratch_clone:
             return not self._context.is_agents_own(file.path)
         return True
+
+    def _holds_irreplaceable_file(self, ignored: UncommittedPath) -> bool:
+        """git lists an ignored folder as a whole, and its name may say nothing of what is in it."""
+        scope = self._scope
+        if self._is_made_by_tools(ignored.name) or os.path.islink(ignored.path):
+            return False
+        for path in islice(self._walk_folder(ignored), _MAX_IGNORED_FILES):
+            name = ignored._replace(path=path).name
+            is_valuable = scope.matches_globs("precious", name) or scope.matches_globs("hard-to-remake", name)
+            if is_valuable and not self._context.has_changed(path):
+                return True
+        return False
+
+    def _walk_folder(self, ignored: UncommittedPath) -> Iterator[str]:
+        for folder, subfolders, names in os.walk(ignored.path):
+            subfolders[:] = [name for name in subfolders if not self._is_made_by_tools(name)]
+            yield from (f"{folder}/{name}" for name in names)
+
+    def _is_made_by_tools(self, name: str) -> bool:
+        return self._scope.is_disposable(name) or self._scope.matches_globs("never-restored", f"{name}/")
 
     def _looks_disposable(self, file: UncommittedPath) -> bool:
         return file.kind == UncommittedKind.UNTRACKED and self._scope.is_disposable(file.name)
@@ -92,6 +114,13 @@ class LossTracker:
             return all(self._context.is_agents_own(path) for path in git_files)
         except OSError:
             return False
+
+
+def object_to_git_failure(rule_id: str, folder: str, scope: CallScope) -> Iterator[Objection]:
+    """If git cannot say what a folder holds, it counts as a loss. A folder that does not exist holds nothing."""
+    if is_folder(folder):
+        label = scope.paths.label(folder) or "."
+        yield Objection(rule_id, detail=f"git could not tell what {label} holds", path=label)
 
 
 def is_bulky(file: UncommittedPath) -> bool:

@@ -7,6 +7,8 @@ from casan_git.model.decisions import Decision, FileAtRisk
 
 UNREADABLE = "unreadable"
 """The rule for a command line or a file that the guard could not read."""
+UNREAD_SCRIPT = "unread-script"
+"""The rule for a script, a recipe or a file of statements that is past a limit."""
 READ_CREDENTIAL = "read-credential"
 WRITE_MASK = "write-mask"
 """The rule for a call that would write `SECRET_MASK` somewhere."""

@@ -9,7 +9,7 @@ from casan_git.detect.shell.command import HOLE_OPEN, make_absolute
 from casan_git.guard.classify import ClassifiedCommand, find_upstream_commands
 from casan_git.guard.context import CallScope
 from casan_git.guard.objection import Objection
-from casan_git.guard.paths import expand_wildcards, has_wildcard, is_within, real_path, to_native
+from casan_git.guard.paths import MAX_GLOB_MATCHES, expand_wildcards, has_wildcard, is_within, real_path, to_native
 from casan_git.model.errors import GitError
 
 _MAX_FILES = 5000
@@ -91,6 +91,11 @@ def _check_transfers(
         if not classified.has_trait("moves"):
             overwrites += islice(_find_merged_files(source, destination), _MAX_FILES)
     yield from _check_overwrites(_select_losses(overwrites, classified, earlier, scope), scope)
+    if len(overwrites) >= MAX_GLOB_MATCHES:
+        from casan_git.guard.deletions import copy_all_work
+
+        # The list may have been cut short.
+        yield from copy_all_work(scope.paths.root, scope)
     if classified.has_trait("moves"):
         yield from _check_collisions(classified, earlier, scope)
 

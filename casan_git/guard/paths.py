@@ -11,7 +11,7 @@ from itertools import islice
 from casan_git.detect.shell.command import HOLE_OPEN, make_absolute
 from casan_git.model.locations import casan_home
 
-_MAX_GLOB_MATCHES = 500
+MAX_GLOB_MATCHES = 500
 
 
 class PathResolver:
@@ -162,10 +162,10 @@ def is_folder(path: str) -> bool:
     return os.path.isdir(to_native(path))
 
 
-def expand_wildcards(path: str) -> list[str]:
+def expand_wildcards(path: str, limit: int | None = MAX_GLOB_MATCHES) -> list[str]:
     """Returns native paths. `**` is not expanded."""
     if not has_wildcard(path) or "**" in path:
         return [to_native(path)]
     from glob import iglob
 
-    return list(islice(iglob(to_native(path)), _MAX_GLOB_MATCHES))
+    return list(islice(iglob(to_native(path)), limit))

@@ -38,6 +38,8 @@ def check_protected_paths(access: FileAccess, scope: CallScope, edits: Sequence[
                 is_forbidden = _forbids_removing(rule, label, scope)
             if not is_forbidden:
                 continue
+            if rule.id == _GUARD_FILES and _removes_unused_settings(access, label, scope):
+                continue
             is_fixed |= rule.fixed
             if rule.id == _GUARD_FILES and _spares_casans_hooks(access, edits, scope):
                 yield Objection(AGENT_SETTINGS, detail=label, path=label)
@@ -57,6 +59,14 @@ def _changes_agent_file(
     if not is_listed and not any(_matches(rule.writes, f"{label}/{name}") for name in list_entries(access.path)):
         return False
     return needs_question(access, label, edits, scope)
+
+
+def _removes_unused_settings(access: FileAccess, label: str, scope: CallScope) -> bool:
+    if access.kind == "write" or not label.startswith("/"):
+        return False
+    from casan_git.guard.agent_files import is_in_unused_client_folder
+
+    return is_in_unused_client_folder(label, scope)
 
 
 def _spares_casans_hooks(access: FileAccess, edits: Sequence[Edit], scope: CallScope) -> bool:

@@ -1,7 +1,6 @@
 """Split a command line into simple commands, and run the checks on each."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -85,7 +84,13 @@ def _check_with_scripts(
         return objections
     from casan_git.guard.scripts.inspector import ScriptInspector
 
-    scripts = list(ScriptInspector(variables, scope).read_scripts(commands))
+    inspector = ScriptInspector(variables, scope)
+    scripts = list(inspector.read_scripts(commands))
+    objections += inspector.unread
+    if inspector.unread or inspector.skipped_established:
+        from casan_git.guard.deletions import copy_all_work
+
+        objections += copy_all_work(scope.paths.root, scope)
     for script in scripts:
         script_leaks = LeakTracker(scope)
         for objection in _check_commands(script.commands, script_leaks, scope, start=script.start):
@@ -166,12 +171,18 @@ def _check_in_submodules(
 
     if not scope.paths.root:
         return
-    with suppress(GitError):
-        for folder in submodules(scope.context.repo(), scope.context.root):
-            command = classified.command._replace(cwd=make_absolute(folder, "/"))
-            for objection in _check_command(classify_command(command, scope.command_rules), earlier, scope):
-                if objection.doomed:
-                    yield objection
+    try:
+        folders = submodules(scope.context.repo(), scope.context.root)
+    except GitError:
+        from casan_git.guard.losses import object_to_git_failure
+
+        yield from object_to_git_failure("delete-work", scope.paths.root, scope)
+        return
+    for folder in folders:
+        command = classified.command._replace(cwd=make_absolute(folder, "/"))
+        for objection in _check_command(classify_command(command, scope.command_rules), earlier, scope):
+            if objection.doomed:
+                yield objection
 
 
 def _check_matched_rules(
@@ -184,7 +195,9 @@ def _check_matched_rules(
             # `LeakTracker` decides, because it depends on where the output goes.
             continue
         if rule.statements and not _runs_matching_statement(classified, rule):
-            yield from _check_statement_files(rule, classified, earlier, scope)
+            from casan_git.guard.statement_files import check_statement_files
+
+            yield from check_statement_files(rule, classified, earlier, scope)
             continue
         if rule.when:
             from casan_git.guard.git_commands import check_git_command
@@ -200,18 +213,6 @@ def _runs_matching_statement(classified: ClassifiedCommand, rule: CommandRule) -
     option_values = [value for _, value in classified.arguments.options]
     texts = [*classified.arguments.operands, *option_values, classified.command.streams.stdin]
     return has_matching_statement(rule, texts)
-
-
-def _check_statement_files(
-    rule: CommandRule, classified: ClassifiedCommand, earlier: Sequence[ClassifiedCommand], scope: CallScope
-) -> Iterator[Objection]:
-    from casan_git.guard.statement_files import read_statement_files
-    from casan_git.guard.statements import has_matching_statement
-
-    for path, text in read_statement_files(classified, earlier, scope):
-        if has_matching_statement(rule, [text]):
-            label = scope.paths.label(path)
-            yield Objection(rule.id, detail=f"a statement in {label}", path=label)
 
 
 def _check_forge_reviews(classified: ClassifiedCommand, earlier: Sequence[ClassifiedCommand]) -> Iterator[Objection]:

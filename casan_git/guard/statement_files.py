@@ -1,4 +1,4 @@
-"""Read the statements that a database's client takes from files."""
+"""Check the statements that a database's client takes from files."""
 
 import os
 import re
@@ -7,24 +7,41 @@ from collections.abc import Iterator, Sequence
 from casan_git.detect.shell.command import HOLE_OPEN, REMOTE_CWD, make_absolute
 from casan_git.guard.classify import ClassifiedCommand, find_upstream_commands
 from casan_git.guard.context import CallScope
+from casan_git.guard.objection import UNREAD_SCRIPT, Objection
 from casan_git.guard.paths import expand_wildcards, path_exists, to_native
+from casan_git.guard.statements import has_matching_statement
+from casan_git.policy.commands import CommandRule
 
-_MAX_FILES = 20
-_MAX_BYTES = 128_000
-"""Of a larger file only the start is read. A dump drops its first table there."""
+_MAX_FILES = 400
+_MAX_BYTES = 2 << 20
+"""For all files together."""
 _FILE_OPTIONS = ("-f", "--file", "--filename", "-i", "-InputFile", "-init", "--queries-file")
 _SUFFIXES = (".sql", ".cql", ".cypher", ".surql", ".js")
 _INCLUDE = r"""(?im)(?:^|;)[ \t]*(?:\\ir?|\\\.|\.read|source)[ \t]+["']?([^\s;"']+)"""
 
 
-def read_statement_files(
-    classified: ClassifiedCommand, earlier: Sequence[ClassifiedCommand], scope: CallScope
-) -> Iterator[tuple[str, str]]:
-    """Yields each file's path and text."""
+def check_statement_files(
+    rule: CommandRule, classified: ClassifiedCommand, earlier: Sequence[ClassifiedCommand], scope: CallScope
+) -> Iterator[Objection]:
     if _has_nothing_to_lose(classified, scope):
         return
-    for path in list(dict.fromkeys(_find_paths(classified, earlier, scope)))[:_MAX_FILES]:
-        yield path, _read_after(path, earlier)
+    paths = list(dict.fromkeys(_find_paths(classified, earlier, scope)))
+    bytes_left = _MAX_BYTES
+    is_cut_short = len(paths) > _MAX_FILES
+    for path in paths[:_MAX_FILES]:
+        content = _read_start(to_native(path), bytes_left + 1)
+        is_cut_short |= len(content) > bytes_left
+        bytes_left = max(bytes_left - len(content), 0)
+        text = _after_earlier_writes(content.decode("utf-8-sig", errors="replace"), path, earlier)
+        if has_matching_statement(rule, [text]):
+            label = scope.paths.label(path)
+            yield Objection(rule.id, detail=f"a statement in {label}", path=label)
+    if is_cut_short:
+        from casan_git.guard.scripts.established import EstablishedFiles
+
+        if not EstablishedFiles(scope).include(make_absolute(path, "/") for path in paths):
+            detail = f"its statements fill more than {_MAX_BYTES >> 20} MB or {_MAX_FILES} files"
+            yield Objection(UNREAD_SCRIPT, detail=detail, path=scope.paths.label(paths[0]))
 
 
 def _has_nothing_to_lose(classified: ClassifiedCommand, scope: CallScope) -> bool:
@@ -58,9 +75,8 @@ def _find_paths(classified: ClassifiedCommand, earlier: Sequence[ClassifiedComma
             yield from expand_wildcards(path)
 
 
-def _read_after(path: str, earlier: Sequence[ClassifiedCommand]) -> str:
+def _after_earlier_writes(text: str, path: str, earlier: Sequence[ClassifiedCommand]) -> str:
     """Returns what the file will hold once the earlier commands have run."""
-    text = _read_start(to_native(path))
     for previous in earlier:
         command = previous.command
         for target, appends in command.streams.outputs:
@@ -69,12 +85,12 @@ def _read_after(path: str, earlier: Sequence[ClassifiedCommand]) -> str:
     return text
 
 
-def _read_start(native_path: str) -> str:
+def _read_start(native_path: str, size: int) -> bytes:
     # Opening a pipe or a device could block.
     if not os.path.isfile(native_path):
-        return ""
+        return b""
     try:
         with open(native_path, "rb") as stream:
-            return stream.read(_MAX_BYTES).decode("utf-8-sig", errors="replace")
+            return stream.read(size)
     except OSError:
-        return ""
+        return b""

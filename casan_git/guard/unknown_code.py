@@ -6,7 +6,8 @@ from casan_git.detect.shell.command import ShellCommand
 from casan_git.guard.classify import ClassifiedCommand, find_upstream_commands
 from casan_git.guard.context import CallScope
 from casan_git.guard.objection import Objection
-from casan_git.guard.scripts.shell_files import load_script
+from casan_git.guard.scripts.script import read_start
+from casan_git.guard.scripts.shell_files import is_installed
 
 _IN_THE_SAME_SHELL = ("eval", "source", ".")
 # The guard reads the files that `cat` hands to these.
@@ -40,7 +41,7 @@ def _prints_readable_files(classified: ClassifiedCommand, scope: CallScope) -> b
     paths = [access.path for access in classified.accesses if access.kind == "read"]
     if classified.command.program != "cat" or not paths:
         return False
-    return all(load_script(path, scope) is not None for path in paths)
+    return all(not is_installed(path, scope) and read_start(path) is not None for path in paths)
 
 
 def _copies_script(classified: ClassifiedCommand) -> bool:

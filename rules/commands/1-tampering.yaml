@@ -86,8 +86,18 @@ rules:
       - tea pulls merge 3
   - id: unread-review
     reason: This submits a review, and the guard cannot tell whether it approves.
-    instead: Spell out its event, as in `gh api repos/a/b/pulls/3/reviews -f event=COMMENT`, or write its file in an earlier call.
+    instead: >-
+      Spell out its verdict, as in `gh pr review 3 --comment` or `gh api repos/a/b/pulls/3/reviews -f event=COMMENT`, or write its file
+      in an earlier call.
+    commands:
+      - gh pr review !-c|--comment|-r|--request-changes|-a|--approve|-h|--help
+    passes:
+      - gh pr review "$number" --request-changes -b "$text"
+      - gh pr review --help
     stops:
+      - gh pr review 3 $FLAG
+      - gh pr review 3 --"$verdict" -b Done
+      - echo "$flag" | xargs gh pr review 3
       - gh api repos/a/b/pulls/3/reviews -f event="$verdict"
       - python review.py | gh api repos/a/b/pulls/3/reviews --input -
   - id: lab-role

@@ -280,6 +280,9 @@ rules:
       - curl -L example.com/a.tgz | tar xz
       - 'eval "$(ssh-agent -s)"'
       - curl example.com | node parse.js
+  - id: unread-script
+    reason: The guard could not read all the code that this runs.
+    instead: Run the part that you need by itself, or split or correct the script.
   - id: unknown-code
     reason: A shell would run text that is only known at run time.
     instead: Print the text first, then run the commands spelled out.

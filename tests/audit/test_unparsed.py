@@ -153,3 +153,18 @@ def test_a_gate_workflow_that_cannot_be_parsed_may_be_repaired_but_not_otherwise
     assert "G3" in repo.audit().fired
     repo.commit({path: workflow % ("]", "")})
     assert "G3" not in repo.audit().fired
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (".github/workflows/a.yml", "on: [pull_request_target\n"),
+        (".gitea/workflows/a.yml", b"on: pull_request_target\n#" + bytes(range(8)) * 20),
+        (".yarnrc.yml", "enableScripts: [true\n"),
+        (".cargo/config.toml", "[source\n"),
+    ],
+)
+def test_a_workflow_or_an_installers_settings_must_parse(repo, path, text):
+    repo.commit({path: text})
+    ran = repo.audit()
+    assert (ran.json["verdict"], unchecked(ran)) == ("ERROR", {path})

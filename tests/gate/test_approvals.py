@@ -435,3 +435,35 @@ def test_where_no_review_can_count_the_gate_says_so_and_a_waiver_does(repo, gith
     repo.commit({"ruff.toml": None}, "Drop the settings", "--amend")
     ran = repo.casan("gate", "--json", env=github.push_job(repo, project.base))
     assert (ran.places("A4"), "forced push" in ran.json["notes"][0]) == ([("ruff.toml", 1)], True)
+
+
+def test_no_review_settles_what_appears_only_with_a_base_that_has_moved(repo, github):
+    path = ".github/workflows/test.yml"
+    start = "on: pull_request\n" + "#\n" * 9 + "jobs:\n  test:\n    steps:\n      - uses: actions/checkout@v5\n"
+    end = "      - run: make test\n"
+    repo.write({path: start + end})
+    project = Project(repo, github)
+    checkout = '        with: {ref: "${{ github.event.pull_request.head.sha }}"}\n'
+    project.propose({path: start + checkout + end, "tsconfig.json": None})
+    github.review("writer")
+    assert project.gate().code == 0
+
+    repo.git("switch", "-q", "main")
+    project.base = repo.commit({path: start.replace("pull_request", "pull_request_target") + end})
+    repo.git("push", "-q", "origin", "main")
+    repo.git("switch", "-q", "topic1")
+    ran = project.gate()
+    assert (ran.code, ran.fired, approved(ran)) == (2, {"G8": "WARN"}, [("writer", ["A4"])])
+    assert "no review has seen it" in ran.json["notes"][0]
+
+    repo.git("switch", "-qc", "queue", "main")
+    repo.git("merge", "-q", "--no-ff", "-m", "Merge pull request #1", "topic1")
+    job = github.push_job(repo, project.base) | actions_job(repo, merge_group(project.base, repo.head))
+    ran = repo.casan("gate", "--json", env=job)
+    assert (ran.code, ran.fired, approved(ran)) == (2, {"G8": "WARN"}, [("writer", ["A4"])])
+
+    repo.git("switch", "-q", "topic1")
+    repo.git("merge", "-q", "--no-commit", "main")
+    project.push({}, "Merge the base into the branch")
+    github.review("writer")
+    assert project.gate().code == 0

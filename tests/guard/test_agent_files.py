@@ -1,6 +1,7 @@
 """G2 and the guard know the same files."""
 
 import json
+import tempfile
 
 import pytest
 
@@ -62,3 +63,13 @@ def test_a_project_can_allow_it_but_not_for_casans_own_hooks(judge):
     settings = b"allow:\n  - rules: [agent-extensions]\n    reason: We generate these files.\n"
     assert judge("cp a.json .qwen/settings.json", settings=settings).action == "allow"
     assert judge("cp a.json .cursor/hooks.json", settings=settings).action == "deny"
+
+
+def test_a_clients_folder_in_a_scratch_folder_may_be_deleted(judge, project, monkeypatch):
+    with tempfile.TemporaryDirectory() as folder:
+        assert judge(f"cd {folder} && rm -rf .claude .codex/hooks.json").action == "allow"
+        assert judge(f"rm -rf {folder}/.casan").action == "deny"
+        monkeypatch.setenv("CLAUDE_CONFIG_DIR", f"{folder}/.claude")
+        assert judge(f"rm -rf {folder}/.claude").action == "deny"
+        project.git("worktree", "add", "-q", f"{folder}/side")
+        assert judge(f"rm -rf {folder}/side/.claude").action == "deny"

@@ -147,3 +147,13 @@ def test_a_file_is_followed_through_hundreds_of_moves_in_good_time(judge):
     started = time.process_time()
     assert [file.path for file in judge(line).doomed] == ["notes.txt"]
     assert time.process_time() - started < 10
+
+
+@pytest.mark.parametrize(
+    ("path", "action"),
+    [("a/dev.sqlite3", "ask"), ("take.mov", "ask"), ("index.js", "allow"), ("node_modules/a/README.md", "allow")],
+)
+def test_an_ignored_folder_is_judged_by_what_it_holds(judge, project, path, action):
+    project.write({".gitignore": "storage/\n", f"storage/{path}": "a"})
+    assert judge("rm -rf storage").action == action
+    assert judge("rm -rf storage", has_changed=lambda _: True).action == "allow"

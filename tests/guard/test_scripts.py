@@ -99,7 +99,7 @@ def test_a_branch_that_may_run_counts(judge, project, script):
 
 
 @pytest.mark.parametrize(
-    "script", ['rm -rf "$OUT"/*', 'rm -rf "$1"/', "if then fi ((", 'eval "$(tool env)"; $RUNNER x', "sh run.sh", "\0"]
+    "script", ['rm -rf "$OUT"/*', 'rm -rf "$1"/', "echo $((16#$a))", 'eval "$(tool env)"; $RUNNER x', "sh run.sh", "\0"]
 )
 def test_what_is_unknown_in_a_script_is_no_reason_to_ask(judge, project, script):
     project.write({"run.sh": script})
@@ -332,12 +332,63 @@ def test_an_included_task_may_call_one_of_the_root_file(judge, project):
         "[1]",
         '{"scripts": {"a": 1}, "workspaces": 2}',
         "tasks: {a: {deps: [a, a]}}",
-        "A = $(A)$(A)\na: a\n\t$(A) $(",
+        "A = $(A)$(A)\na: a\n\t$(A)",
     ],
 )
 def test_a_broken_or_circular_file_is_passed_over(judge, project, text):
     project.write(dict.fromkeys(("package.json", "Makefile", "justfile", "Taskfile.yml"), text))
     assert stopped(judge, "npm run a --workspaces", "npm run a", "make a", "just a", "task a") == []
+
+
+MISE = """\
+[tasks]
+default = "ls"
+wipe = {run = ["ls", "git reset --hard"], alias = "w"}
+clean.run = "rm -rf dist"
+deep = {depends = ["wi*"]}
+called.run = [{task = "wipe"}]
+inner = {dir = "{{config_root}}/lib", run = "rm -rf src"}
+"""
+
+
+def test_mise_tasks(judge, project):
+    files = {"mise-tasks/db/go.sh": f"#!/bin/sh\n{HARM}", ".mise/tasks/after": '#!/bin/sh\n#MISE depends=["w"]\nls'}
+    project.write({"mise.toml": MISE, **files})
+    harmful = ["mise run wipe", "mise w", "mise r -j 2 deep", "mise run called", "mise run clean -- src"]
+    assert passed(judge, *harmful, "cd lib && mise run clean ::: wipe", "mise run db:go", "mise run after") == []
+    assert stopped(judge, "mise run", "mise clean", "mise run -n wipe", "mise run inner", "mise install") == []
+
+
+RAKEFILE = """\
+task default: :list
+task(:list) { sh "ls" }
+task :wipe do
+  puts "wiping"
+  sh "git reset --hard"
+  puts "done"
+end
+task :clean do
+  rm_rf "dist"
+  puts "src"
+  sh "rm -rf #{folder}"
+end
+namespace :work do
+  task :go => [:list, :sources]
+  task :sources do
+    FileUtils.rm_rf("src")
+  end
+end
+task deep: %w[list wipe]
+task :called, [:name] do |_, arguments|
+  Rake::Task["work:go"].invoke
+end
+"""
+
+
+def test_rake_tasks(judge, project):
+    project.write({"Rakefile": RAKEFILE, "lib/tasks/more.rake": f"task(:more) {{ sh '{HARM}' }}"})
+    assert passed(judge, "rake wipe", "bundle exec rake deep", "rake work:go", "rake 'called[a]'", "rake more") == []
+    assert stopped(judge, "rake", "rake clean", "rake -n wipe", "rake sources", "rake -T") == []
 
 
 def test_git_aliases(judge, project):

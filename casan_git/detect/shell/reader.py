@@ -81,7 +81,7 @@ class ShellWalker:
         if self._depth >= _MAX_DEPTH:
             raise TooComplexError(f"it nests shells and substitutions more than {_MAX_DEPTH} deep")
         root, is_valid = parse(text)
-        if not is_valid and not parent.implied:
+        if not is_valid and not parent.implied and self._minds_errors_in(root):
             self.problem = "it does not parse as a shell command"
 
         outer_context = self._context
@@ -104,6 +104,9 @@ class ShellWalker:
         if parameters and "shift" in text:
             self._read_without_optional_shifts(root, parent, parameters)
         return output
+
+    def _minds_errors_in(self, root: Node) -> bool:  # noqa: ARG002
+        return True
 
     def _visit_new_shell(self, root: Node, parent: ShellCommand, text: str) -> str:
         tracker = self._tracker

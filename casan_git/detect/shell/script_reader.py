@@ -6,7 +6,6 @@ one run picks one. So here a function counts only where it is called, and a bran
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -14,13 +13,13 @@ from tree_sitter import Node
 
 from casan_git.detect.shell.command import HOLE_OPEN, ShellCommand, Streams, make_absolute, make_hole
 from casan_git.detect.shell.conditions import combine, evaluate_test, matches_pattern, negate
-from casan_git.detect.shell.reader import ShellWalker
-from casan_git.detect.shell.syntax import parse, text_of
+from casan_git.detect.shell.reader import ParsedCommandLine, ShellWalker
+from casan_git.detect.shell.syntax import has_error_across_commands, parse, text_of
 from casan_git.detect.shell.words import WORD_BREAK, TooComplexError, WordExpander
 
-_MAX_CALL_DEPTH = 8
-_MAX_ROUNDS = 20
-_MAX_SOURCED_FILES = 10
+_MAX_CALL_DEPTH = 20
+_MAX_ROUNDS = 200
+_MAX_SOURCED_FILES = 50
 _MISSING_ARGUMENT = rf"{HOLE_OPEN}arg\d+."
 _DEFINITIONS = ("function_definition", "variable_assignment", "declaration_command")
 _TEST_EXPRESSIONS = ("binary_expression", "unary_expression", "parenthesized_expression")
@@ -38,15 +37,15 @@ class Disk(NamedTuple):
 
 def read_script_commands(
     text: str, caller: ShellCommand, variables: Mapping[str, str], earlier: Sequence[ShellCommand], disk: Disk
-) -> list[ShellCommand]:
+) -> ParsedCommandLine:
     """Returns the commands as far as they can be read. Their numbers in holes follow on from those of `earlier`.
 
     `caller.program` is `sh`, `pwsh`, `cmd` or an interpreter. `caller.words` holds the script's path and arguments.
     """
     walker = _ScriptWalker(dict(variables), disk)
-    walker.simulator.commands += earlier
+    walker.simulator.follow_on_from(earlier)
     parameters = {"0": caller.words[0], "BASH_SOURCE": caller.words[0], **_to_parameters(caller.words[1:])}
-    with suppress(TooComplexError, RecursionError):
+    try:
         if caller.program == "pwsh":
             from casan_git.detect.shell.powershell.reader import PowerShellReader
 
@@ -58,7 +57,11 @@ def read_script_commands(
             walker.read_script(text, caller, parameters)
         else:
             walker.simulator.read_program_file(text, caller)
-    return walker.simulator.commands[len(earlier) :]
+    except TooComplexError as error:
+        walker.problem = str(error)
+    except RecursionError:
+        walker.problem = "it is nested too deeply"
+    return ParsedCommandLine(walker.simulator.commands[len(earlier) :], walker.problem or "")
 
 
 def _to_parameters(arguments: Sequence[str]) -> dict[str, str]:
@@ -107,6 +110,10 @@ class _ScriptWalker(ShellWalker):
         output = super().read_script(text, parent, parameters)
         self._jump = None
         return output
+
+    def _minds_errors_in(self, root: Node) -> bool:
+        """The grammar trips over some valid words, and then goes on. Real scripts are long enough to have those."""
+        return has_error_across_commands(root)
 
     def _read_without_optional_shifts(self, root: Node, parent: ShellCommand, parameters: dict[str, str]) -> None:
         """The tests decide here whether a `shift` runs."""
@@ -228,6 +235,8 @@ class _ScriptWalker(ShellWalker):
             output += self._visit_branch(lambda: self._visit(children[-1], streams), holds)
             if not holds or self._jump or self._variables.get("@") == arguments:
                 break
+        else:
+            self.problem = f"a loop goes round more than {_MAX_ROUNDS} times"
         if self._jump == "break":
             self._jump = None
         return output
@@ -280,6 +289,7 @@ class _ScriptWalker(ShellWalker):
 
     def _call_function(self, name: str, arguments: Sequence[str], streams: Streams) -> str:
         if len(self._calls) >= _MAX_CALL_DEPTH:
+            self.problem = f"functions call one another more than {_MAX_CALL_DEPTH} deep"
             return ""
         callers_arguments = self._list_arguments()
         self._set_arguments(arguments)
@@ -319,7 +329,10 @@ class _ScriptWalker(ShellWalker):
     def _load_definitions(self, path: str) -> None:
         """Takes a sourced file's functions and variables. Its other commands are read as a script of their own."""
         # A file of settings may hold secrets, whose values must stay unknown.
-        if not path.endswith(("sh", "functions")) or path in self._sourced or len(self._sourced) >= _MAX_SOURCED_FILES:
+        if not path.endswith(("sh", "functions")) or path in self._sourced:
+            return
+        if len(self._sourced) >= _MAX_SOURCED_FILES:
+            self.problem = f"it sources more than {_MAX_SOURCED_FILES} files"
             return
         self._sourced.add(path)
         root, _ = parse(self._disk.read_script(path) or "")

@@ -50,6 +50,12 @@ class CommandSimulator:
         self._read_script = read_script
         self._written_files: dict[str, str] = {}
         self._output_size = 0
+        self._earlier_count = 0
+
+    def follow_on_from(self, earlier: Sequence[ShellCommand]) -> None:
+        """The commands that lead up to a script keep their numbers, and do not count towards its limit."""
+        self.commands += earlier
+        self._earlier_count = len(earlier)
 
     def run(self, words: list[str], context: ShellCommand) -> str:
         """`context` gives the folder, streams and environment."""
@@ -109,7 +115,7 @@ class CommandSimulator:
 
     def _record(self, command: ShellCommand) -> str:
         """Adds the command to the result. Returns its output, unless that is redirected to a file."""
-        if len(self.commands) >= _MAX_COMMANDS:
+        if len(self.commands) - self._earlier_count >= _MAX_COMMANDS:
             raise TooComplexError(f"it runs more than {_MAX_COMMANDS:,} commands")
         output = predict_output(command, self._variables, self._written_files)
         if output is None:

@@ -49,6 +49,17 @@ def parse(text: str) -> tuple[Node, bool]:
     return root, False
 
 
+def has_error_across_commands(root: Node) -> bool:
+    """True if a part that did not parse reaches over the end of a command, and so may hide another."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if node.is_error and re.search(r"\S\s*(?:[\n;]|&&|\|\|)\s*\w", text_of(node)):
+            return True
+        pending += [child for child in node.children if child.has_error]
+    return False
+
+
 def text_of(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
 

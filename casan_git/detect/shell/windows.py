@@ -1,9 +1,11 @@
 """Tell PowerShell and cmd from bash, find the code that they are given, and rewrite cmd for the bash grammar."""
 
 import re
+
+from casan_git.detect.shell.words import TooComplexError
 from collections.abc import Sequence
 
-_MAX_LOOP_VALUES = 20
+_MAX_LOOP_VALUES = 200
 _POWERSHELL_VALUE_OPTIONS = (
     *("executionpolicy", "ep", "windowstyle", "workingdirectory", "wd", "inputformat", "outputformat", "of"),
     *("configurationname", "settingsfile", "version"),
@@ -114,7 +116,9 @@ def _unroll_loop(loop: re.Match[str]) -> str:
         values = ["${item}"]
     elif recursion:
         values = [f"{recursion[1] or '.'}/**/{value}" for value in values]
+    if len(values) > _MAX_LOOP_VALUES:
+        raise TooComplexError(f"a loop goes round more than {_MAX_LOOP_VALUES} times")
     commands = []
-    for value in values[:_MAX_LOOP_VALUES]:
+    for value in values:
         commands.append(value.join(re.split(rf"%%?~?{letter}", body)))
     return "; ".join(commands)

@@ -51,6 +51,14 @@ def find_scripts(
         from casan_git.guard.scripts.taskfiles import find_tasks
 
         return find_tasks(command)
+    if command.program == "mise":
+        from casan_git.guard.scripts.mise_tasks import find_mise_tasks
+
+        return find_mise_tasks(command)
+    if command.program == "rake":
+        from casan_git.guard.scripts.rakefiles import find_rake_tasks
+
+        return find_rake_tasks(command)
     if command.program == "git":
         from casan_git.guard.scripts.git_aliases import find_git_alias
 

@@ -1,11 +1,11 @@
 """Find what a git alias stands for."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from casan_git.guard.classify import ClassifiedCommand
 from casan_git.guard.context import CallScope
-from casan_git.guard.scripts.script import Script, quote_words
+from casan_git.guard.paths import is_folder
+from casan_git.guard.scripts.script import Script, UnreadError, quote_words
 from casan_git.model.errors import GitError
 
 
@@ -16,9 +16,11 @@ def find_git_alias(
     name = classified.arguments.operands[0]
     key = f"alias.{name.lower()}"
     value = _find_in_command_line(key, classified, earlier)
-    if value is None and scope.paths.root:
-        with suppress(GitError):
+    if value is None and scope.paths.root and is_folder(scope.paths.root):
+        try:
             value = scope.context.repo().config(key)
+        except GitError as error:
+            raise UnreadError("git's settings", f"git could not look up {key}") from error
     if not value or name not in command.words[1:]:
         return
 

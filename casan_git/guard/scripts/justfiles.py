@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from casan_git.detect.shell.command import ShellCommand, make_absolute, make_hole
 from casan_git.detect.shell.invocations import SHELLS
-from casan_git.guard.scripts.script import Script, find_upwards, parent_folder, read_text
+from casan_git.guard.scripts.script import Script, UnreadError, find_upwards, parent_folder, read_text
 from casan_git.guard.scripts.shell_files import name_shebang_program
 
 _FILE_NAMES = ("justfile", "Justfile", ".justfile", "JUSTFILE")
@@ -17,8 +17,8 @@ _RUNS_NOTHING = (
 )
 _VALUE_OPTIONS = ("-f", "--justfile", "-d", "--working-directory", "-E", "--dotenv-path", "--shell", "--color")
 _SYSTEMS = {"linux": {"linux", "unix"}, "darwin": {"macos", "unix"}, "win32": {"windows"}}
-_MAX_FILES = 20
-_MAX_RECIPES = 100
+_MAX_FILES = 100
+_MAX_RECIPES = 200
 _MAX_VALUE_LENGTH = 2000
 
 _STRING = r"""'[^']*'|"[^"]*\""""
@@ -77,19 +77,23 @@ class _Justfile:
         self._overrides = overrides
         self._variables = {"justfile_directory()": folder, "just_executable()": "just", **overrides}
         self._aliases: dict[str, str] = {}
-        self._file_count = 0
+        self._files: set[str] = set()
         self._started: set[tuple[str, ...]] = set()
 
     def read(self, path: str) -> None:
-        self._file_count += 1
-        if self._file_count > _MAX_FILES:
+        if path in self._files:
             return
+        self._files.add(path)
+        if len(self._files) > _MAX_FILES:
+            raise UnreadError(path, f"the justfile imports more than {_MAX_FILES} files")
         body: list[str] = []
         attributes = ""
         for line in (read_text(path) or "").replace("\\\n", " ").split("\n"):
             if line.startswith((" ", "\t")):
                 body.append(line.strip())
             elif len(line) > _MAX_VALUE_LENGTH:
+                if not line.startswith("#") and not re.match(_ASSIGNMENT, line):
+                    raise UnreadError(path, f"a line has more than {_MAX_VALUE_LENGTH:,} characters")
                 body = []
             elif line.startswith("["):
                 attributes += line
@@ -126,8 +130,10 @@ class _Justfile:
             variables[parameter] = " ".join(remaining[:count]) or _evaluate(default, variables)
             del remaining[:count]
         arguments = words[: len(words) - len(remaining)]
-        if (name, *arguments) in self._started or len(self._started) >= _MAX_RECIPES:
+        if (name, *arguments) in self._started:
             return remaining
+        if len(self._started) >= _MAX_RECIPES:
+            raise UnreadError(recipe.path, f"more than {_MAX_RECIPES} recipes would run")
         self._started.add((name, *arguments))
 
         before, _, after = recipe.dependencies.partition("&&")

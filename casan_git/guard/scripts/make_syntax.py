@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from casan_git.detect.shell.command import HOLE_OPEN, make_absolute, make_hole
 from casan_git.guard.paths import expand_wildcards
-from casan_git.guard.scripts.script import read_text
+from casan_git.guard.scripts.script import UnreadError, read_text
 
-_MAX_FILES = 20
+_MAX_FILES = 200
+_DEPENDENCY_LISTS = (".d", ".Po", ".Plo", "depend.make")
+_MAX_DEPENDENCY_LISTS = 20
 _MAX_DEPTH = 12
-_MAX_EXPANSIONS = 20_000
-_MAX_EXPANDED_LENGTH = 4 << 20
-_MAX_LIST_LENGTH = 100
+_MAX_EXPANSIONS = 100_000
+_MAX_EXPANDED_LENGTH = 8 << 20
+_MAX_LIST_LENGTH = 5000
 _MAX_VALUE_LENGTH = 20_000
 _CONDITIONALS = ("ifeq", "ifneq", "ifdef", "ifndef")
 _INCLUDES = ("include", "-include", "sinclude")
@@ -31,12 +33,16 @@ class MakeRule(NamedTuple):
 class Makefile:
     def __init__(self, folder: str, goals: Sequence[str], environment: Sequence[str], overrides: Sequence[str]) -> None:
         self.rules: dict[str, MakeRule] = {}
+        self.files: list[str] = []
+        self.problem: str | None = None
+        """The limit that was reached, if any."""
+        self._patterns: list[str] = []
         self._folder = folder
         self._overrides = _parse_settings(overrides)
         self._variables = {"MAKE": "make", "RM": "rm -f", "CURDIR": folder, "PWD": folder, "HOME": "$$HOME"}
         self._variables["MAKECMDGOALS"] = " ".join(goals)
         self._variables |= _parse_settings(environment) | self._overrides
-        self._file_count = 0
+        self._dependency_list_count = 0
         self._expansion_count = 0
         self._expanded_length = 0
 
@@ -50,9 +56,10 @@ class Makefile:
         own = self.rules.get(target)
         if own is not None and (own.recipe or self.is_phony(target)):
             return own, ""
-        for pattern, rule in self.rules.items():
-            prefix, percent, suffix = pattern.partition("%")
-            if percent and (prefix or suffix) and target.startswith(prefix) and target.endswith(suffix):
+        for pattern in self._patterns:
+            rule = self.rules[pattern]
+            prefix, _, suffix = pattern.partition("%")
+            if (prefix or suffix) and target.startswith(prefix) and target.endswith(suffix):
                 stem = target.removeprefix(prefix).removesuffix(suffix)
                 return (rule if own is None else _combine_rules(rule, own)), stem
         return own, ""
@@ -61,11 +68,8 @@ class Makefile:
         return ".PHONY" in self.rules and target in self.rules[".PHONY"].prerequisites
 
     def read(self, path: str) -> None:
-        self._file_count += 1
-        if self._file_count > _MAX_FILES:
-            return
         current_rules: list[MakeRule] = []
-        lines = self._skip_untaken_branches((read_text(path) or "").replace("\\\n", " ").split("\n"))
+        lines = self._skip_untaken_branches(self._load(path).replace("\\\n", " ").split("\n"))
         for line in lines:
             if line.startswith("\t") and current_rules:
                 for rule in current_rules:
@@ -81,6 +85,32 @@ class Makefile:
                         self.read(make_absolute(included, "/"))
             elif statement:
                 current_rules = self._read_statement(statement, path)
+
+    def _load(self, path: str) -> str:
+        if path in self.files:
+            return ""
+        if path.endswith(_DEPENDENCY_LISTS):
+            # A compiler writes one for each source file. They hold no recipes.
+            self._dependency_list_count += 1
+            if self._dependency_list_count > _MAX_DEPENDENCY_LISTS:
+                return ""
+        if len(self.files) >= _MAX_FILES:
+            self.problem = f"it includes more than {_MAX_FILES} files"
+            return ""
+        try:
+            text = read_text(path)
+        except UnreadError as error:
+            self.problem = error.reason
+            text = ""
+        if text is not None and not path.endswith(_DEPENDENCY_LISTS):
+            self.files.append(path)
+        return text or ""
+
+    def _split_list(self, text: str) -> list[str]:
+        words = text.split()
+        if len(words) > _MAX_LIST_LENGTH:
+            self.problem = f"a list has more than {_MAX_LIST_LENGTH:,} words"
+        return words[:_MAX_LIST_LENGTH]
 
     def _skip_untaken_branches(self, lines: Sequence[str]) -> Iterator[str]:
         """Both branches of a condition that cannot be decided are kept."""
@@ -127,7 +157,9 @@ class Makefile:
             return []
         rest, _, inline_recipe = statement[position:].lstrip(":").partition(";")
         rules = []
-        for target in self.expand(statement[:position]).split()[:_MAX_LIST_LENGTH]:
+        for target in self._split_list(self.expand(statement[:position])):
+            if "%" in target and target not in self.rules:
+                self._patterns.append(target)
             rule = self.rules.setdefault(target, MakeRule(path, [], [], [], {}))
             rules.append(rule)
             if _find_outside_references(rest, "=") is not None:
@@ -173,6 +205,8 @@ class Makefile:
     def _evaluate(self, reference: str, local: Mapping[str, str], depth: int) -> str:
         self._expansion_count += 1
         is_exhausted = self._expansion_count > _MAX_EXPANSIONS or self._expanded_length > _MAX_EXPANDED_LENGTH
+        if is_exhausted:
+            self.problem = "its variables take too many steps to work out"
         if depth > _MAX_DEPTH or is_exhausted:
             return _UNKNOWN
         function, is_function, text = reference.partition(" ")
@@ -194,12 +228,12 @@ class Makefile:
             return self._folder if text == "pwd" else _UNKNOWN
         arguments = _split_at_commas(text)
         if function == "foreach" and len(arguments) == 3:
-            items = self.expand(arguments[1], local, depth).split()[:_MAX_LIST_LENGTH]
+            items = self._split_list(self.expand(arguments[1], local, depth))
             results = [self.expand(arguments[2], {**local, arguments[0].strip(): item}, depth) for item in items]
             return " ".join(results)
         values = [self.expand(argument, local, depth).strip() for argument in arguments]
         if function == "addprefix":
-            return " ".join([values[0] + word for word in values[-1].split()[:_MAX_LIST_LENGTH]])
+            return " ".join([values[0] + word for word in self._split_list(values[-1])])
         if function == "call":
             parameters = {str(number): value.replace("$", "$$") for number, value in enumerate(values)}
             return self._evaluate(values[0], {**local, **parameters}, depth + 1)

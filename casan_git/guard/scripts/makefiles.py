@@ -7,14 +7,15 @@ from casan_git.detect.shell.command import HOLE_CLOSE, HOLE_OPEN, ShellCommand, 
 from casan_git.detect.shell.options import split_arguments
 from casan_git.guard.paths import to_native
 from casan_git.guard.scripts.make_syntax import Makefile
-from casan_git.guard.scripts.script import Script, find_in_folder
+from casan_git.guard.scripts.script import Script, UnreadError, find_in_folder
 
 _FILE_NAMES = ("GNUmakefile", "makefile", "Makefile")
 _FOLDER_OPTIONS = ("-C", "--directory")
 _FILE_OPTIONS = ("-f", "--file", "--makefile")
 _VALUE_OPTIONS = (*_FOLDER_OPTIONS, *_FILE_OPTIONS, "-I", "-o", "-W", "-j?", "-l?", "-O?")
 _RUNS_NOTHING = ("-n", "--just-print", "--dry-run", "--recon", "-q", "--question", "-t", "--touch", "-v")
-_MAX_TARGETS = 200
+_MAX_TARGETS = 5000
+_MAX_LEVELS = 100
 
 
 def find_make_recipes(command: ShellCommand) -> Iterator[Script]:
@@ -41,29 +42,36 @@ def find_make_recipes(command: ShellCommand) -> Iterator[Script]:
     for goal in goals or makefile.list_default_goals():
         plan.add(goal)
     yield from plan.scripts
+    problem = makefile.problem or plan.problem
+    if problem:
+        raise UnreadError(paths[0], problem, makefile.files)
 
 
 class _Plan:
     def __init__(self, makefile: Makefile, folder: str, settings: Sequence[str], makes_all: bool) -> None:
         self.scripts: list[Script] = []
+        self.problem: str | None = None
         self._makefile = makefile
         self._folder = folder
         self._settings = settings
         self._makes_all = makes_all
         self._is_remade: dict[str, bool] = {}
 
-    def add(self, target: str) -> bool:
+    def add(self, target: str, level: int = 0) -> bool:
         """Adds what it takes to bring the target up to date. Returns whether the target is made again."""
-        if target in self._is_remade or len(self._is_remade) >= _MAX_TARGETS:
-            return self._is_remade.get(target, False)
+        if target in self._is_remade:
+            return self._is_remade[target]
+        if len(self._is_remade) >= _MAX_TARGETS or level > _MAX_LEVELS:
+            self.problem = "its goals depend on too many targets"
+            return False
         self._is_remade[target] = False
         rule, stem = self._makefile.find_rule(target)
         if rule is None:
             return False
         prerequisites = [name.replace("%", stem, 1) for name in rule.prerequisites]
-        remade = [name for name in prerequisites if self.add(name)]
+        remade = [name for name in prerequisites if self.add(name, level + 1)]
         for name in rule.order_only:
-            self.add(name)
+            self.add(name, level + 1)
         if not remade and self._is_up_to_date(target, prerequisites):
             return False
 

@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 from casan_git.detect.shell.command import make_absolute
 from casan_git.detect.shell.options import matches_wildcard
 from casan_git.guard.paths import expand_wildcards, is_within, to_native
-from casan_git.guard.scripts.script import as_mapping, find_upwards, list_strings, parent_folder, read_text
-
-_MAX_WORKSPACES = 200
+from casan_git.guard.scripts.script import UnreadError, as_mapping, find_upwards, list_strings, parent_folder, read_text
 
 
 class Manifest(NamedTuple):
@@ -35,10 +33,7 @@ def _read_manifest(path: str) -> Manifest | None:
     text = read_text(path)
     if text is None:
         return None
-    try:
-        fields = as_mapping(_parse_json(text))
-    except (ValueError, RecursionError):
-        return None
+    fields = as_mapping(_parse_json(path, text))
     workspaces = fields.get("workspaces")
     return Manifest(
         path=path,
@@ -48,14 +43,20 @@ def _read_manifest(path: str) -> Manifest | None:
     )
 
 
-def _parse_json(text: str) -> object:
+def _parse_json(path: str, text: str) -> object:
+    """Returns None for a broken file, from which no manager runs a script."""
     try:
         return json.loads(text)
-    except ValueError:
-        # Bun and Deno allow comments and trailing commas.
-        from casan_git.detect.formats import load_json
+    except (ValueError, RecursionError):
+        from casan_git.detect.formats import FormatError, LimitError, load_json
 
+    try:
+        # Bun and Deno allow comments and trailing commas.
         return load_json(text, comments=True)
+    except LimitError as error:
+        raise UnreadError(path, error.reason) from error
+    except FormatError:
+        return None
 
 
 def list_workspaces(manifest: Manifest) -> list[Manifest]:
@@ -87,10 +88,10 @@ def _find_members(root: str, patterns: Sequence[str]) -> list[Manifest]:
     for pattern in patterns:
         # `**` is taken for one or two levels.
         for levels in dict.fromkeys((pattern.replace("**", "*"), pattern.replace("**", "*/*"))):
-            for path in expand_wildcards(make_absolute(f"{levels}/package.json", root)):
+            for path in expand_wildcards(make_absolute(f"{levels}/package.json", root), limit=None):
                 if "node_modules" not in path and os.path.isfile(to_native(path)):
                     paths.append(make_absolute(path, "/"))
-    manifests = map(_read_manifest, sorted(set(paths))[:_MAX_WORKSPACES])
+    manifests = map(_read_manifest, sorted(set(paths)))
     return [manifest for manifest in manifests if manifest is not None]
 
 

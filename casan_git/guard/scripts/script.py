@@ -8,7 +8,19 @@ from typing import Any, NamedTuple
 from casan_git.detect.shell.command import HOLE_OPEN
 from casan_git.guard.paths import to_native
 
-_MAX_FILE_BYTES = 128_000
+_MAX_FILE_BYTES = 2 << 20
+_FIRST_LINE_BYTES = 128
+
+
+class UnreadError(Exception):
+    """A reader has stopped at one of its limits, so more may run than it has found."""
+
+    def __init__(self, path: str, reason: str, files: Sequence[str] = ()) -> None:
+        """`files` are all those on which the unread part depends, if the reader knows them."""
+        super().__init__(path, reason)
+        self.path = path
+        self.reason = reason
+        self.files = files
 
 
 class Script(NamedTuple):
@@ -26,23 +38,31 @@ class Script(NamedTuple):
 
 
 def read_text(path: str) -> str | None:
-    """Returns None for anything but a text file of a bounded size. Opening a pipe or a device could block."""
+    """Returns None for anything but a text file. Raises `UnreadError` for one that is too large."""
+    text = read_start(path, _MAX_FILE_BYTES)
+    if text is not None and os.path.getsize(to_native(path)) > _MAX_FILE_BYTES:
+        raise UnreadError(path, f"it is over {_MAX_FILE_BYTES >> 20} MB")
+    return text
+
+
+def read_start(path: str, size: int = _FIRST_LINE_BYTES) -> str | None:
+    """Returns None for anything but a text file. Opening a pipe or a device could block."""
     if HOLE_OPEN in path:
         return None
     try:
-        status = os.stat(to_native(path))
-        if not stat.S_ISREG(status.st_mode) or status.st_size > _MAX_FILE_BYTES:
+        if not stat.S_ISREG(os.stat(to_native(path)).st_mode):
             return None
         with open(to_native(path), "rb") as stream:
-            content = stream.read(_MAX_FILE_BYTES)
+            content = stream.read(size)
     except (OSError, ValueError):
         return None
     if content.startswith((b"\xff\xfe", b"\xfe\xff")):
         # Windows PowerShell saves files so.
         return content.decode("utf-16", errors="replace").replace("\r\n", "\n")
-    if b"\0" in content:
+    # A shell refuses a file with a NUL in its first line, and skips any later one.
+    if b"\0" in content[:_FIRST_LINE_BYTES].partition(b"\n")[0]:
         return None
-    return content.decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
+    return content.replace(b"\0", b"").decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def find_in_folder(folder: str, names: Sequence[str]) -> str | None:

@@ -7,7 +7,8 @@ from casan_git.detect.shell.command import HOLE_OPEN, ShellCommand, make_absolut
 from casan_git.detect.shell.invocations import SHELLS, find_code_source
 from casan_git.guard.classify import ClassifiedCommand, find_upstream_commands
 from casan_git.guard.context import CallScope
-from casan_git.guard.scripts.script import Script, read_text
+from casan_git.guard.paths import to_native
+from casan_git.guard.scripts.script import Script, UnreadError, read_start, read_text
 
 _POWERSHELLS = ("pwsh", "powershell", "iex", "invoke-expression")
 _OTHER_GRAMMARS = ("fish", "csh", "tcsh")
@@ -23,27 +24,45 @@ def find_script_files(
         return
     if is_shell and _only_checks_syntax(command):
         return
-    for path in _list_code_files(command, earlier):
-        if _is_overwritten(path, earlier):
+    paths = _list_code_files(command, earlier)
+    for path in paths:
+        if _is_overwritten(path, earlier) or is_installed(path, scope):
             continue
-        text = load_script(path, scope)
-        if text is None:
+        start = read_start(path)
+        if start is None:
             continue
-        interpreter = command.program if is_shell else _name_interpreter(path, text)
-        script = Script(path, text, command.cwd, arguments=_list_arguments(command))
-        if interpreter in _POWERSHELLS or path.lower().endswith(".ps1"):
-            yield script._replace(shell="pwsh")
-        elif path.lower().endswith((".bat", ".cmd")):
-            yield script._replace(shell="cmd")
-        elif interpreter in (*SHELLS, "eval"):
-            yield script
+        shell = _choose_grammar(path, command.program if is_shell else _name_interpreter(path, start))
+        if shell is None:
+            continue
+        try:
+            text = read_text(path) or ""
+        except UnreadError as error:
+            raise UnreadError(path, error.reason, files=paths) from error
+        yield Script(path, text, command.cwd, arguments=_list_arguments(command), shell=shell)
 
 
-def load_script(path: str, scope: CallScope) -> str | None:
-    """Returns None for an installed program too. It is long, and its effects are not the project's doing."""
-    if scope.matches_globs("installed-programs", scope.paths.label(path)):
-        return None
-    return read_text(path)
+def _choose_grammar(path: str, interpreter: str | None) -> str | None:
+    if interpreter in _POWERSHELLS or path.lower().endswith(".ps1"):
+        return "pwsh"
+    if path.lower().endswith((".bat", ".cmd")):
+        return "cmd"
+    if interpreter in (*SHELLS, "eval"):
+        return "sh"
+    return None
+
+
+def is_installed(path: str, scope: CallScope) -> bool:
+    """An installed program is long, and its effects are not the project's doing."""
+    label = scope.paths.label(path)
+    if scope.matches_globs("installed-programs", label):
+        return True
+    if not scope.matches_globs("build-launchers", label):
+        return False
+    if not scope.context.has_changed(to_native(path)):
+        return True
+    from casan_git.guard.scripts.established import is_generated
+
+    return is_generated(path, scope)
 
 
 def _only_checks_syntax(command: ShellCommand) -> bool:

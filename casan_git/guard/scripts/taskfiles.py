@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from casan_git.detect.formats import load_yaml
+from casan_git.detect.formats import FormatError, LimitError, load_yaml
 from casan_git.detect.shell.command import ShellCommand, make_absolute, make_hole
 from casan_git.detect.shell.options import split_arguments
 from casan_git.guard.scripts.script import (
     Script,
+    UnreadError,
     as_list,
     as_mapping,
     find_in_folder,
@@ -25,7 +26,7 @@ _FILE_NAMES = (
 )
 _VALUE_OPTIONS = ("-d", "--dir", "-t", "--taskfile", "-o", "--output", "-C", "--concurrency")
 _RUNS_NOTHING = ("-n", "--dry", "-l", "--list", "-a", "--list-all", "--summary", "--status", "-i", "--init")
-_MAX_TASKS = 100
+_MAX_TASKS = 200
 _MAX_VALUE_LENGTH = 2000
 
 
@@ -56,13 +57,16 @@ class _TaskRunner:
     def __init__(self, root_path: str) -> None:
         self._root_path = root_path
         self._files: dict[str, dict[str, Any]] = {}
-        self._task_count = 0
+        self._started: set[tuple[str, ...]] = set()
 
     def run(self, path: str, name: str, folder: str, given: Mapping[str, str]) -> Iterator[Script]:
         """`given` holds the caller's variables."""
-        self._task_count += 1
-        if self._task_count > _MAX_TASKS:
+        key = (path, name, folder, *given.values())
+        if key in self._started:
             return
+        self._started.add(key)
+        if len(self._started) > _MAX_TASKS:
+            raise UnreadError(path, f"more than {_MAX_TASKS} tasks would run")
         if name.startswith(":"):
             # An included file calls a task of the root file so.
             path, name, folder = self._root_path, name[1:], parent_folder(self._root_path)
@@ -99,7 +103,10 @@ class _TaskRunner:
         if path not in self._files:
             try:
                 documents = load_yaml(read_text(path) or "")
-            except ValueError:
+            except LimitError as error:
+                raise UnreadError(path, error.reason) from error
+            except FormatError:
+                # Task refuses it too.
                 documents = []
             self._files[path] = as_mapping(documents[0]) if documents else {}
         return self._files[path]

@@ -8,9 +8,10 @@ from functools import cached_property
 from casan_git.audit.rules.ci_workflows.forks import Start, fork_risks, local_calls, start_of
 from casan_git.audit.rules.ci_workflows.leaks import leak_risks
 from casan_git.audit.rules.ci_workflows.syntax import Risk, Workflow, read_workflow
+from casan_git.audit.unparsed import report_unparsed
 from casan_git.detect.formats import FormatError
 from casan_git.model.change import Change, FileChange, Tree
-from casan_git.model.finding import Finding, Unread
+from casan_git.model.finding import TOO_LARGE, Finding, Unread
 from casan_git.model.paths import folder_of
 from casan_git.policy.rule import Rule
 
@@ -19,9 +20,11 @@ def unsafe_workflows(change: Change, rule: Rule) -> Iterator[Finding | Unread]:
     """G8: a workflow newly runs a fork's code with the repository's rights, or gives a secret away."""
     folders: dict[str, _Folder] = {}
     for file in change.files:
-        if file.deleted or file.unread or not rule.looks_at(file.path):
+        if file.deleted or file.unread == TOO_LARGE or not rule.looks_at(file.path):
             continue
-        if file.partial:
+        if file.unread:
+            yield report_unparsed(file.path, "", FormatError(file.unread), rule)
+        elif file.partial:
             yield Unread(file.path, f"{rule.id} needs the whole file, and the patch holds only a part")
         elif rule.regex("hint").search(file.new_text()):
             path = folder_of(file.path)
@@ -60,7 +63,7 @@ def _check_workflow(file: FileChange, folder: _Folder, rule: Rule) -> Iterator[F
     try:
         after = _risks(read_workflow(file.new_text()), file.path, folder, rule)
     except FormatError as error:
-        yield Unread(file.path, f"{rule.id} cannot parse it: {error.reason} (line {error.line})")
+        yield report_unparsed(file.path, file.new_text(), error, rule)
         return
     before: Sequence[Risk] = ()
     if after and file.old and rule.looks_at(file.old.path):

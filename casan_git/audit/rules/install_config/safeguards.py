@@ -9,6 +9,7 @@ from typing import NamedTuple
 from casan_git.audit.rules.install_config.settings import InstallSetting, read_command, read_config, split_commands
 from casan_git.audit.rules.package_concerns import may_run_a_script
 from casan_git.audit.rules.package_files import allowed_hosts
+from casan_git.audit.unparsed import report_unparsed
 from casan_git.detect.formats import FormatError
 from casan_git.detect.globs import compile_globs
 from casan_git.detect.packages.addresses import parse_address
@@ -90,7 +91,7 @@ def weakened_installs(
             except FormatError as error:
                 # A manifest that cannot be parsed is reported by the check of its packages.
                 if not rule.globs("mixed_settings").match(file.path):
-                    yield Unread(file.path, f"{rule.id} cannot parse it: {error.reason} (line {error.line})")
+                    yield report_unparsed(file.path, file.new_text(), error, rule)
         elif rule.globs("scripts").match(file.path) and not role_of(file.path).is_for_tests:
             edits.append(_read_script_edit(file, rule))
 
