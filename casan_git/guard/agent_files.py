@@ -32,15 +32,13 @@ def needs_question(access: FileAccess, label: str, edits: Sequence[Edit], scope:
 
 def is_in_unused_client_folder(path: str, scope: CallScope) -> bool:
     """True for `/tmp/a/.claude` and what it holds, if `/tmp/a` is no project and no client's home."""
-    folder, _, rest = path.partition("/.")
-    client_folder = f"{folder}/.{rest.partition('/')[0]}"
-    if rest.startswith(("casan", "git/", "venv")) or rest == "git" or not rest:
+    if "/." not in path or "casan" in path.lower() or "/.git/" in f"{path}/":
         return False
-    if has_wildcard(client_folder) or HOLE_OPEN in path or not scope.is_scratch_outside(client_folder):
+    if has_wildcard(path) or HOLE_OPEN in path or not scope.is_scratch_outside(path):
         return False
-    real_folder = real_path(to_native(client_folder))
-    if os.path.islink(to_native(client_folder)) or find_layout(to_native(folder)) is not None:
+    if find_layout(os.path.dirname(to_native(path))) is not None:
         return False
+    real_folder = real_path(to_native(path))
     homes = [real_path(path) for name, path in os.environ.items() if path and name.endswith(("_HOME", "_CONFIG_DIR"))]
     return not any(is_within(real_folder, home) or is_within(home, real_folder) for home in homes)
 

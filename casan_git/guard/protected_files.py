@@ -38,7 +38,7 @@ def check_protected_paths(access: FileAccess, scope: CallScope, edits: Sequence[
                 is_forbidden = _forbids_removing(rule, label, scope)
             if not is_forbidden:
                 continue
-            if rule.id == _GUARD_FILES and _removes_unused_settings(access, label, scope):
+            if rule.id in (_GUARD_FILES, AGENT_SETTINGS) and _removes_unused_settings(access, label, scope):
                 continue
             is_fixed |= rule.fixed
             if rule.id == _GUARD_FILES and _spares_casans_hooks(access, edits, scope):

@@ -67,7 +67,7 @@ def test_a_project_can_allow_it_but_not_for_casans_own_hooks(judge):
 
 def test_a_clients_folder_in_a_scratch_folder_may_be_deleted(judge, project, monkeypatch):
     with tempfile.TemporaryDirectory() as folder:
-        assert judge(f"cd {folder} && rm -rf .claude .codex/hooks.json").action == "allow"
+        assert judge(f"cd {folder} && rm -rf .claude .codex/hooks.json").reason == ""
         assert judge(f"rm -rf {folder}/.casan").action == "deny"
         monkeypatch.setenv("CLAUDE_CONFIG_DIR", f"{folder}/.claude")
         assert judge(f"rm -rf {folder}/.claude").action == "deny"

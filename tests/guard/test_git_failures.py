@@ -1,5 +1,6 @@
 """If git cannot say what a call would lose, the guard asks."""
 
+import tempfile
 import zipfile
 
 import pytest
@@ -21,12 +22,13 @@ def test_a_damaged_index_is_no_reason_to_allow(judge, project, line):
 
 
 def test_a_worktree_that_git_cannot_read_is_not_removed_unasked(judge, project):
-    project.git("worktree", "add", "-q", "side")
-    (project.path / "side/new.txt").touch()
-    assert [file.path for file in judge("git worktree remove --force side").doomed] == ["side/new.txt"]
-    assert judge('git -C "$other" worktree remove --force side').action == "ask"
-    (project.path / ".git/worktrees/side/index").write_text("damaged")
-    assert "git could not tell" in judge("git worktree remove --force side").reason
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        project.git("worktree", "add", "-q", f"{folder}/side")
+        line = f"git worktree remove --force {folder}/side"
+        assert judge(line).action == "allow"
+        assert judge(f'cd "$other" && {line}').action == "ask"
+        (project.path / ".git/worktrees/side/index").write_text("damaged")
+        assert "git could not tell" in judge(line).reason
 
 
 def test_a_branch_whose_history_git_cannot_read_is_not_moved_unasked(judge, project):

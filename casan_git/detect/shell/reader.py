@@ -105,7 +105,7 @@ class ShellWalker:
             self._read_without_optional_shifts(root, parent, parameters)
         return output
 
-    def _minds_errors_in(self, root: Node) -> bool:  # noqa: ARG002
+    def _minds_errors_in(self, root: Node) -> bool:
         return True
 
     def _visit_new_shell(self, root: Node, parent: ShellCommand, text: str) -> str:

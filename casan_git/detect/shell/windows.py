@@ -1,9 +1,9 @@
 """Tell PowerShell and cmd from bash, find the code that they are given, and rewrite cmd for the bash grammar."""
 
 import re
+from collections.abc import Sequence
 
 from casan_git.detect.shell.words import TooComplexError
-from collections.abc import Sequence
 
 _MAX_LOOP_VALUES = 200
 _POWERSHELL_VALUE_OPTIONS = (

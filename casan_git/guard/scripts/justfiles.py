@@ -81,19 +81,12 @@ class _Justfile:
         self._started: set[tuple[str, ...]] = set()
 
     def read(self, path: str) -> None:
-        if path in self._files:
-            return
-        self._files.add(path)
-        if len(self._files) > _MAX_FILES:
-            raise UnreadError(path, f"the justfile imports more than {_MAX_FILES} files")
         body: list[str] = []
         attributes = ""
-        for line in (read_text(path) or "").replace("\\\n", " ").split("\n"):
+        for line in self._read_lines(path):
             if line.startswith((" ", "\t")):
                 body.append(line.strip())
             elif len(line) > _MAX_VALUE_LENGTH:
-                if not line.startswith("#") and not re.match(_ASSIGNMENT, line):
-                    raise UnreadError(path, f"a line has more than {_MAX_VALUE_LENGTH:,} characters")
                 body = []
             elif line.startswith("["):
                 attributes += line
@@ -110,6 +103,19 @@ class _Justfile:
                 if _is_for_this_system(attributes):
                     self.recipes.setdefault(match[1], recipe)
                 attributes = ""
+
+    def _read_lines(self, path: str) -> list[str]:
+        if path in self._files:
+            return []
+        self._files.add(path)
+        if len(self._files) > _MAX_FILES:
+            raise UnreadError(path, f"the justfile imports more than {_MAX_FILES} files")
+        lines = (read_text(path) or "").replace("\\\n", " ").split("\n")
+        for line in lines:
+            may_open_recipe = not line.startswith((" ", "\t", "#")) and not re.match(_ASSIGNMENT, line)
+            if may_open_recipe and len(line) > _MAX_VALUE_LENGTH:
+                raise UnreadError(path, f"a line has more than {_MAX_VALUE_LENGTH:,} characters")
+        return lines
 
     def list_default_recipes(self, path: str) -> list[str]:
         """The one that is marked so, or else the first that is not imported."""
