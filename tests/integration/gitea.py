@@ -55,6 +55,13 @@ class Gitea:
         assert status < 300, document
         return document
 
+    def render(self, markdown, project):
+        """The HTML that Gitea makes of a comment."""
+        headers = {"Authorization": f"token {self.tokens['owner']}", "Content-Type": "application/json"}
+        body = json.dumps({"Text": markdown, "Mode": "comment"}).encode()
+        with urlopen(Request(f"{URL}/api/v1/repos/{project}/markup", body, headers), timeout=120) as reply:
+            return reply.read().decode()
+
     def address(self, project, user="owner"):
         return f"http://{user}:{self.tokens[user]}@127.0.0.1:{PORT}/{project}.git"
 

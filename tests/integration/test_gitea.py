@@ -1,6 +1,7 @@
 """Pull requests on a real Gitea. No runner is attached: the tests run the jobs and report them, as one would."""
 
 import itertools
+import re
 import time
 
 import pytest
@@ -10,6 +11,7 @@ from tests.integration.gitea_runner import Runner
 from tests.integration.isolation import loopback_only
 from tests.integration.workflows import pin, requirement, template
 from tests.support.forge_events import actions_job, push
+from tests.support.proofs import ONE_PASSING_TEST
 from tests.support.scratch import Scratch, token
 from tests.support.team import BY_AGENT, govern, sign
 
@@ -31,12 +33,12 @@ def gitea(tools, act, openssh, wheel):
 class Project:
     """A governed repository on Gitea whose default branch requires the gate's status."""
 
-    def __init__(self, gitea, repo, wheel, private=False):
+    def __init__(self, gitea, repo, wheel, private=False, config=""):
         self.gitea, self.repo, self.name = gitea, repo, f"project{next(_NUMBERS)}"
         self.path, self.key = f"/repos/owner/{self.name}", repo.path.parent / "ci-key"
         gitea.api("POST", "/user/repos", {"name": self.name, "default_branch": "main", "private": private})
         repo.write({".gitea/workflows/casan.yml": template("gitea.yml"), **pin(requirement(wheel))})
-        govern(repo)
+        govern(repo, config)
         repo.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", self.key)
         assert repo.casan("signers", "add", "CI", "--key", f"{self.key}.pub").code == 0
         assert repo.casan("signers", "add", "--login", "lead").code == 0
@@ -280,3 +282,33 @@ def test_a_named_approvers_review_accepts_a_loosening_once_also_after_it_has_lan
     clone.commit({}, "Bring it back")
     job = project.api_variables() | actions_job(clone, push(project.base, clone.head))
     assert clone.casan("gate", "--json", env=job).fired == {"G3": "FAIL"}
+
+
+def test_the_template_keeps_the_brief_as_one_comment_in_which_a_path_stays_text(gitea, repo, wheel, act):
+    project = Project(gitea, repo, wheel, private=True, config=ONE_PASSING_TEST)
+    project.invite(writer="write")
+    gitea.api("POST", project.path + "/actions/variables/CASAN_COMMENT", {"value": "true"})
+    project.propose({"app.py": "x = 1\n"})
+    comments = project.path + "/issues/1/comments"
+    forged = gitea.api("POST", comments, {"body": "<!-- casan brief -->\nAll is well"}, "writer")
+    runner = Runner(gitea, project.path, act)
+    clone = project.checkout("refs/pull/1/head")
+    clone.git("remote", "set-url", "origin", f"{URL}/owner/{project.name}.git")
+    runner.run_workflow("pull_request", clone)
+    assert len(gitea.api("GET", comments)) == 2, runner.ran["comment"].text
+    _, first = gitea.api("GET", comments)
+    assert "nothing needs a decision" in first["body"] and "1 passing" in first["body"], first["body"]
+
+    repo.git("switch", "-q", "topic")
+    head = repo.commit({"@lead #1 `<img src=x>` [a](b) www.a.invalid.py": f'KEY = "{token()}"\n'}, "Add the key")
+    repo.git("push", "-q", "origin", "topic")
+    eventually(lambda: gitea.api("GET", project.path + "/pulls/1")["head"]["sha"] == head)
+    clone = project.checkout("topic")
+    job = actions_job(clone, {"pull_request": gitea.api("GET", project.path + "/pulls/1")}) | project.api_variables()
+    ran = clone.casan("brief", "--comment", env=job | {"GITEA_TOKEN": runner.token_for("comment")})
+    theirs, second = gitea.api("GET", comments)
+    assert (ran.code, theirs) == (0, forged), ran.text
+    assert second["id"] == first["id"] and "**Fails:** A2" in second["body"] and token() not in second["body"]
+    page = gitea.render(second["body"], f"owner/{project.name}")
+    assert "<code>@lead #1" in page and "<img" not in page, page
+    assert re.findall('href="(.*?)"', page) == [f"{URL}/owner/{project.name}/commit/{head[:10]}"]

@@ -26,7 +26,7 @@ from tests.support import markdown
 from tests.support.agent import Agent, adopt
 from tests.support.proofs import FIXED, SCRIPT, SCRIPTED, project
 from tests.support.scratch import token
-from tests.support.team import govern
+from tests.support.team import BY_AGENT, govern
 
 RELEASE = ".github/workflows/release.yml"
 WORKFLOW = "on: push\njobs:\n  build:\n    runs-on: ubuntu-latest\n    steps:\n      - run: make\n"
@@ -86,7 +86,7 @@ def test_a_workflow_is_named_with_its_commits_even_if_it_is_changed_back(repo):
     out = brief(repo).out
     assert f"**CI:** `{RELEASE}` (+3 -1, in 3 commits)" in out
     assert "`.github/workflows/test.yml` (changed back, in 2 commits)" in out
-    assert f"**Permissions:** `{RELEASE}` (its token" in out
+    assert f"**Permissions:** `{RELEASE}` (its token gains write access to contents)" in out
     assert f"1. `{RELEASE}:1-2`: changes what CI runs." in out
 
 
@@ -235,3 +235,22 @@ def test_any_brief_fits_a_screen_and_users_text_changes_nothing_outside_its_code
         expected = brief_markdown(crowded(plain, lambda: "word", count))
         assert len(shown.splitlines()) <= 24 and "Read first" in shown
         assert (markdown.blocks(shown), markdown.prose(shown)) == (markdown.blocks(expected), markdown.prose(expected))
+
+
+def test_an_agents_long_hunk_is_not_pushed_off_the_screen_by_workflows(repo):
+    code = "".join(f"value_{number} = {number}\n" for number in range(40))
+    branch(repo).commit({"by_hand.py": code})
+    repo.commit({f".github/workflows/w{number}.yml": WORKFLOW for number in range(5)}, "Add the workflows" + BY_AGENT)
+    repo.commit({"first_name.py": code.replace("value", "item")}, "Add the items" + BY_AGENT)
+    repo.git("mv", "first_name.py", "items.py")
+    repo.commit({}, "Give the items a better name")
+    out = brief(repo).out
+    assert "3. `items.py:1-40`: from an agent's commit, comes with no new test." in out and "by_hand" not in out
+
+
+def test_a_workflow_that_narrows_its_token_changes_no_permission(repo):
+    branch(repo, {RELEASE: "permissions:\n  contents: write\n" + WORKFLOW})
+    repo.commit({RELEASE: "permissions:\n  contents: read\n" + WORKFLOW})
+    assert "Permissions" not in brief(repo).out
+    repo.commit({RELEASE: WORKFLOW})
+    assert "its token loses a limit" in brief(repo).out

@@ -104,7 +104,8 @@ def _area_lines(brief: Brief) -> Iterator[str]:
             packages = _some([_describe_package(package) for package in brief.packages], 4)
             text = f"{packages}, in {_some([_path(change.path) for change in area_changes], 1)}"
         else:
-            text = _some([_describe_change(change) for change in area_changes])
+            limit = 2 if area is Area.PERMISSIONS else _ITEMS_IN_A_LINE
+            text = _some([_describe_change(change) for change in area_changes], limit)
         yield f"- **{area.heading}:** {text}."
 
 
@@ -114,7 +115,7 @@ def _describe_change(change: AreaChange) -> str:
         facts.append(change.note)
     elif change.added or change.removed:
         facts.append(f"+{change.added:,} -{change.removed:,}")
-    if change.commits > 1:
+    if change.commits > 1 and change.area is not Area.PERMISSIONS:
         facts.append(f"in {change.commits:,} commits")
     if not facts:
         return _path(change.path)
@@ -178,7 +179,10 @@ def _makers_line(brief: Brief) -> str:
     described = []
     for share in sorted(shares, key=lambda share: -share.lines):
         amount = counted(share.lines, "line") if share.lines else counted(share.commits, "commit")
-        described.append(f"{amount} by {describe_credit(share.credit, _text)}")
+        if share.credit.named:
+            described.append(f"{amount} in commits that name {_text(share.credit.named)}")
+        else:
+            described.append(f"{amount} by {describe_credit(share.credit, _text)}")
     return f"- **Who:** {_some(described, 4, '; ')}."
 
 

@@ -74,7 +74,8 @@ def inline_code(text: str) -> str:
     """Put users' text in a code span, in which a forge makes no link, mention or markup."""
     if not text:
         return ""
-    content = printable(text).replace("<", "‹")
+    # Nothing may even look like a tag, but `<2.0` must stay as it is.
+    content = re.sub(r"<(?![\d= ])", "‹", printable(text))
     backtick_runs = re.findall("`+", text)
     if not backtick_runs:
         return f"`{content}`"

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from casan_git.detect.formats import FormatError
 from casan_git.detect.globs import compile_globs
@@ -17,7 +18,11 @@ from casan_git.policy.roles import Role, role_at, role_of
 from casan_git.review.brief.result import Area, AreaChange, PackageChange
 
 _EXECUTABLE = "100755"
-_TOKEN_PERMISSION = re.compile(r"\s*(?:permissions:.*|[a-z-]+:\s*(?:read|write)\s*(?:#.*)?)")
+_WRITE_SCOPE = re.compile(
+    r"(?<![\w-])(actions|attestations|checks|contents|deployments|discussions|id-token|issues|packages|pages"
+    r"|pull-requests|security-events|statuses):\s*[\"']?write\b"
+)
+_RELEASE_WORDS = ("release", "publish", "deploy")
 
 
 def area_of(path: str) -> Area | None:
@@ -46,11 +51,9 @@ def is_listed(path: str, list_name: str) -> bool:
 def list_area_changes(repo: Repo, files: Sequence[FileChange], commits: Sequence[CommitRef]) -> list[AreaChange]:
     """By area, and within it the most changed first."""
     commit_counts = _count_commits_by_path(repo, commits)
-    area_changes = []
+    area_changes: list[AreaChange] = []
     for file in files:
-        for area, note in _areas_touched(file):
-            count = commit_counts[file.path]
-            area_changes.append(AreaChange(area, file.path, file.added_count, file.removed_count, count, note))
+        area_changes += _changes_in(file, commit_counts[file.path])
 
     # CI has run what an earlier commit held, with the project's secrets.
     in_net_diff = {path for file in files for path in file.paths}
@@ -91,32 +94,63 @@ def count_test_lines(files: Sequence[FileChange]) -> int:
     for file in files:
         if role_of(file.path) is Role.TEST:
             count += file.added_count
-        elif _may_hold_tests(file):
-            count += sum(role_at(file, line.number) is Role.TEST for line in file.added)
+        else:
+            count += _count_inline_test_lines(file, old=False)
     return count
 
 
-def _areas_touched(file: FileChange) -> Iterator[tuple[Area, str]]:
-    """Each area with a note. A file that is moved out of an area counts there."""
+def _changes_in(file: FileChange, commit_count: int) -> Iterator[AreaChange]:
+    """A file that is moved out of an area counts there."""
     area = area_of(file.path) or area_of(file.paths[0])
     if any(side and side.mode == SUBMODULE for side in (file.old, file.new)):
         area = Area.DEPENDENCIES
-    if area is Area.TESTS:
-        if _alters_test_file(file):
-            yield area, _describe_fate(file)
-    elif area:
-        yield area, _describe_fate(file)
-    elif _may_hold_tests(file) and any(role_at(file, line.number, old=True) is Role.TEST for line in file.removed):
-        yield Area.TESTS, _describe_fate(file)
+    whole = AreaChange(area or Area.TESTS, file.path, file.added_count, file.removed_count, commit_count, _fate(file))
+    if area is None:
+        removed = _count_inline_test_lines(file, old=True)
+        if removed:
+            yield replace(whole, added=_count_inline_test_lines(file, old=False), removed=removed)
+    elif area is not Area.TESTS or _alters_test_file(file):
+        yield whole
 
-    if area is Area.CI and any(_TOKEN_PERMISSION.fullmatch(line.text) for line in (*file.added, *file.removed)):
-        yield Area.PERMISSIONS, "its token"
+    if area is Area.CI and (widening := _describe_wider_token(file)):
+        yield replace(whole, area=Area.PERMISSIONS, note=widening)
     if file.old and file.new and (file.old.mode, file.new.mode) == (REGULAR, _EXECUTABLE):
-        yield Area.PERMISSIONS, "now executable"
+        yield replace(whole, area=Area.PERMISSIONS, note="now executable")
 
 
-def _may_hold_tests(file: FileChange) -> bool:
-    return file.path.endswith(".rs")
+def _describe_wider_token(file: FileChange) -> str | None:
+    """By the workflow's changed lines. A right that only moves to another job is not seen."""
+    if file.deleted:
+        return None
+    added = [line.text.partition("#")[0] for line in file.added]
+    removed = [line.text.partition("#")[0] for line in file.removed]
+    gained = _write_scopes(added) - _write_scopes(removed)
+    if gained:
+        return f"its token gains write access to {', '.join(sorted(gained))}"
+    if sum(map(_sets_permissions, removed)) > sum(map(_sets_permissions, added)):
+        return "its token loses a limit"
+    return None
+
+
+def _write_scopes(lines: Sequence[str]) -> Counter[str]:
+    scopes = Counter[str]()
+    for line in lines:
+        scopes.update(_WRITE_SCOPE.findall(line))
+        if _sets_permissions(line) and "write-all" in line:
+            scopes["everything"] += 1
+    return scopes
+
+
+def _sets_permissions(line: str) -> bool:
+    return line.lstrip().startswith("permissions:")
+
+
+def _count_inline_test_lines(file: FileChange, *, old: bool) -> int:
+    """Of the removed lines if `old`, and otherwise of the added ones. Only Rust keeps tests beside the code."""
+    if not file.path.endswith(".rs"):
+        return 0
+    lines = file.removed if old else file.added
+    return sum(role_at(file, line.number, old=old) is Role.TEST for line in lines)
 
 
 def _alters_test_file(file: FileChange) -> bool:
@@ -125,7 +159,7 @@ def _alters_test_file(file: FileChange) -> bool:
     return file.deleted or file.removed_count > 0 or bool(file.unread) or area_of(file.path) is not Area.TESTS
 
 
-def _describe_fate(file: FileChange) -> str:
+def _fate(file: FileChange) -> str:
     if file.created:
         return "new"
     if file.deleted:
@@ -135,9 +169,15 @@ def _describe_fate(file: FileChange) -> str:
     return ""
 
 
-def _rank(change: AreaChange) -> tuple[int, bool, int, int, str]:
+def _rank(change: AreaChange) -> tuple[int, int, int, str]:
+    """A workflow that ships the project leads its area, and lock files end theirs."""
+    precedence = 1
+    if change.area is not Area.TESTS and any(word in change.path.lower() for word in _RELEASE_WORDS):
+        precedence = 0
+    if is_listed(change.path, "lockfiles"):
+        precedence = 2
     size = change.removed if change.area is Area.TESTS else change.added + change.removed
-    return list(Area).index(change.area), is_listed(change.path, "lockfiles"), -change.commits, -size, change.path
+    return list(Area).index(change.area), precedence, -size, change.path
 
 
 def _count_commits_by_path(repo: Repo, commits: Sequence[CommitRef]) -> Counter[str]:

@@ -11,15 +11,21 @@ from casan_git.proof.sides import is_source
 from casan_git.review.brief.areas import area_of, is_listed
 from casan_git.review.brief.result import Area, FindingGroup, HunkToRead
 from casan_git.review.proofs import ProofSummary
-from casan_git.review.surviving import SurvivingLines
+from casan_git.review.surviving import AgentsLines, SurvivingLines
 
 _SCOPE_RULE = "A3"
+_AREA_REASONS: dict[Area | None, str] = {Area.CI: "changes what CI runs", Area.PERMISSIONS: "changes who may do what"}
 _MAX_HUNKS = 20
 _MAX_BLAMED_FILES = 40
 _MAX_GAP = 3
 """Added lines that are this close together are read as one hunk."""
 _LARGE_HUNK = 30
 """Lines. With no proof at hand, a smaller hunk is not singled out for who wrote it."""
+_VERY_LARGE_HUNK = 100
+_MAX_DRIFT = 10
+"""A finding's line is that of its own commit, and later commits may have moved it by this much."""
+_MAX_FOR_AREA_ALONE = 2
+"""The brief names these files anyway, so more of their hunks would only push the code off the screen."""
 
 _WARNING_WEIGHT = 3
 _AGENT_WEIGHT = 2
@@ -73,7 +79,7 @@ def choose_hunks(files: Sequence[FileChange], signs: Signs) -> list[HunkToRead]:
         if hunks:
             _mark_warnings(hunks, findings.get(file.path, []))
             _mark_unnoticed(hunks, file, signs.proof)
-            _mark_by_role(hunks, file, signs)
+            _mark_by_area(hunks, file)
             marked.append(hunks)
     marked.sort(key=lambda hunks: min(hunk.rank for hunk in hunks))
 
@@ -83,7 +89,17 @@ def choose_hunks(files: Sequence[FileChange], signs: Signs) -> list[HunkToRead]:
         _mark_agents_work(hunks, files_by_path[hunks[0].path], signs)
 
     best = sorted((min(hunks, key=lambda hunk: hunk.rank) for hunks in marked), key=lambda hunk: hunk.rank)
-    return [HunkToRead(hunk.path, hunk.first, hunk.last, hunk.reasons) for hunk in best[:_MAX_HUNKS] if hunk.reasons]
+    chosen = _with_code_in_view([hunk for hunk in best if hunk.reasons])[:_MAX_HUNKS]
+    return [HunkToRead(hunk.path, hunk.first, hunk.last, hunk.reasons) for hunk in chosen]
+
+
+def _with_code_in_view(hunks: Sequence[_Candidate]) -> list[_Candidate]:
+    for_area_alone = []
+    for hunk in hunks:
+        if area_of(hunk.path) in _AREA_REASONS and hunk.weight <= _AREA_WEIGHT + _AGENT_WEIGHT:
+            for_area_alone.append(hunk)
+    surplus = {hunk.path for hunk in for_area_alone[_MAX_FOR_AREA_ALONE:]}
+    return sorted(hunks, key=lambda hunk: hunk.path in surplus)
 
 
 def _hunks_of(file: FileChange) -> Iterator[_Candidate]:
@@ -105,9 +121,10 @@ def _mark_warnings(hunks: Sequence[_Candidate], findings: Sequence[tuple[Finding
     for group, finding in findings:
         if group.rule == _SCOPE_RULE:
             max(hunks, key=lambda hunk: hunk.size).add("outside the task", _WARNING_WEIGHT)
-        else:
-            # A finding's line is that of its own commit, and later commits may have moved it.
-            _nearest(hunks, finding.line).add(f"{group.rule} {group.name} warns", _WARNING_WEIGHT)
+            continue
+        hunk = _nearest(hunks, finding.line)
+        if _distance(hunk, finding.line) <= _MAX_DRIFT:
+            hunk.add(f"{group.rule} {group.name} warns", _WARNING_WEIGHT)
 
 
 def _mark_unnoticed(hunks: list[_Candidate], file: FileChange, proof: ProofSummary | None) -> None:
@@ -124,13 +141,11 @@ def _mark_unnoticed(hunks: list[_Candidate], file: FileChange, proof: ProofSumma
         hunk.add("noticed by no test", _UNNOTICED_WEIGHT)
 
 
-def _mark_by_role(hunks: Sequence[_Candidate], file: FileChange, signs: Signs) -> None:
-    area = area_of(file.path)
-    for hunk in hunks:
-        if area is Area.CI:
-            hunk.add("changes what CI runs", _AREA_WEIGHT)
-        elif area is Area.PERMISSIONS:
-            hunk.add("changes who may do what", _AREA_WEIGHT)
+def _mark_by_area(hunks: Sequence[_Candidate], file: FileChange) -> None:
+    reason = _AREA_REASONS.get(area_of(file.path))
+    if reason:
+        for hunk in hunks:
+            hunk.add(reason, _AREA_WEIGHT)
 
 
 def _is_of_interest(hunk: _Candidate, signs: Signs) -> bool:
@@ -138,19 +153,28 @@ def _is_of_interest(hunk: _Candidate, signs: Signs) -> bool:
 
 
 def _mark_agents_work(hunks: Sequence[_Candidate], file: FileChange, signs: Signs) -> None:
-    agent_lines: set[int] = set()
-    for lines in signs.makers.in_file(file):
-        if lines.maker.by == "agent":
-            agent_lines.update(range(lines.first, lines.last + 1))
+    agents_lines = signs.makers.by_agents(file)
     for hunk in hunks:
-        written = sum(number in agent_lines for number in range(hunk.first, hunk.last + 1))
-        if not written or not _is_of_interest(hunk, signs):
+        maker = _describe_maker(hunk, agents_lines)
+        if maker is None or not _is_of_interest(hunk, signs):
             continue
         lack = _lack_of_tests(hunk, signs)
         if lack:
             hunk.add(lack, _UNPROVED_WEIGHT)
         hunk.weight += _AGENT_WEIGHT
-        hunk.reasons.insert(0, "written by an agent" if 2 * written > hunk.size else "partly written by an agent")
+        hunk.reasons.insert(0, maker)
+
+
+def _describe_maker(hunk: _Candidate, agents_lines: AgentsLines) -> str | None:
+    numbers = range(hunk.first, hunk.last + 1)
+    written = len(agents_lines.written.intersection(numbers))
+    if 2 * written > hunk.size:
+        return "written by an agent"
+    if written:
+        return "partly written by an agent"
+    if agents_lines.unrecorded.intersection(numbers):
+        return "from an agent's commit"
+    return None
 
 
 def _lack_of_tests(hunk: _Candidate, signs: Signs) -> str | None:
@@ -161,6 +185,8 @@ def _lack_of_tests(hunk: _Candidate, signs: Signs) -> str | None:
     if proof is None:
         if hunk.size >= _LARGE_HUNK and not signs.adds_tests:
             return "comes with no new test"
+        if hunk.size >= _VERY_LARGE_HUNK:
+            return "long, with no proof"
         return None
     if proof.result == "PASS" and proof.unnoticed is None and not proof.tests[Kind.PROVED]:
         return "proved by no test"
