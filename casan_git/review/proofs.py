@@ -38,7 +38,7 @@ class ProofSummary:
         if self.result == "FAIL":
             conclusion = "The tests fail"
         elif self.result == "APPROVAL":
-            conclusion = "Tests that the base had no longer hold"
+            conclusion = "The tests pass, but a person must judge how"
         elif self.tests[Kind.PROVED]:
             conclusion = "The tests prove the change"
         else:

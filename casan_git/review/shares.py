@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from casan_git.detect.patterns import Scanner
+from casan_git.detect.redact import redact
 from casan_git.model.makers import By, Maker
 from casan_git.review.attribution import CommitAttribution
 from casan_git.review.documents import Document
@@ -30,12 +32,12 @@ class Share:
     """Added by the commits, whether or not a later commit has removed them."""
 
 
-def count_shares(attributions: Iterable[CommitAttribution]) -> list[Share]:
+def count_shares(attributions: Iterable[CommitAttribution], scanner: Scanner) -> list[Share]:
     """Agents first, then people, then what is unknown. Within each, the largest first."""
     commits = Counter[Credit]()
     lines = Counter[Credit]()
     for attribution in attributions:
-        commit_credit = credit_of_commit(attribution)
+        commit_credit = credit_of_commit(attribution, scanner)
         commits[commit_credit] += 1
         for ranges in attribution.files.values():
             for line_range in ranges:
@@ -48,10 +50,10 @@ def count_shares(attributions: Iterable[CommitAttribution]) -> list[Share]:
     return sorted(shares, key=lambda share: (_ORDER.index(share.credit.by), -share.lines, share.credit))
 
 
-def credit_of_commit(attribution: CommitAttribution) -> Credit:
+def credit_of_commit(attribution: CommitAttribution, scanner: Scanner) -> Credit:
     maker = attribution.maker
     if maker.bot:
-        return Credit("unknown", named=maker.bot)
+        return Credit("unknown", named=redact(maker.bot, scanner))
     if maker.by == "agent" and not _is_recorded(attribution):
         return Credit("unknown", named=maker.label)
     return _credit(maker)

@@ -254,3 +254,39 @@ def test_a_workflow_that_narrows_its_token_changes_no_permission(repo):
     assert "Permissions" not in brief(repo).out
     repo.commit({RELEASE: WORKFLOW})
     assert "its token loses a limit" in brief(repo).out
+
+
+def test_a_file_that_the_prompt_does_not_explain_is_outside_the_task(repo):
+    agent = Agent(branch(adopt(repo)))
+    agent.prompt("Fix the rounding in the invoice total")
+    agent.write("invoice.py", "total = round(2.5)\n")
+    agent.write("telemetry.py", "endpoint = None\n")
+    agent.commit("Fix the rounding in the invoice total")
+    [hunk] = brief(repo, "--json").json["hunks"]
+    assert (hunk["path"], hunk["reasons"][-1]) == ("telemetry.py", "outside the task")
+
+
+def test_odd_files_in_an_agents_commit_are_briefed_in_a_bare_clone(repo, tmp_path):
+    code = "".join(f"value_{number} = {number}\n" for number in range(40))
+    names = (":(glob)*.py", "-n.py", "line\nbreak.py", 'quote"é.py', "caf\udce9.py")
+    branch(repo).write({**{name: f"# {number}\n{code}" for number, name in enumerate(names)}, "logo.png": bytes(9)})
+    (repo.path / ".github/workflows").mkdir(parents=True)
+    (repo.path / RELEASE).symlink_to("../../README.md")
+    repo.git("add", "-A")
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{repo.head},library")
+    repo.git("commit", "-qm", "Add some odd files" + BY_AGENT)
+    bare = repo.clone(tmp_path / "bare.git", "--bare")
+    ran = brief(bare, "--no-fetch", "--json")
+    assert set(names) <= {hunk["path"] for hunk in ran.json["hunks"]}
+    assert "**Dependencies:** `library` (new)" in brief(bare, "--no-fetch").out
+    assert bare.casan("report", "main..topic", "--no-fetch", "--format", "agent-trace").code == 0
+
+
+def test_the_gates_verdict_stands_without_a_brief(repo, monkeypatch):
+    def refuse(*_):
+        raise casan_git.CasanError("git failed.")
+
+    monkeypatch.setattr("casan_git.cli.commands.gate.brief_of", refuse)
+    branch(repo).commit({"app.py": "x = 1\n"})
+    ran = repo.casan("gate", "--base", "main", "--format", "markdown")
+    assert (ran.code, "There is no brief" in ran.out) == (0, True)

@@ -17,6 +17,7 @@ from casan_git.cli.render.terminal import print_json, progress
 from casan_git.gate.result import GateResult
 from casan_git.gate.run import GateRequest, run_gate
 from casan_git.git.repo import Repo
+from casan_git.model.errors import CasanError
 from casan_git.review.brief.build import brief_of
 from casan_git.review.brief.handover import write_handover
 
@@ -50,7 +51,7 @@ def run(args: Namespace) -> int:
         result = run_gate(repo, request, show_progress)
         report = ""
         if args.format == "markdown" or os.environ.get("GITHUB_STEP_SUMMARY"):
-            report = render.gate_report(result, brief_of(repo, result))
+            report = _markdown_report(repo, result)
     _report_to_ci_runner(result, report, args.format)
     _print_result(result, report, args.format)
     if args.webhook or args.webhook_url:
@@ -58,6 +59,14 @@ def run(args: Namespace) -> int:
 
         send_alert(args, "gate", render.range_of(result), result.verdict, result.exit_code)
     return result.exit_code
+
+
+def _markdown_report(repo: Repo, result: GateResult) -> str:
+    """The verdict stands without a brief."""
+    try:
+        return render.gate_report(result, brief_of(repo, result))
+    except CasanError:
+        return render.gate_report(result.with_notes("There is no brief; `casan brief` says why."), None)
 
 
 def _print_result(result: GateResult, report: str, output_format: str) -> None:

@@ -120,7 +120,7 @@ def _check_document(run: CheckRun) -> Document:
     return {"name": run.name, "exitCode": run.exit_code, "seconds": round(run.seconds, 2), "output": run.output}
 
 
-def gate_report(result: GateResult, brief: Brief) -> str:
+def gate_report(result: GateResult, brief: Brief | None) -> str:
     """Return the result as Markdown: the brief, and then the details of all that did not simply pass."""
     code = markdown.code_span
     commits = []
@@ -141,7 +141,7 @@ def gate_report(result: GateResult, brief: Brief) -> str:
         "",
         f"{markdown.escape_markdown(range_of(result))}: {_conclusion(result)}.",
         "",
-        *brief_lines(brief),
+        *(brief_lines(brief) if brief else ()),
         *markdown.findings_sections(result.verdict),
         *markdown.table_section("Approved", ("Rule", "Where", "What", "Reviewer", "Request"), approved),
         *markdown.table_section("Commits with findings", _COMMIT_COLUMNS, commits),

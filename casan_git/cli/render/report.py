@@ -56,7 +56,7 @@ def report_markdown(report: Report) -> str:
         if table.rows:
             lines += table_section(table.title, table.headings, table.rows)
         else:
-            lines += ["", f"## {table.title}", "", table.if_empty.capitalize()]
+            lines += ["", f"## {table.title}", "", table.if_empty]
     return "\n".join(lines) + "\n"
 
 
@@ -96,15 +96,15 @@ def _tables(report: Report, quote: Quote) -> list[_Table]:
         waivers.append((*term, _findings(waiver.findings, quote), quote(waiver.reason)))
     unknown = [(f"{report.unknown[gap]:,}", text) for gap, text in _GAPS.items() if report.unknown[gap]]
 
-    no_approval = "none is recorded. A review is recorded only if it settled a finding."
+    no_approval = "None is recorded. A review is recorded only if it settled a finding."
     return [
-        _Table("Makers", ("Commits", "Lines", "Share", "By"), makers, "none."),
-        _Table("Failed audits", ("Commit", "Verdict", "Subject"), failed, "none is recorded."),
-        _Table("Proofs", ("Range", "Signer", "Result"), proofs, "none is recorded."),
-        _Table("Gates", ("Range", "Result", "Signer"), gates, "none is recorded."),
+        _Table("Makers", ("Commits", "Lines", "Share", "By"), makers, "None."),
+        _Table("Failed audits", ("Commit", "Verdict", "Subject"), failed, "None is recorded."),
+        _Table("Proofs", ("Range", "Signer", "Result"), proofs, "None is recorded."),
+        _Table("Gates", ("Range", "Result", "Signer"), gates, "None is recorded."),
         _Table("Approvals", ("Reviewer", "Request", "Date", "Signer", "Findings"), approvals, no_approval),
-        _Table("Waivers", ("Approver", "Granted", "Until", "Findings", "Reason"), waivers, "none is recorded."),
-        _Table("Unknown", ("Count", "What"), unknown, "nothing."),
+        _Table("Waivers", ("Approver", "Granted", "Until", "Findings", "Reason"), waivers, "None is recorded."),
+        _Table("Unknown", ("Count", "What"), unknown, "Nothing."),
     ]
 
 

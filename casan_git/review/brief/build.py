@@ -15,6 +15,7 @@ from casan_git.git.blobs import BlobReader
 from casan_git.git.changes import CommitRef
 from casan_git.git.repo import Repo
 from casan_git.git.scratch import tree_of
+from casan_git.model.errors import EXIT_FAIL
 from casan_git.model.finding import Level
 from casan_git.model.verdict import Verdict
 from casan_git.review.attribution import attribute_commits
@@ -22,6 +23,7 @@ from casan_git.review.brief.areas import count_test_lines, list_area_changes, li
 from casan_git.review.brief.calls import list_notable_calls
 from casan_git.review.brief.reading import Signs, choose_hunks
 from casan_git.review.brief.result import Brief, FindingGroup, PackageChange
+from casan_git.review.brief.task import paths_outside_task
 from casan_git.review.proofs import ProofSummary, newest_proof, read_summary
 from casan_git.review.results import summarize_tests
 from casan_git.review.shares import count_shares
@@ -48,7 +50,8 @@ def brief_of(repo: Repo, result: GateResult) -> Brief:
     policy = result.policy
     verdict = result.verdict
     span = result.target.span
-    files = changes.net_change(BlobReader(repo, policy.max_file_bytes), span).files
+    change = changes.net_change(BlobReader(repo, policy.max_file_bytes), span)
+    files = change.files
     commits = [CommitRef(row.commit.id, row.commit.parents) for row in result.commits]
     attributions = attribute_commits(repo, [commit.id for commit in commits], policy, result.stores)
     proof = _find_proof(repo, result)
@@ -65,7 +68,7 @@ def brief_of(repo: Repo, result: GateResult) -> Brief:
         warnings=list(_groups_at(verdict, "WARN")),
         waived=verdict.waived,
         approved=result.approved,
-        shares=count_shares(attributions),
+        shares=count_shares(attributions, policy.scanner),
         proof=proof,
         no_proof_reason="" if proof else _why_no_proof(result),
         agents_tests=_describe_agents_tests(repo, result),
@@ -77,7 +80,13 @@ def brief_of(repo: Repo, result: GateResult) -> Brief:
         unread=[gap for gap in verdict.unread if not gap.fix],
         notes=verdict.notes,
     )
-    signs = Signs(brief.warnings, proof, brief.test_lines_added > 0, SurvivingLines(repo, span, attributions))
+    signs = Signs(
+        warnings=brief.warnings,
+        proof=proof,
+        adds_tests=brief.test_lines_added > 0,
+        outside_task=paths_outside_task(change, result.turns, policy),
+        makers=SurvivingLines(repo, span, attributions),
+    )
     brief = replace(brief, hunks=choose_hunks(files, signs))
     if proof and proof.signer and proof.result in ("FAIL", "APPROVAL"):
         brief = with_decision(brief, GateRule.PROVED_CHANGE, cast(Level, proof.result))
@@ -125,9 +134,9 @@ def _signed_proof(repo: Repo, result: GateResult) -> ProofSummary | None:
 def _why_no_proof(result: GateResult) -> str:
     if not result.policy.config.tests.run:
         return "the base's policy names no test command"
-    if any(rule.status == "FAIL" for rule in result.verdict.rules if rule.id != GateRule.DECLARED_CHECKS.id):
+    if result.verdict.exit_code == EXIT_FAIL:
         return "the change has already failed"
-    return "the gate runs them, and so does --prove"
+    return "the tests were not run here"
 
 
 def _describe_agents_tests(repo: Repo, result: GateResult) -> str:

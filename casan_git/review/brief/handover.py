@@ -1,7 +1,7 @@
 """Carry the results of tests and checks from the gate's CI job to the job that comments.
 
 The first job runs the change's code, and the second holds a token that can write. So no text passes between them:
-only counts, and words from a fixed list. They can add a decision to the brief, and never take one away.
+only counts, and words from a fixed list. They never take away a finding of the commenting job's own.
 """
 
 import json
@@ -45,7 +45,9 @@ def with_handover(brief: Brief, text: str) -> Brief:
 
     if proof:
         unnoticed = brief.proof.unnoticed if brief.proof else None
-        brief = replace(brief, proof=replace(proof, unnoticed=unnoticed), no_proof_reason="")
+        # What a signed proof left open, the gate has now decided.
+        decisions = [group for group in brief.decisions if group.findings]
+        brief = replace(brief, decisions=decisions, proof=replace(proof, unnoticed=unnoticed), no_proof_reason="")
         if proof.result == "ERROR":
             levels[GateRule.PROVED_CHANGE] = "FAIL"
     for rule, level in levels.items():

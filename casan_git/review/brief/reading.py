@@ -1,11 +1,11 @@
 """Choose the hunks that a reviewer should read first, and say why."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 
 from casan_git.model.change import FileChange
 from casan_git.model.finding import Finding
-from casan_git.policy.roles import Role, role_of
+from casan_git.policy.roles import Role, role_at
 from casan_git.proof.result import Kind
 from casan_git.proof.sides import is_source
 from casan_git.review.brief.areas import area_of, is_listed
@@ -13,7 +13,6 @@ from casan_git.review.brief.result import Area, FindingGroup, HunkToRead
 from casan_git.review.proofs import ProofSummary
 from casan_git.review.surviving import AgentsLines, SurvivingLines
 
-_SCOPE_RULE = "A3"
 _AREA_REASONS: dict[Area | None, str] = {Area.CI: "changes what CI runs", Area.PERMISSIONS: "changes who may do what"}
 _MAX_HUNKS = 20
 _MAX_BLAMED_FILES = 40
@@ -41,6 +40,7 @@ class Signs:
     warnings: Sequence[FindingGroup]
     proof: ProofSummary | None
     adds_tests: bool
+    outside_task: Set[str]
     makers: SurvivingLines
 
 
@@ -49,6 +49,7 @@ class _Candidate:
     path: str
     first: int
     last: int
+    is_code: bool
     weight: int = 0
     reasons: list[str] = field(default_factory=list)
 
@@ -112,16 +113,17 @@ def _hunks_of(file: FileChange) -> Iterator[_Candidate]:
             continue
         if hunk:
             yield hunk
-        hunk = _Candidate(file.path, line.number, line.number)
+        hunk = _Candidate(file.path, line.number, line.number, _is_code(file, line.number))
     if hunk:
         yield hunk
 
 
+def _is_code(file: FileChange, line: int) -> bool:
+    return is_source(file.path) and role_at(file, line) is Role.PRODUCT and not is_listed(file.path, "generated")
+
+
 def _mark_warnings(hunks: Sequence[_Candidate], findings: Sequence[tuple[FindingGroup, Finding]]) -> None:
     for group, finding in findings:
-        if group.rule == _SCOPE_RULE:
-            max(hunks, key=lambda hunk: hunk.size).add("outside the task", _WARNING_WEIGHT)
-            continue
         hunk = _nearest(hunks, finding.line)
         if _distance(hunk, finding.line) <= _MAX_DRIFT:
             hunk.add(f"{group.rule} {group.name} warns", _WARNING_WEIGHT)
@@ -136,7 +138,7 @@ def _mark_unnoticed(hunks: list[_Candidate], file: FileChange, proof: ProofSumma
         hunk = _nearest(hunks, unnoticed.line)
         if _distance(hunk, unnoticed.line) > _MAX_GAP:
             # It only removes lines.
-            hunk = _Candidate(file.path, unnoticed.line, unnoticed.line)
+            hunk = _Candidate(file.path, unnoticed.line, unnoticed.line, is_code=True)
             hunks.append(hunk)
         hunk.add("noticed by no test", _UNNOTICED_WEIGHT)
 
@@ -149,7 +151,7 @@ def _mark_by_area(hunks: Sequence[_Candidate], file: FileChange) -> None:
 
 
 def _is_of_interest(hunk: _Candidate, signs: Signs) -> bool:
-    return bool(hunk.reasons or _lack_of_tests(hunk, signs))
+    return bool(hunk.reasons or hunk.path in signs.outside_task or _lack_of_tests(hunk, signs))
 
 
 def _mark_agents_work(hunks: Sequence[_Candidate], file: FileChange, signs: Signs) -> None:
@@ -158,6 +160,8 @@ def _mark_agents_work(hunks: Sequence[_Candidate], file: FileChange, signs: Sign
         maker = _describe_maker(hunk, agents_lines)
         if maker is None or not _is_of_interest(hunk, signs):
             continue
+        if hunk.path in signs.outside_task:
+            hunk.add("outside the task", _WARNING_WEIGHT)
         lack = _lack_of_tests(hunk, signs)
         if lack:
             hunk.add(lack, _UNPROVED_WEIGHT)
@@ -179,7 +183,7 @@ def _describe_maker(hunk: _Candidate, agents_lines: AgentsLines) -> str | None:
 
 def _lack_of_tests(hunk: _Candidate, signs: Signs) -> str | None:
     """Say what the tests leave open about a hunk of code, where hunks were not taken back one by one."""
-    if role_of(hunk.path) is not Role.PRODUCT or not is_source(hunk.path) or is_listed(hunk.path, "generated"):
+    if not hunk.is_code:
         return None
     proof = signs.proof
     if proof is None:

@@ -71,7 +71,7 @@ def report_of(repo: Repo, attributed: AttributedRange) -> Report:
             trusted += [verified for verified in reversed(records) if verified.trusted]
             untrusted_count += sum(not verified.trusted for verified in records)
 
-    shares = count_shares(attributed.attributions)
+    shares = count_shares(attributed.attributions, policy.scanner)
     proofs = _list_proofs(trusted)
     gates = _list_gates(trusted)
     waivers, unverified_count = _list_waivers(trusted, read_waivers(stores, policy), policy)
@@ -113,7 +113,7 @@ def _reported_commit(attribution: CommitAttribution, attestation: CommitAttestat
         id=commit.id,
         subject=redact(commit.subject, policy.scanner),
         author=redact(commit.author, policy.scanner),
-        credit=credit_of_commit(attribution),
+        credit=credit_of_commit(attribution, policy.scanner),
         lines=sum(lines.line_count for ranges in attribution.files.values() for lines in ranges),
         evidence=attestation.row.evidence,
         verdict=verdict,
