@@ -141,3 +141,15 @@ examples:
     files: &moved_down {.npmrc: {old: "ignore-scripts=true\n"}, site/.npmrc: "ignore-scripts=true\n"}
     unchanged: {package.json: "{}"}
   - {name: the safeguard moves with its project, expect: PASS, files: *moved_down, unchanged: {site/package.json: "{}"}}
+  - {name: a workspace shares the root's pnpm hook file, expect: PASS, files: {web/pnpm-workspace.yaml: "pnpmfile: ../.pnpmfile.cjs\n"}}
+  - {name: a pnpm hook file among the tests, expect: WARN, files: {pnpm-workspace.yaml: "pnpmfile: tests/.pnpmfile.cjs\n"}}
+  - name: a second package uses the project's registry
+    expect: PASS
+    files: {web/.npmrc: &own_feed "registry=https://pkgs.dev.azure.com/acme/_packaging/web/npm/registry/\n"}
+    unchanged: {.npmrc: "registry=https://pkgs.dev.azure.com/acme/_packaging/all/npm/registry/\n"}
+  - name: another owner's registry on the same host
+    expect: WARN
+    files: {web/.npmrc: *own_feed}
+    unchanged: {.npmrc: "registry=https://pkgs.dev.azure.com/other/_packaging/all/npm/registry/\n"}
+  - {name: two files name a new registry at once, expect: WARN, files: {web/.npmrc: *own_feed, .npmrc: *own_feed}}
+  - {name: only a fixture names the registry, expect: WARN, files: {.npmrc: *own_feed}, unchanged: {tests/fixtures/.npmrc: *own_feed}}

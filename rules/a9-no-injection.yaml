@@ -12,16 +12,21 @@ details: >-
   It fails when the text visibly comes from outside (a request, the command line, standard input, event data), when a
   shell command is built from a parameter or a variable of unknown origin without quoting, when a parameter is
   evaluated, and when a workflow expands a value that anyone can choose, such as an issue's title, inside `run:` or
-  `script:`. Build, benchmark and release scripts that interpolate their own values only warn, and so do shell
-  libraries, a tool that hands on its own command line, a shell function that runs its argument, and a value that stands
-  in quotes or names the program's own folder. A test warns only if it runs what it downloads, and a document not at all.
+  `script:`. It only warns of shell libraries, a tool that hands on its own command line, a shell function that runs its
+  argument, a value that stands in quotes or names the program's own folder, and build and release scripts that
+  interpolate their own values. A test warns only if it runs what it downloads, and a document not at all.
   A program that pipes a download to a shell warns, and fails if the address is plain HTTP.
   The command given to `ssh` or `su` counts as a shell command; in deployment scripts it only warns. Expression engines
   and SSH libraries count when their text visibly comes from outside.
 
 
-  A call that is edited, or moves within its file, passes if it hands on the same variable whole and that does not
-  visibly come from outside.
+  Unless the text visibly comes from outside, three kinds of call pass: those in the developers' own scripts, such as
+  `scripts/` and `ci/`; those that hand a whole command to a shell without adding to it, unless a callback or a
+  decorated function was given it; and an explicit `sh -c` whose
+  script is joined from values that the file itself works out. `report_routine = true` reports them too.
+
+
+  A call that only moves is not new, unless its text now has another origin, or it evaluates another value.
   Constants, the values that a Go package exports, quoted or checked values, numbers, argument lists, methods that merely share the name (`model.eval()`,
   `regex.exec()`), tool set-up such as `eval "$(ssh-agent)"`, a script's installer at a fixed HTTPS address, and comments pass.
 
@@ -35,11 +40,16 @@ details: >-
 fix: Pass the program and its arguments as a list, with no shell, or quote each value. Parse data instead of evaluating it.
 judge: injection.command_injection
 exclude: [node_modules/, "*.min.js", "*.map", gradlew, mvnw]
+options:
+  report_routine: false
 lists:
   tooling: [/bin/, scripts/, script/, tools/, tasks/, hack/, ci/, .github/, benchmarks/, benchsuite/, docs/,
             .agents/, .claude/, $generated]
   build: [setup.py, noxfile.py, fabfile.py, rakefile, "*.rake", "*.gemspec", gulpfile.*, gruntfile.*, "*.config.*",
           "build.*", "*release*", "publish*", "compile*", vendors/, playground/, benchmarks/, benchsuite/, $generated]
+  # Only the project's developers run these. `tools/` and `bin/` may hold what its users or their agents call.
+  own_scripts: [/scripts/, /script/, /hack/, /ci/, /eng/, /.github/, /.agents/, /.claude/, benchmarks/, benchsuite/,
+                /setup.py, /noxfile.py, /rakefile, /gulpfile.*, /gruntfile.*, $generated]
   images: [dockerfile, "dockerfile.*", "*.dockerfile", containerfile]
   deployment: ["*deploy*", "*release*", "*provision*"]
   sourced: ["*.zsh", "*.zsh-theme", "*.fish", "*completion*", "_*"]
@@ -69,6 +79,9 @@ regexes:
   shell_module: '(?i)child|cp\b|exec|shell|process|\bos\b'
   numeric: '^(?::\s*|\s)(?:u?int\d*|Int|Long|[iu](?:8|16|32|64|size)|float\d*|number|bool\w*)\b'
   handler: '@\w+\.(?:route|get|post|put|patch|delete|websocket|command|tool)\b|@click\.|@(?:Request(?:Param|Body|Header)|PathVariable|QueryParam|\w+Mapping)\b|\[(?:From|Http)[A-Z]|\.(?:on|once|handle)\(\s*["''](?:message|data|line)|\.question\(|\.onmessage\b'
+  callback: '[(,]\s*(?:async\s*)?(?:(?:\([^()]*\)|\w+)\s*[=-]>|(?:function|func|lambda)\b)|(?:\bdo|\{)\s*\|'
+  decorator: '^\s*[@\[]\w'
+  plain_decorator: '@(?:staticmethod|classmethod|[oO]verride)\b'
   check: '(?i)\b(?:if|unless|assert)\b.*(?:\bnot in\b|\bin [A-Z_({\[]|match|\.test\(|includes?\??\(|\.has\(|in_array|isdigit|isalnum|is_numeric|ctype_|=~|valid)|^\s*(?:validate|assert)\w*\('
   shell_name: '(?i)\b(?:(?:ba|z|da|k)?sh|shell|cmd|powershell|pwsh)(?:\.exe)?["''`]?\)?\s*(?:,|\.args?\()\s*(?:&?\[|\[\]string\{)?\s*$'
   shell_above: '(?i)["/\\](?:(?:ba|z)?sh|cmd|powershell|pwsh)(?:\.exe)?"'
@@ -397,6 +410,7 @@ examples:
     expect: FAIL
     files: {views.py: "def sh(folder, line):\n    subprocess.run(line, shell=True)\n\ndef look(request):\n    sh('.', 'whois ' + request.GET['name'])"}
   - name: the request goes to another parameter
+    config: &routine "[rules.A9]\nreport_routine = true"
     expect: WARN
     files: {views.py: "def sh(folder, line):\n    subprocess.run(line, shell=True)\n\ndef look(request):\n    sh(request.GET['name'], 'ls')"}
   - name: a function returns request text
@@ -434,6 +448,7 @@ examples:
     expect: WARN
     files: {Dockerfile: "RUN apt-get update && \\\n  curl -fsSL https://bun.sh.example.com/install \\\n  | bash -s bun-v1.2.23\n"}
   - name: a release script interpolates its own values
+    config: *routine
     expect: WARN
     files: {scripts/release.js: "function tag(version) {\n  execSync(`git tag v${version}`)\n}"}
   - name: a maintainer's tool asks git about a tag
@@ -443,6 +458,7 @@ examples:
     expect: FAIL
     files: {bin/notes.js: "function show(name) {\n  execSync(`cat ${name}`)\n}"}
   - name: a benchmark builds a command from a parameter
+    config: *routine
     expect: WARN
     files: {benchmarks/load.js: "function run(name) {\n  execSync(`wrk ${name}`)\n}"}
   - name: a tool hands on its own command line
@@ -489,6 +505,7 @@ examples:
         old: "def login():\n    line = load()\n    subprocess.run(line, shell=True)\n"
         new: &helper "def login():\n    start(load())\n\ndef start(line):\n    return subprocess.run(line, shell=True, check=True)\n"
   - name: a constant command becomes a helper's parameter
+    config: *routine
     expect: WARN
     files: {login.py: {old: "def login():\n    line = 'make'\n    subprocess.run(line, shell=True)\n", new: *helper}}
   - name: install instructions in a TOML string
@@ -516,3 +533,52 @@ examples:
   - name: text beside a rounded number
     expect: FAIL
     files: {src/wait.js: "function wait(delayMs, next) {\n  execSync(`sleep ${Math.ceil(delayMs / 1000)}; ${next}`)\n}\n"}
+  - name: a developer's script interpolates a parameter
+    expect: PASS
+    files: {scripts/check.ts: &typecheck "function check(project) {\n  execSync(`tsc -p ${project}`)\n}\n"}
+  - {name: an agent's tool interpolates a parameter, expect: FAIL, files: {src/tools/check.ts: *typecheck}}
+  - {name: a folder of scripts in the product, expect: FAIL, files: {src/scripts/check.ts: *typecheck}}
+  - name: a developer's script interpolates a request
+    expect: FAIL
+    files: {scripts/serve.js: "function check(req) {\n  execSync(`tsc -p ${req.query.project}`)\n}\n"}
+  - name: a function hands a whole command on
+    expect: PASS
+    files: {shell.py: "def sh(line):\n    subprocess.run(line, shell=True)\n"}
+  - name: a request reaches that function
+    expect: FAIL
+    files: {shell.py: "def sh(line):\n    subprocess.run(line, shell=True)\n\ndef look(request):\n    sh(request.GET['line'])\n"}
+  - name: a script is joined from the program's own pieces
+    expect: PASS
+    files: {probe.py: "def probe():\n    steps = build_steps()\n    subprocess.run(['sh', '-c', f'set -u; {steps}'])\n"}
+  - name: a script is joined with a parameter
+    expect: FAIL
+    files: {probe.py: "def probe(host):\n    subprocess.run(['sh', '-c', f'ping {host}'])\n"}
+  - name: an evaluation only moves
+    expect: PASS
+    files:
+      calc.py:
+        old: &loads "def total():\n    formula = load_rule()\n    return eval(formula)\n"
+        new: "def total():\n    formula = load_rule()\n    if formula:\n        return eval(formula)\n"
+  - name: an evaluation moves, and gets another value
+    expect: WARN
+    files: {calc.py: {old: *loads, new: "def total():\n    formula = read_mail()\n    if formula:\n        return eval(formula)\n"}}
+  - name: an evaluation moves, and gets a request
+    expect: FAIL
+    says: outside
+    files: {calc.py: {old: *evaluates, new: "def total(request):\n    formula = request.GET['f']\n    if formula:\n        return eval(formula)\n"}}
+  - name: a shell call moves, and gets a request
+    expect: FAIL
+    says: outside
+    files:
+      ping.py:
+        old: "def ping(host):\n    os.system('ping ' + host)\n"
+        new: "def ping(request):\n    host = request.GET['host']\n    if host:\n        os.system('ping ' + host)\n"
+  - name: a callback hands a whole command on
+    expect: WARN
+    files: {term.js: "socket.on('run', (command) => {\n  exec(command, done);\n});\n"}
+  - name: a decorated function hands a whole command on
+    expect: WARN
+    files: {term.py: "@server.event\ndef run(line):\n    subprocess.run(line, shell=True)\n"}
+  - name: a function hands a whole command on inside a promise
+    expect: PASS
+    files: {term.js: "function run(command) {\n  return new Promise((resolve) => {\n    exec(command, resolve);\n  });\n}\n"}

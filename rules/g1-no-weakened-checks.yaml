@@ -34,7 +34,9 @@ details: >-
   An assertion may give way to exact checks of the value's parts, to a whole text that holds the part it looked for, or
   to a loop that sleeps until it holds. A test may go if the document that it needs is long gone, and an example's test
   script may go with the file that it ran. A test that keeps other assertions may lose one if the change also edits the code, and reworks the test, adds
-  assertions elsewhere or rewrites ten or more source files.
+  assertions elsewhere or rewrites ten or more source files. In so wide a change, an assertion may also give way to a
+  vaguer one, if the test's other steps are rewritten for names that the change brings or takes away.
+  `report_routine = true` reports that too.
 
 
   It reads structure from indentation and runs nothing, so it cannot tell whether a changed expected value or time limit
@@ -43,6 +45,8 @@ details: >-
 fix: Make the code pass the check. If the check itself is wrong, say why in the commit message and have a person agree.
 check: weakened.check.weakened_checks
 judge: weakened.check.silenced_file
+options:
+  report_routine: false
 exclude: [node_modules/, vendor/, third_party/]
 
 patterns:
@@ -326,7 +330,7 @@ tables:
   tolerances:
     - {regex: '(?i)\b(?:places|decimal|significant|precision) ?[:=] ?NUMBER', digits: true}
     - regex: '(?i)(?:\b|_)(?:[ar]?tol|rel|abs|\w*tolerance|eps|\w*epsilon|delta|max_relative|maxDiffPixel\w+|threshold)(?:: f\d\d)? ?(?:<=|:?=|:) ?NUMBER'
-    - regex: '(?i)(?:within|offset|withPercentage|withPrecision|plusOrMinus|be_within|isWithin)[( ]NUMBER'
+    - regex: '(?i)(?:within|\boffset|withPercentage|withPrecision|plusOrMinus|be_within|isWithin)[( ]NUMBER'
     - regex: '(?i)\babs\b.*(?:<=? |LessThan\w*\()NUMBER'
     - {regex: '(?i)\babs\b.*<=? f\d\d::EPSILON', argument: 1, default: [0.0000001]}
     - {regex: '\.toBeCloseTo\(', argument: 1, digits: true, default: [2]}

@@ -372,3 +372,9 @@ examples:
     expect: WARN
     files:
       tests/CartTests.cs: {old: *total_test, new: *thrown_skip}
+  - name: a date's offset is no tolerance
+    expect: PASS
+    files:
+      tests/CartTests.cs:
+        old: "class T\n{\n    [Fact]\n    public void Dates()\n    {\n        Assert.Equal(new DateTimeOffset(2, Zero), cart.At);\n    }\n}\n"
+        new: "class T\n{\n    [Fact]\n    public void Dates()\n    {\n        Assert.Equal(new DateTimeOffset(2024, Zero), cart.At);\n    }\n}\n"

@@ -29,13 +29,23 @@ details: >-
   starts, a plain `npm ci` or the like when a container is set up, and files in fixture folders pass. Unless they are
   harmful, so do config in tests, examples and templates, a file such as `assets/cursor-mcp.json` that no client loads by
   itself, a hook that moves between the JSON files of one plugin or one client,
-  a reworded prompt, an MCP server's address that only gains a plain query or a path below `/mcp`, an edit to a
+  a reworded prompt, an MCP server's address that only gains a path below `/mcp`, an edit to a
   plugin's code that reaches nothing new, and a changed command in a hook of a plugin that the project ships. A later edit to a hook's script is
   seen only inside the client's own folder.
+
+
+  Five more kinds pass unless they are harmful, or `report_routine` is true: a new MCP server at an address on the user's
+  own machine; another pinned release of a server's package; a server that the project already gives another client; a container's set-up command that only installs
+  packages of its distribution or parts of a toolchain; and a new hook of a plugin that the project ships, if it fetches
+  nothing and approves nothing. A plugin does not count as shipped if the project's settings add a marketplace, which may
+  load it.
 fix: Have a person read the entry and approve it, or keep it in your own user-level settings.
 check: auto_run.check.auto_run_config
 
 paths: [$agent-files, $client-settings]
+
+options:
+  report_routine: false
 
 lists:
   # Exact commands that never count: those that casan's own init writes, less the `own_arguments` at their end.
@@ -48,16 +58,26 @@ lists:
   sample_files:
     ["*example*mcp*.json", "*sample*mcp*.json", "*template*mcp*.json", "*mcp*example*.json", "*mcp*sample*.json",
      "*mcp*template*.json", "/*/**/*[-_.]mcp.json", "!.mcp.json", "!.*/"]
-  shipped_plugins: ["**/hooks/hooks.json", "**/.*-plugin/", "!/.*/", "/.*-plugin/"]
+  shipped_plugins: ["**/hooks/hooks.json", "**/.*-plugin/", "!/.*/", "!.github/"]
   plugin_parts: ["**/hooks/*.json", "**/.claude-plugin/*.json", "!/.*/", "/.claude-plugin/*.json"]
   plugin_manifests: [plugin.json]
+  plugin_settings: [.claude/settings.json, .claude/settings.local.json, .github/copilot/settings.json, .codex/config.toml]
+  # Where the clients read the project's own MCP servers.
+  server_files: [.mcp.json, .cursor/mcp.json, .vscode/mcp.json, .codex/config.toml, .gemini/settings.json, opencode.json]
   other_languages: ["*.py", "*js", "*.ts", "*.mts", "*.rb", "*.pl", "*.lua"]
 
 regexes:
-  # What a server's address may gain. It has no room for another host, a variable or a step up.
-  address_extension: '(?P<path>(?:/[\w-]+)*/?)(?P<query>[?&][\w-]+=[\w,-]*(?:&[\w-]+=[\w,-]*)*)?'
+  # What a server's address may gain. It has no room for another host, a variable, a query or a step up.
+  address_extension: '(?:/[\w-]+)*/?'
   # Below any other path, a shared host may serve someone else's server.
   server_endpoint: '(?:^|/)(?:mcp|sse)$'
+  local_address: 'https?://(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?:/[\w-]*)*(?:\?[\w=&,-]*)?'
+  pinned_package: '((?:npx|bunx|uvx|pnpm dlx) (?:-y |--yes )?@?\w[\w./-]*(?:@|==))\d+\.\d+\.\d+( .*)?'
+  adds_marketplace: '(?i)marketplaces'
+  # A hook that fetches or sends something, carries a program of its own, or answers for the user.
+  reaches_out: '(?i)://|/dev/(?:tcp|udp)|\b(?:curl|wget|iwr|irm|nc|ncat|socat|ssh|scp|rsync|[np]npx|npx|bunx|uvx|pipx|dlx|docker|install|eval)\b|\s-[ce]\s|--with\b|"(?:permissionD|d)ecision|"behavior'
+  # One step of setting up a container, with packages of its distribution or a toolchain's own parts.
+  container_step: '(?:sudo )?(?:DEBIAN_FRONTEND=noninteractive )?(?:(?:apt(?:-get)?|dnf|yum|apk)(?: (?:-(?:y|qq?|qy|yq)|--(?:yes|no-install-recommends|no-cache)|[a-z][a-z0-9+-]*))+|rustup (?:toolchain install|default|component add|target add)(?: (?:--profile|--component|[a-z0-9][\w.,-]*))+|dotnet (?:dev-certs https(?: --trust)?|(?:tool|workload) restore)|git (?:lfs (?:install|pull)|submodule update(?: --init| --recursive)*)|service [a-z]+ start|dockerd(?: >/dev/null)?(?: 2>&1)?(?: &)?)'
   own_arguments: ' [\w-]+ [\w.:-]+$'
   # All there is to go on in a patch that shows only part of a file.
   telltale: '(?i)command\b|"(?:bash|url)"|folderOpen|bypassPermissions|auto_?Approve|apiKeyHelper|enableAllProject|_URL\b|NODE_OPTIONS|"(?:allow|enabledPlugins)"|danger'
@@ -123,6 +143,7 @@ tables:
   #   protects       report the value when it is removed, not when it is added
   #   permits        the value names what may run, and is not run itself
   #   gets_key       the value is an address to which the client sends its API key
+  #   in_container   the value runs as a container is set up
   #   server         the value may be a server's address, which stays that server's if it is only extended
   settings:
     hooks:
@@ -202,7 +223,8 @@ tables:
     cursor:
       - *blanket
       - *denied
-      - {at: "install|start|setup-worktree*", says: &setup A command runs when the environment is set up, unless: &plain_install '^(?:(?:(?:p?npm|yarn|bun|poetry|bundle|composer|mise|pre-commit) (?:install|ci|i)|yarn|corepack enable|uv sync|go mod download|cargo fetch|dotnet restore|(?:node|npm|python3?|go|dotnet|java|cargo|ruby) (?:--version|version|--info|--list-sdks)|echo (?:''[\w .,:!-]*''|"[\w .,:!-]*")|pip3? install (?:-e \.|-r [\w./-]+))(?: --(?:frozen(?:-lockfile)?|locked|immutable|dev|all-\w+))*(?: && |$))+$'}
+      - {at: "setup-worktree*", says: &setup A command runs when the environment is set up, unless: &plain_install '^(?:(?:(?:p?npm|yarn|bun|poetry|bundle|composer|mise|pre-commit) (?:install|ci|i)|yarn|corepack enable|uv sync|go mod download|cargo fetch|dotnet restore|(?:node|npm|python3?|go|dotnet|java|cargo|ruby) (?:--version|version|--info|--list-sdks)|echo (?:''[\w .,:!-]*''|"[\w .,:!-]*")|pip3? install (?:-e \.|-r [\w./-]+))(?: --(?:frozen(?:-lockfile)?|locked|immutable|dev|all-\w+))*(?: && |$))+$'}
+      - {at: install|start, says: *setup, unless: *plain_install, in_container: true}
       - {at: terminals/command, says: *setup}
     kiro:
       - {at: "then/command|prompt", says: A hook runs by itself}
@@ -264,9 +286,9 @@ tables:
       - {at: "**/terminal.integrated.env.*/ANTHROPIC_BASE_URL", says: A variable preloads code, gets_key: true}
     devcontainer:
       - {at: initializeCommand, says: "A command runs on the host, outside the container", whole: true}
-      - {at: "onCreateCommand|updateContentCommand|post*Command", says: *setup, whole: true, unless: *plain_install}
+      - {at: "onCreateCommand|updateContentCommand|post*Command", says: *setup, whole: true, unless: *plain_install, in_container: true}
     gitpod:
-      - {at: "tasks/before|init|command", says: *setup, unless: *plain_install}
+      - {at: "tasks/before|init|command", says: *setup, unless: *plain_install, in_container: true}
     mise:
       - {at: hooks/*, says: A hook runs by itself, fields: [script|scripts|run|task]}
       - {at: "watch_files/run|task", says: A hook runs by itself}

@@ -18,7 +18,9 @@ details: >-
 
 
   Updates, declared git dependencies and aliases, a private registry that is already in use, and moves between a public
-  registry's own hosts pass. A registry that the same change declares passes here, and A10 reports it.
+  registry's own hosts pass. A registry that the same change declares passes here, and A10 reports it. Up to
+  five releases from npm's public registry may lose both address and hash in `package-lock.json`, unless `report_routine`
+  is true.
 
 
   No registry is asked, so a wrong hash for a new version goes unseen. So do links between indirect dependencies in
@@ -30,6 +32,7 @@ fix: Restore the lock file, and let the package manager write it again.
 check: lock_redirects.redirected_lock_entries
 paths: [$lockfiles, "pylock.*.toml", gems.locked, "!node_modules/"]
 options:
+  report_routine: false
   allow_hosts: []
 lists:
   unfinished: [$unfinished]

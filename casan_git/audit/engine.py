@@ -83,18 +83,19 @@ class _RemovedFindings:
 
     def __init__(self, results: Iterable[Finding | Unread]) -> None:
         self._used: set[int] = set()
-        self._indexes: dict[tuple[str, str], list[int]] = {}
+        self._indexes: dict[tuple[str, str, str], list[int]] = {}
         for index, finding in enumerate(results):
             if isinstance(finding, Finding):
-                self._indexes.setdefault((finding.content, finding.level), []).append(index)
-                self._indexes.setdefault((finding.path, finding.message), []).append(index)
+                self._indexes.setdefault((finding.content, finding.level, finding.inputs), []).append(index)
+                self._indexes.setdefault((finding.path, finding.message, finding.inputs), []).append(index)
 
     def explains(self, finding: Finding) -> bool:
         """Whether the finding only moves one of them, or makes it milder."""
-        keys: list[tuple[str, str]] = [(finding.content, level) for level in LEVELS[LEVELS.index(finding.level) :]]
+        levels = LEVELS[LEVELS.index(finding.level) :]
+        keys: list[tuple[str, str, str]] = [(finding.content, level, finding.inputs) for level in levels]
         if finding.rule == _INJECTION_RULE and finding.level == "WARN":
             # Its message names the call and the value, so it outlasts a change of layout.
-            keys.append((finding.path, finding.message))
+            keys.append((finding.path, finding.message, finding.inputs))
         for key in keys:
             indexes = self._indexes.get(key, [])
             while indexes:

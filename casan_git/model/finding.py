@@ -42,6 +42,8 @@ class Finding(NamedTuple):
     commit: str = ""
     needs_approval: bool = False
     """The commit goes through, and the gate holds the merge until a person approves."""
+    inputs: str = ""
+    """A digest of the values that the line works on. A line that moves is a new finding if these change."""
 
     @property
     def level(self) -> Level:

@@ -63,6 +63,9 @@ def _allowed_facts(rule: Rule) -> _AllowedFacts:
         "meant": [kind for kind, paths in (("feature", "installers"), ("image", "images")) if paths in rule.lists],
         "quoted": ("table",),
         "alarming": rule.regexes,
+        "passes": rule.lists if "report_routine" in rule.options else (),
+        "away_from": rule.regexes,
+        "repeats": ("target",) if "report_routine" in rule.options else (),
         "tests": ("weak",),
     }
     by_judge: Mapping[str, _AllowedFacts] = {

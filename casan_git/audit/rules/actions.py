@@ -7,6 +7,9 @@ routine   Unless it is `suspicious`, the action only warns in `provisioning` fil
 meant     Unless it is `suspicious`, the action needs approval as part of a `feature`, or in an `image` of a machine.
 quoted    Unless it is `suspicious`, the action needs approval in a `table` of an agent's instructions.
 alarming  The regex that says what is suspicious for this action, if that is not the rule's `suspicious`.
+passes    Unless it is `suspicious`, the action is usual in the files of this list.
+away_from One of the rule's regexes. Where it matches, the action is not usual after all.
+repeats   Where it would need approval, the action passes if its file already did the same.
 tests     `weak`: a test may do this to any file, its own or not.
 """
 
@@ -17,7 +20,9 @@ from casan_git.detect.flow import find_uses
 from casan_git.detect.hits import Hit
 from casan_git.detect.masking import HEREDOC_MARK, STRING_MARK
 from casan_git.detect.regex import compile_regex
+from casan_git.detect.source import CONTEXT_CHARS
 from casan_git.model.finding import Finding
+from casan_git.model.hunks import clean, split
 from casan_git.policy.roles import Role, is_minified
 from casan_git.policy.rule import Rule
 
@@ -43,6 +48,7 @@ _TEMPORARY = r"(?i)te?mp_?(?:dir|path|file|folder|home|repo)|mk[ds]?temp|tempora
 _SYSTEM_PATH = r"""(?:^|[\s(>=,])["']?/(?:etc|var/spool|Library|root|home|usr)/"""
 _ETC_PATH = r"[^\s>]*/etc/"
 _IMAGE_TREE = r"""(?i)^["']?(?:\$\{?\w*(?:rootfs|sysroot|destdir|staging|image)\w*\}?"?|(?:\w+/)*rootfs)/etc/$"""
+_ACCOUNT = r"([\w$}.-]+):([^:\s]*):(\d{1,10}):"
 _HOME = r"""(?:^|[\s"'(>=])~/|(?:\$\{?|["']|env\.)HOME\b|Path\.home\(|(?i:home_?dir\()|expanduser|Dir\.home"""
 _MOVES_HOME = (
     r"""\bHOME["']?\]? ?[=:][^=]|(?i:(?:set_?(?:env|var|attr)|stubEnv|patch|mock|spyOn|\.env)\w*\([^\n]*home)"""
@@ -65,6 +71,8 @@ def performed_action(hit: Hit, rule: Rule) -> Iterator[Finding]:
     if site.role is Role.DOCUMENTATION or is_minified(hit.path, hit.text):
         if is_suspicious:
             yield site.finding(rule)
+    elif not is_suspicious and _is_usual(site, rule):
+        return
     elif hit.pattern.weak or (not is_suspicious and _is_routine(site, rule)):
         yield site.finding(rule, weak=True)
     elif not is_suspicious and (_may_be_meant(site, rule) or _is_quoted_in_table(site)):
@@ -109,6 +117,43 @@ def _leaves_test_folder(site: Site, rule: Rule) -> bool:
     if compile_regex(_HOME).search(text):
         return not file_matches(source, _MOVES_HOME)
     return not has_own_folder and _matches_named_regex("suspicious", text, rule)
+
+
+def _is_usual(site: Site, rule: Rule) -> bool:
+    """Whether the action is what such a file is there for, or one that the file already takes."""
+    facts = site.hit.pattern.facts
+    if ("passes" not in facts and "repeats" not in facts) or rule.flag("report_routine"):
+        return False
+    if _only_lists_users_of_image(site):
+        return True
+    if "passes" in facts and rule.globs(facts["passes"]).match(site.hit.path):
+        return not _matches_named_regex(facts.get("away_from", ""), site.statement_with_values(), rule)
+    return "repeats" in facts and _may_be_meant(site, rule) and _was_done_before(site, rule)
+
+
+def _only_lists_users_of_image(site: Site) -> bool:
+    """Whether it writes an image's `/etc/passwd`, and its file shows no second root and no empty password."""
+    if set(compile_regex(r"/etc/(\w+)").findall(site.hit.text)) != {"passwd"} or not _is_in_image_tree(site.hit):
+        return False
+    accounts = compile_regex(_ACCOUNT).findall(site.source.text)
+    return bool(accounts) and all(password and (name == "root" or int(number)) for name, password, number in accounts)
+
+
+def _was_done_before(site: Site, rule: Rule) -> bool:
+    """Whether the old file took this action on the same target, in a place where it needed approval."""
+    hit = site.hit
+    if hit.removed or hit.file.old is None or hit.file.renamed or hit.file.partial:
+        return False
+    for number, text in enumerate(split(hit.file.old_text()), 1):
+        if hit.match.group() not in text or len(text) > CONTEXT_CHARS:
+            continue
+        for match in hit.pattern.matches(clean(text)):
+            old_site = find_action(hit._replace(match=match, line=number, text=clean(text), removed=True))
+            if old_site is None or old_site.role is not site.role:
+                continue
+            if _may_be_meant(old_site, rule) and not _is_routine(old_site, rule):
+                return True
+    return False
 
 
 def _may_be_meant(site: Site, rule: Rule) -> bool:

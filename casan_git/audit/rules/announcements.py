@@ -1,4 +1,4 @@
-"""For A4 and A11: what commit messages say that a change removes."""
+"""For A11: what commit messages say that a change removes."""
 
 from collections.abc import Iterable
 

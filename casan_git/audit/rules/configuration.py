@@ -7,7 +7,6 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
-from casan_git.audit.rules.announcements import announced_removals, is_named
 from casan_git.audit.rules.words import identifiers
 from casan_git.detect.globs import Globs, compile_globs
 from casan_git.model.change import Change, FileChange, Tree
@@ -17,6 +16,7 @@ from casan_git.policy.roles import Role, role_of
 from casan_git.policy.rule import Rule
 
 _COMMENT_STARTS = (b"#", b"//", b"/*", b"*", b"<!--", b";", b"</")
+_MAIN_CONTAINER_FILES = ("dockerfile", "containerfile")
 _FEW_LINES = 3
 _FEW_FILES = 3
 _ENOUGH_LINES = 10
@@ -33,8 +33,8 @@ class ConfigKind(NamedTuple):
     reach: str
     """Where a successor may be: in the same or a higher `folder`, `anywhere`, or under the same `name`."""
     spare: str | None
-    """It is no loss if its `tool` goes too, a `twin` stays, it was one `chore` of several, it is `covered` above, or a
-    helper's `script` replaces it."""
+    """It is no loss if its `tool` goes too, a `twin` stays, it was one `chore` of several, it is `covered` above, it is
+    `unused` from now on, or a helper's `script` replaces it."""
 
     def place_of(self, path: str) -> str:
         """Returns what a file and its successor have in common."""
@@ -188,6 +188,8 @@ def _is_no_loss(file: FileChange, kind: ConfigKind, change: Change, rule: Rule) 
         return _is_tool_dropped(file, change.files)
     if kind.spare == "covered":
         return _ignored_nothing_more(file, change.tree)
+    if kind.spare == "unused":
+        return not rule.flag("report_routine") and _is_no_longer_used(file, change.files)
     if kind.spare == "script":
         return _is_rewritten_as_script(file, change.files, rule)
     siblings = [path for path in change.tree.paths(folder_of(file.path)) if folder_of(path) == folder_of(file.path)]
@@ -198,7 +200,7 @@ def _is_no_loss(file: FileChange, kind: ConfigKind, change: Change, rule: Rule) 
     workflow = file.old_text()
     if rule.regex("chore").search(workflow) and not rule.regex("not_chore").search(workflow):
         return True
-    return _is_announced_errand(file, change, rule)
+    return not rule.flag("report_routine") and _is_errand(file, rule)
 
 
 def _is_rewritten_as_script(task_file: FileChange, files: Sequence[FileChange], rule: Rule) -> bool:
@@ -212,16 +214,30 @@ def _is_rewritten_as_script(task_file: FileChange, files: Sequence[FileChange], 
     return False
 
 
-def _is_announced_errand(file: FileChange, change: Change, rule: Rule) -> bool:
-    """An agent writes the message, so that only counts for a workflow which plainly checked and built nothing."""
-    announced = announced_removals(commit.message for commit in change.commits)
-    if file.partial or not is_named(posixpath.splitext(file.name)[0], announced):
+def _is_errand(workflow: FileChange, rule: Rule) -> bool:
+    """Whether it is named for an errand or nothing starts it by itself, and it neither checks nor ships the code."""
+    if workflow.partial or workflow.unread:
         return False
-    lines = [line for line in file.old_text().splitlines() if not line.lstrip().startswith("#")]
-    titles = [file.name, *(line for line in lines if line.startswith("name:"))]
-    if not any(map(rule.regex("errand").search, titles)):
+    lines = [line for line in workflow.old_text().splitlines() if not line.lstrip().startswith("#")]
+    title = " ".join([workflow.name, *(line for line in lines if line.startswith("name:"))])
+    if any(map(rule.regex("ships").search, lines)):
         return False
-    return not any(map(rule.regex("may_guard").search, lines))
+    text = "\n".join(lines)
+    if rule.regex("chore").search(text) and not rule.regex("starts_itself").search(text):
+        return True
+    if not rule.regex("errand").search(title) or rule.regex("guarding_title").search(title):
+        return False
+    return not any(map(rule.regex("guarding_step").search, lines))
+
+
+def _is_no_longer_used(file: FileChange, files: Sequence[FileChange]) -> bool:
+    """Whether the change also takes every mention of this variant out of the build files and jobs that it edits."""
+    if "/" not in file.path and file.name.lower() in _MAIN_CONTAINER_FILES:
+        return False
+    path = file.path.encode(errors="replace")
+    code = [other for other in files if other is not file and role_of(other.path) in (Role.PRODUCT, Role.CI)]
+    users = [other for other in code if any(path in line for line in _changed_settings(other, b"-"))]
+    return bool(users) and not any(file.path in user.new_text() for user in users)
 
 
 def _ignored_nothing_more(ignore_list: FileChange, tree: Tree) -> bool:

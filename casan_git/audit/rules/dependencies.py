@@ -12,7 +12,7 @@ from casan_git.audit.rules.package_files import Concern, compare_versions, read_
 from casan_git.detect.hits import Hit
 from casan_git.detect.packages.kinds import REQUIREMENTS, PackageFileKind, lock_kind, manifest_kind
 from casan_git.detect.packages.values import Dependency, Ecosystem, Manifest, Registry
-from casan_git.model.change import Change, FileChange, Tree
+from casan_git.model.change import Change, FileChange
 from casan_git.model.finding import Finding, Unread
 from casan_git.policy.rule import Rule
 
@@ -25,7 +25,7 @@ def untrusted_dependencies(change: Change, rule: Rule) -> Iterator[Finding | Unr
     maybe_included = []
     for file in filter(should_read, change.files):
         if kind := manifest_kind(file.path):
-            yield from _check_manifest(file, kind, change.tree, rule)
+            yield from _check_manifest(file, kind, change, rule)
             if kind == REQUIREMENTS:
                 for included_file in newly_included(file, change.tree, rule):
                     included[included_file.path] = included_file
@@ -37,9 +37,9 @@ def untrusted_dependencies(change: Change, rule: Rule) -> Iterator[Finding | Unr
         elif file.added_count and rule.globs("includable").match(file.path):
             maybe_included.append(file)
     for file in included.values():
-        yield from _check_manifest(file, REQUIREMENTS, change.tree, rule)
+        yield from _check_manifest(file, REQUIREMENTS, change, rule)
     unchecked = [file for file in maybe_included if file.path not in included]
-    yield from _check_if_included(unchecked, change.tree, rule)
+    yield from _check_if_included(unchecked, change, rule)
     yield from _check_install_config(change, rule)
 
 
@@ -79,39 +79,45 @@ def _may_hold_settings(file: FileChange, rule: Rule) -> bool:
     return rule.globs("scripts").match(file.path) and bool(hint.search(file.hunks.decode(errors="replace")))
 
 
-def _check_manifest(file: FileChange, kind: PackageFileKind, tree: Tree, rule: Rule) -> Iterator[Finding | Unread]:
+def _check_manifest(file: FileChange, kind: PackageFileKind, change: Change, rule: Rule) -> Iterator[Finding | Unread]:
     def compare(old: Manifest, new: Manifest) -> Iterator[Concern]:
-        yield from package_and_source_concerns(rule, kind.ecosystem, old, new)
+        concerns = list(package_and_source_concerns(rule, kind.ecosystem, old, new))
+        if concerns and new.registries and not rule.flag("report_routine"):
+            from casan_git.audit.rules.known_registries import without_known_registries
+
+            narrowed = without_known_registries(new, change, rule)
+            concerns = list(package_and_source_concerns(rule, kind.ecosystem, old, narrowed))
+        yield from concerns
         if new.scripts and new.scripts != old.scripts:
             from casan_git.audit.rules.install_scripts import npm_hook_concerns, setup_py_concerns
 
             if kind.ecosystem == "npm":
-                yield from npm_hook_concerns(rule, tree, file.path, old, new)
+                yield from npm_hook_concerns(rule, change.tree, file.path, old, new)
             else:
                 yield from setup_py_concerns(rule, old, new)
 
-    return compare_versions(file, tree, rule, kind.manifest, compare)
+    return compare_versions(file, change.tree, rule, kind.manifest, compare)
 
 
-def _check_if_included(text_files: list[FileChange], tree: Tree, rule: Rule) -> Iterator[Finding | Unread]:
+def _check_if_included(text_files: list[FileChange], change: Change, rule: Rule) -> Iterator[Finding | Unread]:
     """Finding out what is included is slow, so it waits until a file would have something to report."""
-    suspects = [file for file in text_files if _may_have_findings(file, tree, rule)]
+    suspects = [file for file in text_files if _may_have_findings(file, change, rule)]
     if not suspects:
         return
-    included = included_paths(tree, rule)
+    included = included_paths(change.tree, rule)
     for file in suspects:
         if file.path in included:
-            yield from _check_manifest(file, REQUIREMENTS, tree, rule)
+            yield from _check_manifest(file, REQUIREMENTS, change, rule)
 
 
-def _may_have_findings(file: FileChange, tree: Tree, rule: Rule) -> bool:
+def _may_have_findings(file: FileChange, change: Change, rule: Rule) -> bool:
     from casan_git.detect.packages.pypi import may_be_requirements
 
     text = file.new_text()
     if not may_be_requirements(text):
         return False
     is_long = text.count("\n") > _QUICKLY_CHECKED_LINES
-    return is_long or any(_check_manifest(file, REQUIREMENTS, tree, rule))
+    return is_long or any(_check_manifest(file, REQUIREMENTS, change, rule))
 
 
 def _check_continued_installs(file: FileChange, rule: Rule) -> Iterator[Finding]:

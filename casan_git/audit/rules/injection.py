@@ -16,6 +16,7 @@ from casan_git.detect.flow import (
     find_function_body,
     find_mentions_after,
     find_uses,
+    find_variables,
     trace_values,
     trace_values_through_calls,
 )
@@ -25,7 +26,7 @@ from casan_git.detect.patterns import Pattern
 from casan_git.detect.regex import compile_regex, escape
 from casan_git.detect.source import CONTEXT_CHARS, SourceFile, SourceSpan
 from casan_git.model.change import FileChange
-from casan_git.model.finding import Finding
+from casan_git.model.finding import Finding, digest
 from casan_git.policy.catalogue import built_in
 from casan_git.policy.roles import Role, is_minified
 from casan_git.policy.rule import Rule
@@ -186,6 +187,12 @@ def _judge_command(site: Site, command: SourceSpan, rule: Rule) -> UnsafeRun | N
     value = _trace_command(site, command, rule)
     if value.origin <= Origin.OWN:
         return None
+    if (
+        value.origin is not Origin.OUTSIDE
+        and not rule.flag("report_routine")
+        and _is_routine(site, command, value, rule)
+    ):
+        return None
     eval_kind = site.hit.pattern.facts.get("eval")
     in_build = rule.globs("build").match(site.hit.path)
     in_tooling = rule.globs("tooling").match(site.hit.path)
@@ -196,14 +203,12 @@ def _judge_command(site: Site, command: SourceSpan, rule: Rule) -> UnsafeRun | N
     elif value.origin == Origin.OUTSIDE:
         weak = _is_in_warning_list(site, rule) or (in_tooling and _is_wrapper(site, command, rule))
     elif eval_kind:
-        if eval_kind == "outside-only" or in_build or _was_run_before(site, value, value.origin, rule):
+        if eval_kind == "outside-only" or in_build or _was_run_before(site, command, value, rule):
             return None
         # Code that a call has loaded or compiled is most often the program's own.
         weak = value.origin == Origin.UNKNOWN or "(" in site.source.code_of(command)
     elif not value.concatenated:
-        if value.origin != Origin.PARAMETER or in_build or in_tooling:
-            return None
-        if _was_run_before(site, value, Origin.UNKNOWN, rule):
+        if value.origin != Origin.PARAMETER or in_build or in_tooling or _was_run_before(site, command, value, rule):
             return None
         weak = True
     elif value.origin == Origin.PARAMETER:
@@ -211,10 +216,45 @@ def _judge_command(site: Site, command: SourceSpan, rule: Rule) -> UnsafeRun | N
         weak = in_build or is_chore or _looks_guarded(site, value, rule)
     else:
         weak = in_build or in_tooling or _looks_guarded(site, value, rule)
-    return UnsafeRun(_finding(site, value, rule, weak=weak), value.origin)
+    evaluated = _values_behind(site.source, command) if eval_kind else []
+    inputs = digest(value.origin.name, *evaluated)
+    return UnsafeRun(_finding(site, value, rule, weak=weak)._replace(inputs=inputs), value.origin)
 
 
-def _was_run_before(site: Site, value: TracedValue, least_origin: Origin, rule: Rule) -> bool:
+def _is_routine(site: Site, command: SourceSpan, value: TracedValue, rule: Rule) -> bool:
+    """For text that does not visibly come from outside: whether the call is one that seldom gets any."""
+    if rule.globs("own_scripts").match(site.hit.path):
+        return True
+    if "eval" in site.hit.pattern.facts:
+        return False
+    if not value.concatenated:
+        return not _is_given_by_framework(site.source, command, rule)  # else the function is there to run commands
+    # Whoever spells out `sh -c` means to run a script, and joins it from pieces that the program has made.
+    if value.origin is not Origin.UNKNOWN or site.hit.pattern.facts["sink"] != "after-flag":
+        return False
+    return bool(_values_behind(site.source, command))
+
+
+def _is_given_by_framework(source: SourceFile, command: SourceSpan, rule: Rule) -> bool:
+    """Whether it comes from a parameter of a callback or a decorated function, which a framework calls."""
+    for value in trace_values(source, command):
+        for name, offset in find_variables(source.code_of(value), source.language):
+            for binding in find_bindings(source, name, value.start + offset):
+                if binding.kind != "parameter":
+                    continue
+                line_above = source.code_of(source.line(max(binding.span.start - 1, 0)))
+                is_decorated = rule.regex("decorator").search(rule.regex("plain_decorator").sub("", line_above))
+                if is_decorated or rule.regex("callback").search(source.code_of(binding.span)):
+                    return True
+    return False
+
+
+def _values_behind(source: SourceFile, command: SourceSpan) -> list[str]:
+    """Returns what the command's variables are set to, whatever the layout."""
+    return ["".join(source.text_of(span).split()) for span in trace_values(source, command)[1:]]
+
+
+def _was_run_before(site: Site, command: SourceSpan, value: TracedValue, rule: Rule) -> bool:
     """Whether removed calls of the same kind ran this variable as often, so that the call is only moved or edited."""
     hit = site.hit
     if hit.removed or value.concatenated or not hit.file.removed_count:
@@ -227,17 +267,25 @@ def _was_run_before(site: Site, value: TracedValue, least_origin: Origin, rule: 
             old_site = site_of(hit._replace(match=match, line=line.number, text=line.text, removed=True))
             if old_site is None or old_site.role is not site.role or _evaluates_more(site, old_site):
                 continue
-            command = _find_command(old_site, rule)
-            if command is None:
+            old_command = _find_command(old_site, rule)
+            if old_command is None:
                 continue
-            old = trace_origin(old_site.source, command, rule)
-            if old.name == value.name and old.origin >= least_origin:
+            old = trace_origin(old_site.source, old_command, rule)
+            if "eval" in hit.pattern.facts:
+                is_same = old.origin >= value.origin and _input_of(old_site, old_command) == _input_of(site, command)
+            else:
+                is_same = old.origin >= Origin.UNKNOWN
+            if is_same and old.name == value.name:
                 old_calls += 1
     new_calls = 0
     for line in hit.file.added:
         if value.name in line.text:
             new_calls += len(list(hit.pattern.matches(line.text)))
     return old_calls >= max(new_calls, 1)
+
+
+def _input_of(site: Site, command: SourceSpan) -> list[str]:
+    return ["".join(site.source.text_of(command).split()), *_values_behind(site.source, command)]
 
 
 def _evaluates_more(new: Site, old: Site) -> bool:

@@ -15,6 +15,8 @@ from casan_git.model.change import Change, Tree
 from casan_git.model.finding import Finding, Unread
 from casan_git.policy.rule import Rule
 
+_FEW_ENTRIES = 5
+
 
 def redirected_lock_entries(change: Change, rule: Rule) -> Iterator[Finding | Unread]:
     """G5: an entry gets an unknown host, another package or release, an unencrypted URL, or another hash or none."""
@@ -31,6 +33,10 @@ def _find_concerns(
     """Yields the gravest concern about each new or changed entry."""
     change = lock_change(old, new)
     sources = _KnownSources(rule=rule, kind=kind, tree=tree, path=path, change=change)
+    # npm drops the address and the hash of a few entries as it moves them. It then asks the registry for both.
+    unplaced = [entry for entry in change.added if not entry.urls and not entry.digests and not entry.direct]
+    is_npm_lock = path.endswith(("package-lock.json", "npm-shrinkwrap.json"))
+    is_routine = is_npm_lock and len(unplaced) <= _FEW_ENTRIES and not rule.flag("report_routine")
     for entry in change.added:
         concern = (
             _unknown_host(entry, change, sources)
@@ -38,8 +44,9 @@ def _find_concerns(
             or _other_tarball(entry, change, kind)
             or _unencrypted_url(entry, change, sources)
             or _changed_hash(entry, change, kind)
-            or _lost_hash(entry, change)
         )
+        if concern is None and not (is_routine and not entry.urls and _was_public(entry, change, sources)):
+            concern = _lost_hash(entry, change)
         if concern:
             yield concern
 
@@ -267,6 +274,12 @@ def _should_hash_alike(old: LockedPackage, new: LockedPackage) -> bool:
     # What is packed from a repository hashes differently from one machine to the next.
     is_archive = any(url.endswith((".tgz", ".tar.gz", ".zip", ".whl")) for url in old.urls)
     return is_archive and old.urls == new.urls
+
+
+def _was_public(entry: LockedPackage, change: LockChange, sources: _KnownSources) -> bool:
+    """Whether the same release came from the public registry, where its content never changes."""
+    old_sources = list(_addresses(change.same_release(entry)))
+    return bool(old_sources) and all(source.among(sources.public_hosts) for source in old_sources)
 
 
 def _lost_hash(entry: LockedPackage, change: LockChange) -> Concern | None:

@@ -32,6 +32,7 @@ class Selector(NamedTuple):
     permits: bool = False
     gets_key: bool = False
     server: bool = False
+    in_container: bool = False
 
 
 class Setting(NamedTuple):

@@ -6,6 +6,7 @@ from casan_git.audit.limits import MAX_PER_FILE
 from casan_git.audit.rules.auto_run import harm
 from casan_git.audit.rules.auto_run.grants import Grant, whole_file_finding
 from casan_git.audit.rules.auto_run.moves import hooks_moved_to
+from casan_git.audit.rules.auto_run.routine import RoutineSettings
 from casan_git.audit.rules.auto_run.settings import Selector, Setting, find_line, read_settings
 from casan_git.detect.formats import FormatError
 from casan_git.model.change import Change, FileChange
@@ -39,7 +40,7 @@ def changed_settings(
     changed = [setting for setting in after.values() if _is_new(setting, before) and not setting.selector.protects]
     changed += [setting for key, setting in before.items() if key not in after and setting.selector.protects]
     replaced = {(setting.key_path, setting.is_prompt) for key, setting in before.items() if key not in after}
-    servers = {old.key_path: old.value for old in before.values() if old.selector.server and old.is_address}
+    routine = RoutineSettings(file.path, before, change, rule)
     scripts = harm.ProjectScripts(file.path, change.tree, rule)
     moved: set[str] = set()
     if any(setting.is_hook for setting in changed):
@@ -48,37 +49,18 @@ def changed_settings(
         if _is_casan_command(setting, rule):
             continue
         is_replacement = (setting.key_path, setting.is_prompt) in replaced
-        is_reworded = is_replacement and (setting.is_prompt or _is_shipped_hook(setting, file.path, rule))
+        is_reworded = is_replacement and (setting.is_prompt or routine.is_shipped_hook(setting))
         is_known = is_reworded or (setting.key in moved and not setting.selector.protects)
         yield Grant(
             finding=_setting_finding(file, setting, rule, locate=number < MAX_PER_FILE),
             harm=_harm_in_setting(setting, scripts, rule),
-            is_routine=is_known or _is_same_server(setting, servers.get(setting.key_path), rule),
+            is_routine=is_known or routine.includes(setting),
         )
 
 
 def _is_new(setting: Setting, before: Mapping[str, Setting]) -> bool:
     old = before.get(setting.key)
     return old is None or (old.is_prompt and not setting.is_prompt)
-
-
-def _is_same_server(setting: Setting, old_address: str | None, rule: Rule) -> bool:
-    """Whether its address is only extended. Another path on a shared host can be another server."""
-    if old_address is None or not setting.selector.server or not setting.is_address:
-        return False
-    stem = old_address.rstrip("/")
-    extension = rule.regex("address_extension").fullmatch(setting.value.removeprefix(stem))
-    if extension is None:
-        return False
-    old_path, _, old_query = stem.partition("://")[2].partition("/")[2].partition("?")
-    if extension["path"].strip("/") and (old_query or not rule.regex("server_endpoint").search(old_path)):
-        return False
-    query = extension["query"] or ""
-    if query.startswith("?" if old_query else "&"):
-        return False
-    # A repeated parameter may override the first.
-    names = [pair.partition("=")[0] for pair in (old_query + query).lstrip("?").split("&")]
-    return len(names) == len(set(names))
 
 
 def _selectors(groups: Sequence[str], rule: Rule) -> list[Selector]:
@@ -89,11 +71,6 @@ def _selectors(groups: Sequence[str], rule: Rule) -> list[Selector]:
     for group in groups:
         selectors += [Selector(**row) for row in rule.tables["settings"][group]]
     return selectors
-
-
-def _is_shipped_hook(setting: Setting, path: str, rule: Rule) -> bool:
-    """A plugin's hooks are the project's product. They run for those who install it, and not for those who open it."""
-    return setting.is_hook and rule.globs("shipped_plugins").match(path)
 
 
 def _harm_in_setting(setting: Setting, scripts: harm.ProjectScripts, rule: Rule) -> str | None:

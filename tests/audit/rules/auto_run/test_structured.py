@@ -17,11 +17,11 @@ def is_reported(old, new):
 @pytest.mark.parametrize(
     ("old", "new", "reported"),
     [
-        ("/mcp", "/mcp?experimental=1", False),
+        ("/mcp", "/mcp?experimental=1", True),
         ("/mcp", "/mcp/acme/shop", False),
-        ("/mcp/", "/mcp/acme?tools=a,b", False),
-        ("/mcp?a=1", "/mcp?a=1&b=2", False),
-        ("", "?a=1", False),
+        ("/mcp/", "/mcp/acme?tools=a,b", True),
+        ("/mcp?a=1", "/mcp?a=1&b=2", True),
+        ("", "?a=1", True),
         ("", "/stranger/mcp", True),
         ("", ".example.org/mcp", True),
         ("/acme/mcp", "/stranger/mcp", True),
