@@ -5,6 +5,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import worker
 from tests.support.review import make_project
 from tests.support.scratch import BIN, ROOT, Scratch
 
@@ -37,6 +38,8 @@ def make_home(tmp_path_factory):
         (path / ".gitconfig").write_text(GIT_CONFIG)
         (path / ".casan").mkdir()
         (path / ".casan" / "cache").symlink_to(cache)
+        if worker.shared:
+            (path / ".casan" / "workers").symlink_to(worker.shared.folder)
         return path
 
     return make
@@ -49,10 +52,21 @@ def _scrubbed(make_home):
     os.environ.update(PATH=path, HOME=str(make_home()), LANG="C.UTF-8", GIT_CONFIG_NOSYSTEM="1", CASAN_DEBUG="1")
     # A test of the guard's lookups takes this away, and names a registry on the loopback interface.
     os.environ["CASAN_OFFLINE"] = "1"
+    os.environ["CASAN_WORKER"] = "off"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _workers(_scrubbed, make_home, tmp_path_factory):
+    """With `make test-worker`, the agents' and git's hooks of `tests.support.agent` all go through one worker."""
+    if OUTSIDE.get("CASAN_TEST_WORKER"):
+        worker.shared = worker.SharedWorker(tmp_path_factory.mktemp("worker"), make_home())
+    yield
+    # A test that builds an environment of its own may have started one too.
+    worker.end_workers_below(tmp_path_factory.getbasetemp())
 
 
 @pytest.fixture(autouse=True)
-def home(_scrubbed, make_home, monkeypatch):
+def home(_workers, make_home, monkeypatch):
     path = make_home()
     monkeypatch.setenv("HOME", str(path))
     return path

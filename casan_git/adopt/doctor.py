@@ -23,11 +23,12 @@ from casan_git.git import remotes
 from casan_git.git.repo import Repo
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, CasanError
 from casan_git.model.locations import casan_home
+from casan_git.model.workers import find_workers
 from casan_git.policy.active import committed_policy, head_policy, working_policy_files
 from casan_git.policy.files import TRUST
 from casan_git.policy.mistakes import mistakes_in
 from casan_git.policy.policy import Policy
-from casan_git.policy.running import running_digest
+from casan_git.policy.running import running_digest, why_no_worker
 from casan_git.policy.signers import SIGNER, Identity
 from casan_git.turns.snapshots import bytes_outside_budget, bytes_used
 
@@ -61,6 +62,7 @@ def run_checks(repo: Repo) -> list[Diagnosis]:
     report += _run_check("hooks", _check_git_hooks, repo)
     for name in dict.fromkeys(project_config(repo).clients):
         report += _run_check(name, partial(_check_client, CLIENTS[name]), repo)
+    report += _run_check("worker", _check_worker, repo)
     report += _run_check("snapshots", _check_snapshots, repo)
     report += _run_check("evidence", _check_evidence, repo)
     return report
@@ -215,6 +217,21 @@ def _diagnose_last_call(client: Client, repo: Repo) -> Diagnosis:
         return Diagnosis("WARN", doubt, fix)
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(last_call))
     return Diagnosis("PASS", f"{client.settings_path} is right, and {client.title} last called casan at {when}.")
+
+
+def _check_worker(repo: Repo) -> Iterator[Diagnosis]:
+    """Hooks give the same answers without one, so nothing here is a fault."""
+    reason = why_no_worker()
+    if reason is not None:
+        yield Diagnosis("PASS", f"Hooks that start from here use no worker. {reason}")
+        return
+    pids = []
+    for sha256 in sorted(launcher.digests_in_use(repo)):
+        pids += [str(worker.pid or "hidden") for worker in find_workers(sha256)]
+    if pids:
+        yield Diagnosis("PASS", f"A worker keeps hooks quick (pid {', '.join(pids)}). CASAN_WORKER=off turns it off.")
+    else:
+        yield Diagnosis("PASS", "No worker is running. The next hook starts one, unless CASAN_WORKER=off.")
 
 
 def _check_snapshots(repo: Repo) -> Iterator[Diagnosis]:

@@ -22,6 +22,7 @@ from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError, PolicyError, UsageError
 from casan_git.model.files import resolve_without_symlinks
 from casan_git.model.locations import POLICY_FOLDER
+from casan_git.model.workers import end_workers
 from casan_git.policy.active import ADOPTED, BEFORE_ADOPTION, committed_policy, working_policy_files
 from casan_git.policy.config import Config
 from casan_git.policy.files import CONFIG, SIGNERS, TRUST, from_folder
@@ -86,6 +87,7 @@ def init(repo: Repo, request: InitRequest) -> Adoption:
     may_change = is_first or request.changes_project
     wants_hooks = request.hooks is not False
     steps: list[str] = []
+    earlier_digests = launcher.digests_in_use(repo)
 
     with Journal(root) as journal:
         manifest = InitManifest(journal)
@@ -126,6 +128,8 @@ def init(repo: Repo, request: InitRequest) -> Adoption:
             _activate_uncommitted_policy(repo, journal)
         steps += next_steps(repo, wants_hooks, config, pin)
 
+    for sha256 in earlier_digests - {pin.sha256}:
+        end_workers(sha256)
     state_folder = journal.name_of(repo.state()) + "/"
     written = sorted({name for name in journal.written if not name.startswith(state_folder)})
     changed = [name for name in (*written, *journal.removed) if is_in_project(name)]

@@ -17,6 +17,7 @@ from casan_git.git.ref_deletion import delete_refs
 from casan_git.git.refs import unlock_refs
 from casan_git.git.repo import Repo
 from casan_git.model.locations import POLICY_FOLDER
+from casan_git.model.workers import end_workers
 from casan_git.policy.active import ADOPTED, BEFORE_ADOPTION
 from casan_git.policy.running import files_in
 
@@ -38,6 +39,7 @@ class Removal(NamedTuple):
 
 
 def uninstall(repo: Repo, purge: bool) -> Removal:
+    digests = launcher.digests_in_use(repo)
     with Journal(repo.work_tree()) as journal:
         manifest = InitManifest(journal)
         additions = _find_additions(manifest)
@@ -55,6 +57,8 @@ def uninstall(repo: Repo, purge: bool) -> Removal:
             _purge(repo, journal)
         for name in (launcher.LAUNCH, ADOPTED, BEFORE_ADOPTION):
             journal.remove(repo.state(name), listed=False)
+    for sha256 in digests:
+        end_workers(sha256)
     if os.path.isdir(repo.state()) and not os.listdir(repo.state()):
         os.rmdir(repo.state())
     leftovers = _leftovers_in_project(repo.work_tree(), own_files, additions) + _leftovers_in_clone(repo)

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
+from casan_git.model import handover
 from casan_git.model.digests import quick_digest
 from casan_git.model.files import locked, write_file
 from casan_git.model.times import DAY
@@ -25,10 +26,9 @@ def take_held(state: str, call_ids: Iterable[str]) -> bool:
     """Whether the result of one of these calls is held. Removes their marks, and those that no session came for."""
     folder = os.path.join(state, _FOLDER)
     wanted = set(map(_mark_name, call_ids))
-    is_held = False
+    is_held = handover.decide_once("held", lambda: any(os.path.exists(os.path.join(folder, name)) for name in wanted))
     with locked(os.path.join(state, _LOCK)), suppress(FileNotFoundError):
         for mark in list(os.scandir(folder)):
-            is_held |= mark.name in wanted
             if mark.name in wanted or time.time() - mark.stat().st_mtime > DAY:
                 os.unlink(mark.path)
         if not os.listdir(folder):

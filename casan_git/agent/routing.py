@@ -114,7 +114,7 @@ def _probe(root: str, client: Client, command: str) -> str | None:
         probe = subprocess.run(
             ("sh", "-c", command),
             cwd=root,
-            env=os.environ | dict.fromkeys(client.project_variables, root),
+            env=os.environ | dict.fromkeys(client.project_variables, root) | {"CASAN_WORKER": "off"},
             input=b"{}",
             capture_output=True,
             timeout=TIMEOUT_SECONDS["before"],

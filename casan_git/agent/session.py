@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from casan_git.clients.messages import HookMessage
 from casan_git.clients.tools import full_paths
+from casan_git.model import handover
 from casan_git.model.calls import ToolCall
 from casan_git.model.digests import quick_digest
 from casan_git.model.files import locked, read_file, write_file
@@ -59,6 +60,9 @@ class PendingCall(NamedTuple):
     marks_before: Mapping[str, tuple[int, frozenset[int]]]
     """For each file that it will write, the `whole` and `lines` of its `edits.Marks`."""
 
+    def is_same_call(self, other: "PendingCall") -> bool:
+        return (self.turn_id, self.step_number) == (other.turn_id, other.step_number)
+
 
 class Session:
     def __init__(self, state: str, message: HookMessage) -> None:
@@ -102,19 +106,22 @@ class Session:
     def add_pending(self, call: ToolCall, call_id: str, pending: PendingCall) -> None:
         path = self._pending_file(call, call_id)
         earlier = _load_pending(path)[-_MOST_ALIKE_CALLS:]
-        _save_pending(path, [*earlier, pending])
+        if not any(other.is_same_call(pending) for other in earlier):
+            _save_pending(path, [*earlier, pending])
 
     def take_pending(self, call: ToolCall, call_id: str) -> PendingCall | None:
         """The call that a result answers. Of several alike, the latest that was let through."""
         path = self._pending_file(call, call_id)
         waiting = _load_pending(path)
-        if not waiting:
-            return None
         waiting.sort(key=lambda pending: not pending.denied)
-        answered = waiting.pop()
-        if waiting:
-            _save_pending(path, waiting)
-        else:
+        fields = handover.decide_once("answered call", lambda: waiting[-1]._asdict() if waiting else None)
+        if fields is None:
+            return None
+        answered = PendingCall(**fields)
+        others = [pending for pending in waiting if not pending.is_same_call(answered)]
+        if others:
+            _save_pending(path, others)
+        elif waiting:
             os.unlink(path)
         return answered
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TextIO
 
 from casan_git.cli.commands import run_command
-from casan_git.model import prompts
+from casan_git.model import handover, prompts
 from casan_git.model.errors import EXIT_FAIL
 
 _ALIASES = {"-h": "help", "--help": "help", "--version": "version", "-V": "version"}
@@ -35,6 +35,8 @@ def main(argv: Sequence[str]) -> int:
     except BrokenPipeError:
         return EXIT_FAIL
     except Exception as error:  # noqa: BLE001 (Python's own exit code, 1, would read as "warnings only")
+        # In a partial clone git may fetch, and fail for want of a terminal on which to ask for a password.
+        handover.current.need_terminal()
         from casan_git.cli.render.errors import report_error, to_casan_error
 
         return report_error(to_casan_error(error), arguments)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from casan_git.evidence.trace_log import TraceLog
 from casan_git.git.repo import Repo
+from casan_git.model import handover
 from casan_git.model.change import Commit
 from casan_git.model.errors import CasanError
 from casan_git.model.files import read_file, write_file
@@ -40,7 +41,8 @@ class Attempt(NamedTuple):
 def save_blocked_attempt(repo: Repo, verdict: Verdict, policy: Policy, pending: Commit | None) -> None:
     """Call this from within the hook that blocks the commit, while the agent's call is still running."""
     agents = _committing_agents(repo, policy, pending)
-    _write_attempt(repo, f"{_BLOCKED}{time.time_ns()}", Attempt(time.time(), agents, verdict))
+    moment = handover.decide_once("blocked at", time.time_ns)
+    _write_attempt(repo, f"{_BLOCKED}{moment}", Attempt(time.time(), agents, verdict))
     prune(repo, policy)
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from casan_git.evidence.chain import digest_fields, step_from_fields, step_to_fields
+from casan_git.model import handover
 from casan_git.model.digests import quick_digest
 from casan_git.model.files import locked, read_file, write_file
 from casan_git.model.trace import UNSCANNED, Step, Turn
@@ -60,9 +61,10 @@ class TraceLog:
 
     @classmethod
     def create(cls, state: str) -> "TraceLog":
-        log = cls(state, os.urandom(12).hex())
-        os.makedirs(log.folder, 0o700)
-        write_file(log.path("salt"), os.urandom(16))
+        log = cls(state, handover.decide_once("new turn", lambda: os.urandom(12).hex()))
+        os.makedirs(log.folder, 0o700, exist_ok=True)
+        if not os.path.exists(log.path("salt")):
+            write_file(log.path("salt"), os.urandom(16))
         return log
 
     def path(self, name: str) -> str:
@@ -81,10 +83,11 @@ class TraceLog:
 
     def append(self, step: Step, detail: Mapping[str, str] | None = None) -> Step:
         """`step` names real paths, which are stored under aliases. `detail` is already redacted."""
-        with suppress(FileNotFoundError):
-            # Only the process that removes the marker records the gap.
-            os.unlink(self.path("gap"))
+        if step.kind != "gap" and self._take_gap():
             self.append(Step("gap", flags=(UNSCANNED,)))
+        already_appended = self._appended_by_dead_run(step.kind)
+        if already_appended:
+            return already_appended
         step, paths = self._aliased(step)
         stored_detail = dict(detail or {})
         # A verdict names the chain's digest. The first step's salt, never published, keeps that from being guessed.
@@ -97,6 +100,7 @@ class TraceLog:
             step = step._replace(number=end.step_count, previous=end.digest, time=milliseconds)
             fields = step_to_fields(step)
             line = json.dumps({"step": fields, "paths": paths, "detail": stored_detail}).encode() + b"\n"
+            handover.current.note(f"step {self.id} {step.kind}", (end.size, end.digest, line))
             with open(self.path("steps.jsonl"), "ab") as stream:
                 stream.truncate(end.size)
                 stream.write(line)
@@ -106,6 +110,35 @@ class TraceLog:
             os.lseek(handle, 0, os.SEEK_SET)
             os.write(handle, new_end.encode())
         return step
+
+    def _take_gap(self) -> bool:
+        """Only the process that removes the marker records the gap."""
+        was_taken: bool = handover.current.take_note(f"gap {self.id}", False)
+        if os.path.exists(self.path("gap")):
+            handover.current.note(f"gap {self.id}", True)
+            with suppress(FileNotFoundError):
+                os.unlink(self.path("gap"))
+                return True
+        return was_taken
+
+    def _appended_by_dead_run(self, kind: str) -> Step | None:
+        note = handover.current.take_note(f"step {self.id} {kind}")
+        if note is None:
+            return None
+        offset, _, line = note
+        with locked(self.path("end")) as handle:
+            is_complete = self._read_end(handle).size >= offset + len(line)
+        if is_complete and read_file(self.path("steps.jsonl")).startswith(line, offset):
+            return step_from_fields(json.loads(line)["step"])
+        return None
+
+    def _before_dead_run(self, end: _LogEnd) -> _LogEnd:
+        """A call that runs a second time must see what it saw the first time, and not its own step."""
+        for name, note in handover.current.unused_notes:
+            if name.startswith(f"step {self.id} "):
+                offset, digest, _ = note
+                return end._replace(size=offset, digest=digest)
+        return end
 
     def note_gap(self) -> None:
         """A step was lost. It takes no lock, since the hook that lost it may hold one; the next append records it."""
@@ -125,7 +158,7 @@ class TraceLog:
     def read(self) -> Turn:
         """A line that cannot be read becomes a gap, which breaks the chain."""
         with locked(self.path("end")) as handle:
-            end = self._read_end(handle)
+            end = self._before_dead_run(self._read_end(handle))
             content = read_file(self.path("steps.jsonl"))[: end.size]
         parsed, turn = self._already_parsed(content)
         if content:

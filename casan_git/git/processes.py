@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from casan_git.model import handover
 from casan_git.model.files import read_file
 
 _START_TIME_FIELD = 19
@@ -31,9 +32,9 @@ def has_procfs() -> bool:
 
 
 def ancestors() -> Iterator[Process]:
-    """List this process's ancestors, nearest first, as far as the system shows them."""
+    """List this process's ancestors, nearest first, as far as the system shows them. In the worker, its caller's."""
     seen = set()
-    pid = os.getppid()
+    pid = handover.current.parent_pid()
     # Windows keeps the pid of a parent that has ended, and may have given it to a descendant since.
     while pid > 1 and pid not in seen:
         seen.add(pid)

@@ -4,10 +4,53 @@
 only the standard library of Python 3.9. Python compiles it on every call, so all that can wait is in the runtime.
 """
 
+# ruff: noqa: E402 (a call that the worker answers needs none of the later imports)
+
+import sys
+
+
+def read(path: str) -> bytes:
+    with open(path, "rb", buffering=0) as stream:
+        return stream.read()
+
+
+def parse_toml(content: bytes) -> dict[str, str]:
+    """The strings of a TOML file, by `table.key`. Importing tomllib would cost a tenth of a hook's time."""
+    values = {}
+    table = ""
+    for line in content.replace(b"\0", b"").decode("ascii", "ignore").splitlines():
+        key, _, value = map(str.strip, line.partition("="))
+        if key.startswith("["):
+            table = key[1:].partition("]")[0].strip().lower() + "."
+        elif value.startswith(("'", '"')):
+            values[table + key.strip("'\"").lower()] = value.split(value[0])[1]
+    return values
+
+
+def ask_worker() -> None:
+    """A worker leaves its client under CASAN_HOME. If the worker answers, it has checked the pin, and we end here."""
+    from posix import environ
+
+    search_path = sys.path[:]
+    try:
+        pin = parse_toml(read(__file__.rpartition("/")[0] + "/version.lock"))
+        casan_home = environ.get(b"CASAN_HOME") or environ[b"HOME"] + b"/.casan"
+        folder = f"{casan_home.decode()}/workers/{pin['sha256'][:12]}-{sys.implementation.cache_tag}"
+        sys.path.insert(0, folder)
+        from casan_worker_client import ask
+    except (OSError, ValueError, KeyError, ImportError, EOFError):
+        return
+    finally:
+        sys.path = search_path
+    ask(folder, __file__, pin)
+
+
+if __name__ == "__main__" and sys.platform == "linux" and sys.flags.isolated and sys.flags.no_site:
+    ask_worker()
+
 import gc
 import marshal
 import os
-import sys
 import time
 from binascii import crc32
 from importlib.machinery import EXTENSION_SUFFIXES
@@ -33,16 +76,10 @@ def main(arguments: list[str]) -> int:
         restart(sys.executable)
     gc.disable()  # The runtime turns it on again.
     here = os.path.dirname(os.path.abspath(__file__))
-    project = os.path.dirname(here)
-    folder = ""
-    # Git's hooks run a private copy of this script and of the pin, and say where the runtime is.
-    if arguments[:1] == ["--runtime"]:
-        project = "."
-        folder = arguments[1]
-        arguments = arguments[2:]
+    project, folder, arguments = split_arguments(here, arguments)
     pin = {}
     try:
-        pin = parse_toml(read(os.path.join(here, "version.lock")))
+        pin = read_pin(here)
         if not pin.get("sha256"):
             raise DriftError("The pin in .casan/version.lock cannot be read.")
         folder = os.path.abspath(folder or runtime_folder(project, pin))
@@ -65,6 +102,18 @@ def main(arguments: list[str]) -> int:
                 pass
         return refuse(arguments, reason, observing)
     return int(runtime.run(arguments))
+
+
+def split_arguments(here: str, arguments: list[str]) -> tuple[str, str, list[str]]:
+    """The project, the runtime's folder if it is given, and casan's own arguments."""
+    # Git's hooks run a private copy of this script and of the pin, and say where the runtime is.
+    if arguments[:1] == ["--runtime"]:
+        return ".", arguments[1], arguments[2:]
+    return os.path.dirname(here), "", arguments
+
+
+def read_pin(here: str) -> dict[str, str]:
+    return parse_toml(read(os.path.join(here, "version.lock")))
 
 
 def restart(python: str, *options: str) -> None:
@@ -91,24 +140,6 @@ def home(*names: str) -> str:
     if os.name == "nt" and os.environ.get("LOCALAPPDATA"):
         default = os.path.join(os.environ["LOCALAPPDATA"], "casan")
     return os.path.join(os.path.abspath(os.environ.get("CASAN_HOME") or default), *names)
-
-
-def read(path: str) -> bytes:
-    with open(path, "rb", buffering=0) as stream:
-        return stream.read()
-
-
-def parse_toml(content: bytes) -> dict[str, str]:
-    """The strings of a TOML file, by `table.key`. Importing tomllib would cost a tenth of a hook's time."""
-    values = {}
-    table = ""
-    for line in content.replace(b"\0", b"").decode("ascii", "ignore").splitlines():
-        key, _, value = map(str.strip, line.partition("="))
-        if key.startswith("["):
-            table = key[1:].partition("]")[0].strip().lower() + "."
-        elif value.startswith(("'", '"')):
-            values[table + key.strip("'\"").lower()] = value.split(value[0])[1]
-    return values
 
 
 def is_vendored(pin: dict[str, str]) -> bool:

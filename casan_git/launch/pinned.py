@@ -25,6 +25,7 @@ class PinnedRuntime:
         self.vendored_packages: str | None = None
         """The folder of this platform's vendored packages, which the caller has yet to check against the pin."""
         self._folder = folder
+        self._pin = pin
         self._libraries: list[str] = []
 
         vendored_platforms = [key.removeprefix("vendored.") for key in pin if key.startswith("vendored.")]
@@ -48,15 +49,30 @@ class PinnedRuntime:
     def run(self, arguments: list[str]) -> None:
         """Does not return."""
         from casan_git.launch.start import start
+        from casan_git.model.locations import WORKER_OPTION
 
         self._prepare_imports()
+        if arguments[:1] == [WORKER_OPTION]:
+            from casan_git.launch.worker import LoadedRuntime, serve
+
+            serve(LoadedRuntime(self._folder, self._pin, self._libraries), socket_path=arguments[1])
+        _resume_unfinished_call()
+        script = os.path.abspath(sys.argv[0])
+
+        def start_worker() -> None:
+            if sys.platform == "linux" and arguments[:1] == ["hook"]:
+                from casan_git.launch import worker_start
+
+                worker_start.start_worker(script, self._folder, self._pin, arguments)
+
         sys.argv[1:] = arguments
-        start()
+        start(afterwards=start_worker)
 
     def run_despite_drift(self, arguments: list[str], reason: str) -> int:
         """In observe mode, an agent's hook still runs, and records the drift."""
         os.environ["CASAN_DRIFT"] = reason
         self._prepare_imports()
+        _resume_unfinished_call()
         from casan_git.cli.main import main
 
         return main(arguments)
@@ -80,6 +96,17 @@ class PinnedRuntime:
 
     def _contains(self, path: str) -> bool:
         return (path + os.sep).startswith(self._folder + os.sep)
+
+
+def _resume_unfinished_call() -> None:
+    """If the script has asked a worker in vain, take over the time that has passed, and its child's notes."""
+    client = sys.modules.get("casan_worker_client")
+    if client is not None:
+        from time import monotonic
+
+        from casan_git.model import handover
+
+        handover.current = handover.Run(client.notes, seconds_lost=monotonic() - client.started)
 
 
 def _read_installation(folder: str) -> tuple[str, str, list[str]]:

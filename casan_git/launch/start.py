@@ -6,8 +6,12 @@ import sys
 
 from casan_git.launch.module_bundle import open_bundle
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
-def start() -> None:
+
+def start(afterwards: "Callable[[], None] | None" = None) -> None:
     # casan makes few reference cycles.
     gc.set_threshold(200_000)
     gc.enable()
@@ -15,6 +19,8 @@ def start() -> None:
     from casan_git.cli.main import run
 
     exit_code = run()
+    if afterwards is not None:
+        afterwards()
     if bundle is not None:
         bundle.save()
     # Shutting the interpreter down would only free memory.

@@ -1,9 +1,13 @@
 """Where casan's own files are: the data it ships, and its folder on this machine."""
 
 import os
+import sys
 
 POLICY_FOLDER = ".casan"
 RUNTIME_FOLDER = POLICY_FOLDER + "/runtime"
+WORKERS = "workers"
+WORKER_OPTION = "--worker"
+"""It makes a project's script start a worker, and so marks one among the processes."""
 
 
 def bundled_path(*names: str) -> str:
@@ -24,3 +28,8 @@ def casan_home(*names: str) -> str:
     if os.name == "nt" and os.environ.get("LOCALAPPDATA"):
         return os.path.join(os.environ["LOCALAPPDATA"], "casan", *names)
     return os.path.join(os.path.expanduser("~"), ".casan", *names)
+
+
+def workers_folder(sha256: str) -> str:
+    """Where the workers of a runtime have their sockets, for this Python. A project's script knows this name too."""
+    return casan_home(WORKERS, f"{sha256[:12]}-{sys.implementation.cache_tag}")

@@ -3,6 +3,7 @@
 import os
 import sys
 
+from casan_git.model import handover
 from casan_git.model.errors import CasanError
 
 allowed = True
@@ -13,6 +14,7 @@ def person_present() -> bool:
     """Whether there is a terminal to ask on. In a git hook it is not standard input."""
     if not allowed:
         return False
+    handover.current.need_terminal()
     if os.name == "nt":
         return sys.stdin.isatty()
     try:

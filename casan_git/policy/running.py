@@ -1,9 +1,11 @@
 """The casan that is running: its files, their digest, and the script that it writes into a project.
 
-That script must stand alone, so it holds the code that hashes a runtime. This module is the only one that imports it.
+That script must stand alone, so it holds the code that hashes a runtime. This module is the only one that imports it,
+and the worker's client, which stands alone too.
 """
 
 import os
+import sys
 
 import casan_git
 from casan_git.launch.hook_script import (
@@ -34,6 +36,7 @@ __all__ = [
     "running_digest",
     "running_files",
     "running_hook_script",
+    "why_no_worker",
 ]
 
 _DATA_FOLDERS = ("ci_templates", "hook_templates", "rules")
@@ -60,6 +63,24 @@ def running_hook_script() -> bytes:
     from casan_git.policy.hook_script_text import client_replies, render_script
 
     return render_script(_package_folder(), client_replies())
+
+
+def why_no_worker() -> str | None:
+    """None if a hook that this process started would use a worker."""
+    if sys.platform != "linux":
+        return "Only Linux shows whether a caller is in a sandbox."
+    from casan_git.launch import worker_client
+
+    variable = worker_client.variable_against_worker()
+    if variable is not None:
+        return f"{variable.decode()} is set."
+    try:
+        worker_client.own_confinement()
+    except OSError as error:
+        if error.errno is None:
+            return str(error)
+        return "/proc does not show whether this process is in a sandbox."
+    return None
 
 
 def _package_folder() -> str:

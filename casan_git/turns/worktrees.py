@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from casan_git.evidence.trace_log import TraceLog
 from casan_git.git.layout import find_layout
+from casan_git.model import handover
 from casan_git.model.errors import CasanError
 from casan_git.model.files import read_file, write_file
 
@@ -51,7 +52,8 @@ def enter_worktree(
     trace_log: TraceLog, root: str, open_repo: Callable[[], "Repo"], load_policy: Callable[[], "Policy"]
 ) -> None:
     """Takes a baseline on the turn's first call there. The caller holds the session's lock."""
-    if any(baseline.root == root for baseline in load_baselines(trace_log)):
+    known_roots = [baseline.root for baseline in load_baselines(trace_log)]
+    if handover.decide_once("has a baseline", lambda: root in known_roots):
         return
     # Saved first, so that a snapshot which outlasts the hook is not begun again at every call. The stop reports it.
     _save_baseline(trace_log, Baseline(root, time.time()))

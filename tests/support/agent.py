@@ -3,9 +3,11 @@
 import io
 import itertools
 import json
+import shlex
 import sys
 from unittest.mock import patch
 
+from tests.support import worker
 from tests.support.team import govern
 
 _IDS = itertools.count()
@@ -20,8 +22,10 @@ _GEMINI = {
 
 
 def hook(repo, client, event, payload, **options):
-    """One call of the hook, in this process. `payload` is a message, or its bytes."""
+    """One call of the hook, in this process or in the tests' worker. `payload` is a message, or its bytes."""
     raw = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
+    if worker.shared:
+        return worker.shared.call(repo, "agent", client, event, stdin=raw, **options)
     with patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(raw))):
         return repo.casan("hook", "agent", client, event, **options)
 
@@ -99,9 +103,10 @@ def trailers(repo, revision="HEAD"):
 def adopt(repo, config=""):
     """A committed policy in which this HOME's key signs, and the git hooks."""
     govern(repo, config)
+    casan = shlex.join(worker.shared.command) if worker.shared else "casan"
     for stage in ("commit-msg", "post-commit", "post-rewrite", "pre-push"):
         path = repo.path / ".git/hooks" / stage
-        path.write_text(f'#!/bin/sh\nexec casan hook {stage} "$@"\n')
+        path.write_text(f'#!/bin/sh\nexec {casan} hook {stage} "$@"\n')
         path.chmod(0o755)
     return repo
 

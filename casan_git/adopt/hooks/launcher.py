@@ -1,13 +1,15 @@
 """What every git hook calls. It lies in git's own folder, so nothing that is checked out can alter it."""
 
 import os
+from contextlib import suppress
 
 from casan_git.adopt import runtime
 from casan_git.adopt.journal import Journal
 from casan_git.adopt.templates import render_template, shell_path
 from casan_git.git.repo import Repo
+from casan_git.model.errors import CasanError
 from casan_git.model.files import read_file
-from casan_git.model.locations import casan_home
+from casan_git.model.locations import POLICY_FOLDER, casan_home
 from casan_git.policy.files import PIN
 from casan_git.policy.pin import Pin
 from casan_git.policy.running import VENDORED
@@ -38,6 +40,17 @@ def accept(journal: Journal, repo: Repo, pin: Pin) -> None:
 
 def accepted_pin(repo: Repo) -> Pin | None:
     return runtime.pin_at(repo.state(LAUNCH, PIN))
+
+
+def digests_in_use(repo: Repo) -> set[str]:
+    """Those of the runtimes that git's hooks and the agents' hooks run. A damaged pin runs none."""
+    digests = set()
+    for path in (repo.state(LAUNCH, PIN), os.path.join(repo.work_tree(), POLICY_FOLDER, PIN)):
+        with suppress(CasanError, OSError):
+            pin = runtime.pin_at(path)
+            if pin is not None:
+                digests.add(pin.sha256)
+    return digests
 
 
 def is_runnable(path: str) -> bool:

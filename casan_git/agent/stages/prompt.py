@@ -15,6 +15,7 @@ from casan_git.agent.text_scanner import ScanHit
 from casan_git.clients.messages import HookMessage
 from casan_git.clients.replies import HookDecision
 from casan_git.evidence.trace_log import TraceLog
+from casan_git.model import handover
 from casan_git.model.errors import CasanError
 from casan_git.model.finding import digest
 from casan_git.model.omissions import describe_omissions
@@ -38,13 +39,14 @@ _PASTED_TEXT = (
 
 def run(context: HookContext) -> HookDecision:
     message = context.message
-    if message.is_from_subagent or _is_subagents_task(context) or _is_refused_stop(context):
+    if message.is_from_subagent or handover.decide_once("is from an agent", lambda: _is_from_agent(context)):
         return _record_within_turn(context, is_tool_output=False)
-    if message.prompt.startswith(context.client.notification_prefixes) and _can_turn_go_on(context):
+    is_notification = message.prompt.startswith(context.client.notification_prefixes)
+    if is_notification and handover.decide_once("turn goes on", lambda: _can_turn_go_on(context)):
         return _record_within_turn(context, is_tool_output=True)
 
     with context.session.lock():
-        last_turn = context.existing_turn()
+        last_turn = _last_turn(context)
         is_repeat = _is_repeat(message, last_turn)
         if not is_repeat:
             # If what follows fails, later calls must not be taken for the last turn's.
@@ -75,6 +77,18 @@ def run(context: HookContext) -> HookDecision:
         if warnings:
             return HookDecision("warn", "\n".join([decision.text, *warnings]).strip())
     return decision
+
+
+def _last_turn(context: HookContext) -> OpenTurn | None:
+    turn = context.existing_turn()
+    fields = handover.decide_once("last turn", lambda: turn._asdict() if turn else None)
+    if fields is None:
+        return None
+    return OpenTurn(**fields)
+
+
+def _is_from_agent(context: HookContext) -> bool:
+    return _is_subagents_task(context) or _is_refused_stop(context)
 
 
 def _is_subagents_task(context: HookContext) -> bool:

@@ -11,6 +11,7 @@ from casan_git.agent.turn_audit import audit_missing_worktree, audit_turn
 from casan_git.clients.replies import HookDecision
 from casan_git.clients.usage import count_tokens
 from casan_git.git.repo import Repo
+from casan_git.model import handover
 from casan_git.model.errors import EXIT_FAIL
 from casan_git.model.trace import TOKENS_LOST, Step, Turn
 from casan_git.model.verdict import Verdict, combine_verdicts
@@ -125,8 +126,9 @@ def _with_tokens(context: HookContext, step: Step) -> Step:
         tokens_in, tokens_out = context.message.tokens
         return step._replace(tokens_in=tokens_in, tokens_out=tokens_out)
     turn = context.turn
+    offset = handover.decide_once("transcript offset", lambda: turn.transcript_offset)
     try:
-        count = count_tokens(context.client, context.message.transcript, turn.transcript_offset)
+        count = count_tokens(context.client, context.message.transcript, offset)
     except FileNotFoundError:
         return step
     except OSError:

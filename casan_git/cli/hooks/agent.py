@@ -2,7 +2,6 @@
 
 import _thread
 import faulthandler
-import os
 import sys
 from contextlib import redirect_stdout
 from typing import TextIO
@@ -13,6 +12,7 @@ from casan_git.clients import CLIENTS
 from casan_git.clients.client import TIMEOUT_SECONDS
 from casan_git.clients.payloads import MAX_BYTES
 from casan_git.clients.replies import HookOutput
+from casan_git.model import handover
 from casan_git.model.errors import CasanError, UsageError
 
 _SHARE_OF_TIMEOUT = 2 / 3
@@ -22,21 +22,22 @@ def agent(arguments: list[str]) -> int:
     call = _parse_arguments(arguments)
     stdout = sys.stdout
     seconds = TIMEOUT_SECONDS[call.stage] * _SHARE_OF_TIMEOUT
+    seconds_left = max(seconds - handover.current.seconds_lost, 0)
 
     # A second thread answers if this one overruns. Windows has no alarm signal, and `threading` is slow to import.
     working = _thread.allocate_lock()
     right_to_answer = _thread.allocate_lock()
 
     def answer_on_timeout() -> None:
-        has_finished = working.acquire(timeout=seconds)
+        has_finished = working.acquire(timeout=seconds_left)
         if not has_finished and right_to_answer.acquire(blocking=False):
             output = call.answer_failure(CasanError(f"It took longer than {seconds:.0f} seconds."), is_stuck=True)
             _print_output(output, stdout)
             # Unwinding would wait for a git that hangs.
-            os._exit(output.code)
+            handover.current.exit(output.code)
 
     # A parser's C code keeps that thread waiting. This ends the process regardless, and the settings' command denies.
-    faulthandler.dump_traceback_later(seconds * 1.2, exit=True, file=2)
+    faulthandler.dump_traceback_later(seconds_left + seconds * 0.2, exit=True, file=2)
     try:
         with working, redirect_stdout(sys.stderr):
             _thread.start_new_thread(answer_on_timeout, ())
