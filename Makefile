@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: audit demo test test-newest-python test-without-proc test-integration test-faults test-fuzz test-lab test-operators bench docs lint format lock
+.PHONY: audit demo test test-newest-python test-without-proc test-worker test-worker-kills test-integration test-faults test-fuzz test-lab test-operators bench docs lint format lock
 
 $(READY): requirements-dev.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -35,6 +35,14 @@ HOOK_TESTS := tests/commits/test_hooks.py tests/turns tests/git/test_pending_com
 test-without-proc: $(READY)
 	$(WITHOUT_PROC) psutil $(BIN)/pytest -q -n auto $(HOOK_TESTS)
 	$(WITHOUT_PROC) hidden $(BIN)/pytest -q -n auto tests/without_proc/hidden.py tests/turns/test_linking.py
+
+WORKER_TESTS ?= tests/agent/stages tests/agent/test_lifecycle.py tests/commits/test_attempts.py tests/turns/test_linking.py
+
+test-worker: $(READY)
+	CASAN_TEST_WORKER=1 $(BIN)/pytest -q -n auto $(WORKER_TESTS)
+
+test-worker-kills: $(READY)
+	CASAN_WORKER_KILLS=$${CASAN_WORKER_KILLS:-1000} $(BIN)/pytest -q -s -m integration tests/integration/test_worker.py -k killed
 
 test-integration: $(READY)
 	$(BIN)/pytest -q -n auto -m integration

@@ -1,6 +1,7 @@
 """Every test gets a scratch HOME and an environment with nothing of the developer's in it."""
 
 import os
+from inspect import signature
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -38,8 +39,6 @@ def make_home(tmp_path_factory):
         (path / ".gitconfig").write_text(GIT_CONFIG)
         (path / ".casan").mkdir()
         (path / ".casan" / "cache").symlink_to(cache)
-        if worker.shared:
-            (path / ".casan" / "workers").symlink_to(worker.shared.folder)
         return path
 
     return make
@@ -58,17 +57,22 @@ def _scrubbed(make_home):
 @pytest.fixture(scope="session", autouse=True)
 def _workers(_scrubbed, make_home, tmp_path_factory):
     """With `make test-worker`, the agents' and git's hooks of `tests.support.agent` all go through one worker."""
+    shared = None
     if OUTSIDE.get("CASAN_TEST_WORKER"):
-        worker.shared = worker.SharedWorker(tmp_path_factory.mktemp("worker"), make_home())
-    yield
+        shared = worker.SharedWorker(tmp_path_factory.mktemp("worker"), make_home())
+    yield shared
     # A test that builds an environment of its own may have started one too.
     worker.end_workers_below(tmp_path_factory.getbasetemp())
 
 
 @pytest.fixture(autouse=True)
-def home(_workers, make_home, monkeypatch):
+def home(_workers, make_home, monkeypatch, request):
     path = make_home()
     monkeypatch.setenv("HOME", str(path))
+    # What a test patches in this process would not reach the worker.
+    if _workers and "monkeypatch" not in signature(request.function).parameters:
+        (path / ".casan" / "workers").symlink_to(_workers.folder)
+        monkeypatch.setattr(worker, "shared", _workers)
     return path
 
 

@@ -42,13 +42,17 @@ _ROUNDS = 8
 """Python specialises a function's code once it has been called this often."""
 
 
-def warm_up() -> None:
+def import_modules() -> None:
     for name in _PACKAGES:
         package = importlib.import_module(f"casan_git.{name}")
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             importlib.import_module(module.name)
     for name in _MODULES:
         importlib.import_module(name)
+
+
+def warm_up() -> None:
+    import_modules()
     load_audit(Policy({}))
     # OpenSSL sets itself up on first use.
     Ed25519PrivateKey.from_private_bytes(bytes(32)).sign(b"")

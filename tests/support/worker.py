@@ -6,10 +6,12 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 
 from casan_git.model.locations import WORKER_OPTION
+from casan_git.policy.running import why_no_worker
 from tests.support.adoption import adopt, call_hook, runtime_of
 from tests.support.scratch import Ran, Scratch
 
@@ -17,6 +19,7 @@ ON = {"CASAN_WORKER": "on"}
 UNSERVED = 99
 
 shared = None
+"""The `SharedWorker` through which the present test's hooks go, if there is one."""
 
 
 def wait_for(condition, seconds=60):
@@ -25,6 +28,19 @@ def wait_for(condition, seconds=60):
         assert time.monotonic() < deadline, "It did not happen in time."
         time.sleep(0.01)
     return value
+
+
+def why_none():
+    """Why the tests cannot have a worker on this machine, whatever its variables say."""
+    with patch.dict(os.environ, clear=True):
+        return why_no_worker()
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def processes_below(folder):
