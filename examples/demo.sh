@@ -6,7 +6,7 @@ set -eu
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 for name in $(env | sed -nE 's/^((GIT|GITHUB|GITLAB|CASAN|ACTIONS|SIGSTORE|XDG)_[A-Z0-9_]*)=.*/\1/p'); do unset "$name"; done
-export HOME="$scratch" GIT_CONFIG_NOSYSTEM=1 GIT_PAGER=cat
+export HOME="$scratch" GIT_CONFIG_NOSYSTEM=1 GIT_PAGER=cat CASAN_WORKER=off
 git config --global user.name Demo
 git config --global user.email demo@example.com
 git init --quiet --initial-branch main "$scratch/project"

@@ -4,13 +4,13 @@ import json
 import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import time
 from collections import Counter
 from contextlib import suppress
 
-import psutil
 import pytest
 
 from casan_git.clients import CLIENTS
@@ -120,13 +120,14 @@ class Killer:
 
     def run(self, kind, command, given=""):
         [child] = wait_for(lambda: len(children := self.parent.children()) == 1 and children)
-        recorded = self.recorded_bytes()
+        places = self.places_of_records()
+        times = times_of(places)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         env = {**os.environ, **self.project.env}
         with subprocess.Popen(command, shell=True, cwd=self.project.path, env=env, text=True, **pipes) as caller:
             caller.stdin.write(given)
             caller.stdin.close()
-            has_killed_parent = self.kill(kind, child, caller, recorded)
+            has_killed_parent = self.kill(kind, child, caller, lambda: times_of(places) != times)
             output = caller.stdout.read() + caller.stderr.read()
         wait_for(lambda: has_ended(child) or child.cwd() == "/")
         if has_killed_parent:
@@ -134,7 +135,7 @@ class Killer:
         self.tally["calls"] += 1
         return caller.returncode, output
 
-    def kill(self, kind, child, caller, recorded):
+    def kill(self, kind, child, caller, has_recorded):
         def is_waiting():
             with suppress(OSError):
                 return os.readlink(f"/proc/{child.pid}/cwd") == "/"
@@ -145,32 +146,37 @@ class Killer:
         begun = time.monotonic()
         delay = {"before": 0, "during": self.random.uniform(0, self.seconds.get(kind, 0.02)), "at the record": 5}
         while time.monotonic() - begun < delay[moment] and caller.poll() is None:
-            if moment == "at the record" and self.recorded_bytes() != recorded:
+            if moment == "at the record" and has_recorded():
                 self.seconds[kind] = time.monotonic() - begun
                 break
             time.sleep(0.0001)
         # A new worker takes two seconds to start.
         kills_parent = self.tally["calls"] % 20 == 10
         for process in [self.parent, child] if kills_parent else [child]:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+            with suppress(ProcessLookupError):
+                # One that has answered has closed its streams, and killing it would prove nothing.
+                is_at_work = os.path.exists(f"/proc/{process.pid}/fd/1")
+                os.kill(process.pid, signal.SIGKILL)
                 if process is self.parent:
                     self.tally["parents killed"] += 1
-                elif self.recorded_bytes() == recorded:
+                elif not is_at_work:
+                    self.tally["children killed too late"] += 1
+                elif not has_recorded():
                     self.tally["children killed before the record"] += 1
                 else:
                     self.tally["children killed after the record"] += 1
         return kills_parent
 
-    def recorded_bytes(self):
-        """It changes when a step, a blocked commit or a verdict is written."""
+    def places_of_records(self):
+        """One of them changes when a turn, a step, a blocked commit or a verdict is written."""
         state = self.project.path / ".git/casan"
-        newest = max(os.scandir(state / "turns"), key=lambda entry: entry.stat().st_mtime_ns)
-        states = []
-        for path in (f"{newest.path}/steps.jsonl", state / "attempts", state.with_name("refs") / "notes"):
-            with suppress(OSError):
-                states.append(os.stat(path).st_mtime_ns)
-        return states
+        paths = [state / "turns", state / "attempts", state.with_name("refs") / "notes/casan"]
+        paths += [state / "turns" / turn_id / "steps.jsonl" for turn_id in turn_ids(str(state))[:1]]
+        return [str(path) for path in paths]
+
+
+def times_of(paths):
+    return [os.path.exists(path) and os.stat(path).st_mtime_ns for path in paths]
 
 
 def play_turn(killer, number):
@@ -179,7 +185,7 @@ def play_turn(killer, number):
     assert killer.agent("UserPromptSubmit", prompt=f"Set the total to {number} in app.py") == (0, "")
     denied = {"tool_name": "Bash", "tool_input": {"command": DENIED}, "tool_use_id": f"denied-{number}"}
     code, output = killer.agent("PreToolUse", **denied)
-    assert (code, output.count("permissionDecision\""), '"deny"' in output) == (2, 1, True), output
+    assert (code, output.count('permissionDecision"'), '"deny"' in output) == (2, 1, True), output
 
     content = f"total_of_the_cart = {number}\n"
     arguments = {"file_path": f"{project.path}/app_{number}.py", "content": content}

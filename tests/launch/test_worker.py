@@ -164,7 +164,7 @@ def test_a_caller_that_pins_another_runtime_is_not_served(running):
 
 
 def test_a_killed_caller_ends_its_child_and_that_childs_git(running, project, tmp_path):
-    script(tmp_path / "slow/git", f"echo $$ $PPID > {tmp_path}/draft; mv {tmp_path}/draft {tmp_path}/pids; exec sleep 60")
+    script(tmp_path / "slow/git", f"cd {tmp_path}; echo $$ $PPID > draft; mv draft pids; exec sleep 60")
     env = {**os.environ, **project.env, "PATH": f"{tmp_path}/slow:{os.environ['PATH']}"}
     command = [*running.command, "hook", "post-rewrite", "amend"]
     with subprocess.Popen(command, cwd=project.path, env=env, stdin=subprocess.DEVNULL) as caller:
