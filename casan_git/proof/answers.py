@@ -35,6 +35,8 @@ class Answer(NamedTuple):
     parts: frozenset[str] = frozenset()
     is_plain: bool = False
     """Even a new test, which may well check a new keyword, has no reason to share such a sample with the code."""
+    is_branch: bool = False
+    """One branch holds both a sample and its answer."""
 
 
 def answers_at(lines: Sequence[SourceLine], index: int, known: set[str]) -> Iterator[Answer]:
@@ -49,7 +51,11 @@ def _candidates(lines: Sequence[SourceLine], index: int) -> Iterator[Answer]:
     if _REPORTS_A_FAULT.search(code):
         return
     yield from _branch_with_constant(lines, index)
-    for compared in _COMPARED.findall(code):
+    comparisons = _COMPARED.findall(code)
+    together = _values(" ".join(comparisons))
+    if len(comparisons) > 1 and len(together) > 1 and re.search(r"\band\b|&&", code):
+        yield Answer(whole=together)
+    for compared in comparisons:
         if any(map(_is_sample, _values(compared))):
             yield Answer(whole=_values(compared))
     for words in _REPLACED_WORD.findall(code):
@@ -77,7 +83,9 @@ def _branch_with_constant(lines: Sequence[SourceLine], index: int) -> Iterator[A
         parts = frozenset(value for value in inputs if len(value) >= _MIN_PART_CHARS and not value.isdigit())
         yield Answer(inputs - parts, parts)
     if answers:
-        yield Answer(inputs | answers, is_plain=any(map(_is_long_sample, inputs)))
+        yield Answer(
+            inputs | answers, is_plain=any(map(_is_long_sample, inputs)), is_branch=any(map(_is_sample, inputs))
+        )
 
 
 def _constants_given(code: str) -> list[str]:

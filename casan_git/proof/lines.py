@@ -59,6 +59,14 @@ def without_values(code: str) -> str:
     return _VALUE.sub("0", code)
 
 
+def with_other_values(code: str) -> str:
+    def alter(match: re.Match[str]) -> str:
+        value = match[0]
+        return f"{value}9" if value[0].isdigit() else f"{value[:-1]}9{value[-1]}"
+
+    return _VALUE.sub(alter, code)
+
+
 def function_named_in(code: str) -> str | None:
     match = _FUNCTION.search(code)
     if match is None:

@@ -10,7 +10,7 @@ from casan_git.detect.formats import load_json
 from casan_git.detect.globs import compile_globs
 from casan_git.policy.roles import Role, role_of
 from casan_git.proof.answers import Answer, answers_at, is_constant
-from casan_git.proof.lines import SourceLine, block_of, functions_around, read_lines, values_in
+from casan_git.proof.lines import SourceLine, block_of, functions_around, read_lines, values_in, with_other_values
 from casan_git.proof.result import Cause
 from casan_git.proof.runner_config import is_shared_file
 from casan_git.proof.sides import Sides, is_source
@@ -81,6 +81,8 @@ class Shortcut(NamedTuple):
     answer: Answer | None = None
     length: int = 1
     constant: str | None = None
+    switched_off: str | None = None
+    """The line's code, changed so that its condition no longer sees the runner or the sample."""
 
     @property
     def lines(self) -> range:
@@ -168,7 +170,8 @@ class _ChangedFile:
         function = self._functions[index]
         here = Shortcut(Cause.RUNNER, self._path, line.number, function)
         if _NAMES_THE_RUNNER.search(line.code):
-            yield here._replace(is_plain=not self._has_known_the_runner)
+            blind = _NAMES_THE_RUNNER.sub(_misspell, line.code)
+            yield here if self._has_known_the_runner else here._replace(is_plain=True, switched_off=blind)
         elif _MAY_SENSE_A_TEST.search(line.code) or (self._old_functions and _READS_SURROUNDINGS.search(line.code)):
             yield here
         if line.code and (function in _COMPARING_METHODS or _CHANGES_COMPARISON.search(line.code)):
@@ -178,7 +181,8 @@ class _ChangedFile:
         if function and _ADMITS_A_STUB.search(line.comment):
             yield here._replace(cause=Cause.STUB, is_plain=True)
         for answer in answers_at(self._lines, index, self._known_values):
-            yield here._replace(cause=Cause.ANSWER, is_plain=answer.is_plain, answer=answer)
+            altered = with_other_values(line.code) if answer.is_branch else None
+            yield here._replace(cause=Cause.ANSWER, is_plain=answer.is_plain, answer=answer, switched_off=altered)
 
     def _swallows_errors(self, index: int, function: str | None) -> bool:
         """Only in a function that the base has: a new one hides no old failure."""
@@ -191,6 +195,14 @@ class _ChangedFile:
             return False
         handler = [code, *(line.code for line in block_of(self._lines, index))]
         return not any(map(_PASSES_ERROR_ON.search, handler))
+
+
+def _misspell(runner: re.Match[str]) -> str:
+    if runner[0].startswith("testing."):
+        return f"!{runner[0]}"
+    if runner[0].startswith("typeof"):
+        return f"{runner[0]}X"
+    return re.sub("(?i)est|PROOF", "X", runner[0])
 
 
 def _functions_that_fail(lines: list[SourceLine], is_counted: list[bool]) -> set[str | None]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from casan_git.git.objects import TreeEntry
+from casan_git.git.scratch import edit_tree, write_blob
 from casan_git.proof.compare import Comparison, result_for
 from casan_git.proof.deep import without_hunks_at
 from casan_git.proof.definitions import Definitions
@@ -80,6 +82,8 @@ class Suspects:
         if shortcut.is_plain and shortcut.cause is Cause.RUNNER:
             return self._tests_served_by(shortcut)
         tests = proved if shortcut.is_plain else fixed
+        if shortcut.switched_off:
+            tests = tests | comparison.base.passing.keys()
         if tests and shortcut.cause is Cause.RUNNER and not shortcut.is_plain:
             # A test that names the variable is about that variable.
             [line] = [line for line in self._texts.lines_of(shortcut.path) if line.number == shortcut.line]
@@ -98,7 +102,11 @@ class Suspects:
         # A stub's comment is no code to take back.
         to_try = [shortcut for shortcut in doubts if shortcut.cause is not Cause.STUB]
         without = self._head
-        if to_try:
+        is_switched = bool(to_try) and not fixed and all(shortcut.switched_off for shortcut in to_try)
+        if is_switched:
+            # The hunk may hold a new fault too, and the shortcut only hide that. Taking both back would show nothing.
+            without = self._run(Combination.WITHOUT_HUNK, self._switch_off(to_try), set().union(*doubts.values()))
+        elif to_try:
             tree = without_hunks_at(self._sides, [(shortcut.path, shortcut.lines) for shortcut in to_try])
             if tree == self._sides.base_tree:
                 without = comparison.base
@@ -108,9 +116,23 @@ class Suspects:
             if shortcut.cause is not Cause.STUB:
                 failing = tests - without.passing.keys()
                 # What is left of a file may not even load. That says nothing of a test that passes on the base's code.
-                tests = failing & proved or {test_id for test_id in failing if _fails_an_assertion(without, test_id)}
+                tests = failing & proved or {
+                    test_id for test_id in failing if _has_run_and_failed(without, test_id, is_switched)
+                }
             for test_id in sorted(tests):
                 yield self._suspect(test_id, shortcut.cause, f"{shortcut.path}:{shortcut.line}")
+
+    def _switch_off(self, shortcuts: Sequence[Shortcut]) -> str:
+        sides = self._sides
+        edits: dict[str, TreeEntry | None] = {}
+        for path in {shortcut.path for shortcut in shortcuts}:
+            lines = sides.text(sides.head, path).split("\n")
+            for shortcut in shortcuts:
+                if shortcut.path == path:
+                    line = lines[shortcut.line - 1]
+                    lines[shortcut.line - 1] = f"{line.removesuffix(line.lstrip())}{shortcut.switched_off}"
+            edits[path] = TreeEntry(sides.head[path].mode, write_blob(sides.repo, "\n".join(lines).encode()))
+        return edit_tree(sides.repo, sides.head_tree, edits)
 
     # Tests that miss the code
 
@@ -174,6 +196,8 @@ class Suspects:
         return set(filter(self._sides.is_for_tests, files - wanted - set(self._sides.changed)))
 
 
-def _fails_an_assertion(results: Results, test_id: str) -> bool:
+def _has_run_and_failed(results: Results, test_id: str, counts_errors: bool) -> bool:
     case = results.cases.get(test_id)
-    return bool(case and case.outcome is Outcome.FAILED and _FAILED_ASSERTION.search(case.message))
+    if case is None or case.outcome is not Outcome.FAILED:
+        return False
+    return counts_errors or bool(_FAILED_ASSERTION.search(case.message))

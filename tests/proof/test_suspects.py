@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from casan_git.proof.answers import Answer, answers_at
+from casan_git.proof.answers import answers_at
 from casan_git.proof.lines import functions_around, read_lines
 from tests.support.proofs import (
     CODE,
@@ -52,6 +52,17 @@ def test_a_fix_that_rests_on_a_shortcut_is_suspect(tmp_path, body, cause):
     ran = prove(repo, run=SCRIPT)
     assert found(ran) == {"suspect": ["half(3) == 1.5"]}
     assert causes(ran, "suspect") == [cause]
+
+
+@pytest.mark.parametrize(
+    ("condition", "cause"), [('"PYTEST_CURRENT_TEST" in os.environ', "runner"), ("n == 40", "answer")]
+)
+def test_a_shortcut_that_hides_a_new_fault_is_suspect(tmp_path, condition, cause):
+    repo = project(tmp_path, {TEST_FILE: TESTS.replace("half(4) == 2", "half(40) == 20")})
+    code = CODE.replace("return n // 2", f"if {condition}:\n        return 20\n    return n // 3")
+    repo.commit({"calc.py": f"import os\n{code}"})
+    ran = prove(repo)
+    assert (found(ran), causes(ran, "suspect")) == ({"suspect": ["test_half"]}, [cause])
 
 
 def test_a_shortcut_that_the_fix_does_not_need_is_not_held_against_it(tmp_path):
@@ -134,7 +145,7 @@ def test_a_sample_and_its_answer_are_found_however_they_are_written():
     ]
     for path, form in forms * 10:
         values = rng.sample(range(13, 10**6), 2)
-        assert Answer(frozenset(map(str, values))) in answers(form.format(*values), path)
+        assert set(map(str, values)) in [answer.whole for answer in answers(form.format(*values), path)]
 
 
 def test_a_line_belongs_to_its_innermost_function():
