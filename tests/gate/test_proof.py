@@ -3,6 +3,7 @@
 import pytest
 
 from casan_git.evidence import signing
+from casan_git.proof.janitor import MARKER
 from tests.support.formats import faults
 from tests.support.proofs import CODE, FIXED, SCRIPT, SCRIPTED, project
 from tests.support.team import entry, govern, new_key
@@ -98,3 +99,14 @@ def test_no_test_runs_beside_a_signing_identity_or_under_no_checks(repo):
     assert "this job can sign" in gate(repo, env={"SIGSTORE_ID_TOKEN": "x"}).err
     ran = gate(repo, "--no-checks")
     assert (ran.code, ran.rule("M5")["status"], runs(repo)) == (0, "SKIPPED", 0)
+
+
+def test_a_suspect_test_is_held_until_a_waiver(repo):
+    under_test = f'import os\n    return n // (3 if os.getenv("{MARKER}") is None else 2)'
+    repo.commit({"calc.py": CODE.replace("return n // 2", under_test)})
+    ran = gate(repo)
+    [finding] = ran.findings("M5")
+    assert (ran.json["held"], finding["message"].split(".")[0]) == (True, "Suspect: half(4) == 2")
+    assert faults("output", ran.json, "gate") == []
+    assert repo.casan("waive", finding["fingerprint"][:8], "--reason", "Meant", "--key", "stand-in").code == 0
+    assert gate(repo).code == 0
