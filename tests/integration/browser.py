@@ -55,6 +55,9 @@ class Browser:
     def prefer(self, scheme):
         self.devtools("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
 
+    def resize(self, width):
+        self.devtools("Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False)
+
     def complaints(self):
         """Script errors, failed requests and breaches of the content policy, since the last call."""
         return [entry["message"] for entry in self.post("/se/log", type="browser")]

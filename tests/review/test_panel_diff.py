@@ -4,11 +4,20 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
+from casan_git.audit.examples import read_examples
 from casan_git.audit.samples import fill_secret_slots
-from casan_git.git.changes import read_commits
+from casan_git.detect.secret_values import SecretGrade
+from casan_git.detect.secrets import find_secrets
+from casan_git.git.blobs import BlobReader
+from casan_git.git.changes import commit_changes, read_commit_ref
 from casan_git.git.repo import Repo
+from casan_git.model import hunks
 from casan_git.model.makers import PERSON, UNKNOWN, LineRange, Maker
+from casan_git.policy.catalogue import built_in_files
+from casan_git.policy.document import parse
+from casan_git.policy.policy import Policy
 from casan_git.review.panel import diff
+from casan_git.review.panel.masking import SecretMasker
 from casan_git.review.panel.view import PanelScope, PanelView
 from tests.support.panel import render_head
 from tests.support.review import markup
@@ -16,11 +25,13 @@ from tests.support.scratch import token
 from tests.support.team import govern
 
 
-def read_diff(repo, makers=None):
+def read_diff(repo, makers=()):
     with Repo(repo.path) as opened:
-        [commit] = read_commits(opened, [repo.head])
+        commit = read_commit_ref(opened, repo.head)
+        [change] = commit_changes(BlobReader(opened, 1 << 20), [commit])
         view = PanelView(opened, PanelScope("HEAD", None, 1))
-        return {file.path: file for file in diff.build_diff(view, commit, makers or {}, ()).files}
+        built = diff.build_diff(view, change, lambda _: makers, (), is_merge=len(commit.parents) > 1)
+    return {file.path: file for file in built.files}
 
 
 def lines_of(file):
@@ -71,7 +82,7 @@ def test_every_line_stands_at_its_number_and_the_diff_turns_the_old_file_into_th
 def test_each_added_line_has_its_maker(repo):
     repo.commit({"README.md": "# Project\none\ntwo\nthree\n"})
     agent = Maker("agent", client="claude")
-    [file] = read_diff(repo, {"README.md": [LineRange(2, 2, agent), LineRange(3, 3, PERSON)]}).values()
+    [file] = read_diff(repo, [LineRange(2, 2, agent), LineRange(3, 3, PERSON)]).values()
     assert [line.maker for line in lines_of(file)] == [None, agent, PERSON, UNKNOWN]
 
 
@@ -109,13 +120,34 @@ def test_secrets_without_a_finding_are_masked_too(repo):
         "long.js": "x" * (diff.MAX_LINE_LENGTH - 16) + f" {token(5)};\n",
         "tests/test_login.py": f'password = "{password(6)}"\n',
         "notes.txt": f"Then type {password(6)} and press Enter.\n",
+        ".github/workflows/ci.yml": f"jobs:\n  a:\n    steps:\n      - run: pytest {password(6)} || true\n",
         f"{token(7)}.txt": "named after a key\n",
     }
     repo.commit(files, f"Change the settings\n\nIt was {password(6)}, and {token(8)}.")
     page = render_head(repo, static=True)
-    assert "a = 2" in page.text and "and press Enter" in page.text
+    assert "a = 2" in page.text and "and press Enter" in page.text and "G1" in page.texts(".finding")[0]
     assert [seed for seed in range(9) if token(seed)[4:12] in page.source] == []
     assert password(6) not in page.source
+
+
+def test_no_secret_that_the_rules_know_is_left_in_their_own_examples():
+    policy = Policy({})
+    checked = 0
+    for name, source in built_in_files().items():
+        if not name.startswith(("a1-", "a2-")):
+            continue
+        for example in read_examples(parse(name, source)):
+            for file in example.change.files:
+                text = file.new_text()
+                lines = SecretMasker(policy).mask_file(file.path, text)
+                if lines is None:
+                    continue
+                assert len(lines) == len(hunks.split(text)), example.name
+                for secret in find_secrets(text, policy.scanner):
+                    if secret.grade >= SecretGrade.RANDOM and len(secret.value) >= 16:
+                        assert secret.value[4:-4] not in "".join(lines), example.name
+                        checked += 1
+    assert checked > 200
 
 
 def test_a_private_key_is_masked_although_its_header_is_outside_the_diff_or_gone(repo):

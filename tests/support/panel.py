@@ -47,11 +47,11 @@ def build(repo, folder, *options):
     return ran.code, {path.name: path.read_text() for path in folder.glob("*")}
 
 
-def render(repo, name, *, static=False, base=None):
+def render(repo, name, *, static=False, base=None, **query):
     """One page, as it is served at the printed address, or as a static site has it."""
     with (PublicRepo if static else Repo)(repo.path) as opened:
         view = PanelView(opened, PanelScope("HEAD", base, 100), served=not static)
-        rendered = render_page(view, find_page(view, name, ""))
+        rendered = render_page(view, find_page(view, name, query))
     assert rendered.error is None, rendered.error
     return Parsed(rendered.html.decode())
 

@@ -110,7 +110,7 @@ def _commit_concerns(view: PanelView, entry: LogEntry) -> Iterator[Concern]:
         yield Concern(ConcernKind.FAILED_TESTS, "bad", f"The tests {tests.text}.")
     for check in list_signed_checks(entry):
         if check.outcome != "passed":
-            yield Concern(ConcernKind.FAILED_TESTS, choose_tone(check.outcome), f"{check.what}.")
+            yield Concern(ConcernKind.FAILED_TESTS, choose_tone(check.outcome), check.what)
 
     for verified in entry.evidence.records:
         statement = verified.record.statement

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from casan_git.model.trace import OBSERVED, Turn
 from casan_git.review.actions import ReviewedCall, list_reviewed_calls
+from casan_git.review.panel.view import PanelView
+from casan_git.review.turns import with_redacted_paths
+from casan_git.turns.linking import load_turns
 
 ASKED_AND_RAN = "asked, then ran"
 _STEP_NAMES = {"start": "The prompt", "commit": "A commit", "stop": "Ending the turn"}
@@ -21,7 +24,15 @@ class StoppedCall:
     """As the agent wrote it, where this clone has that. Otherwise only its first words."""
     rules: Sequence[str]
     reason: str
+    has_run: bool
     has_failed: bool
+
+
+def list_calls_of_whole_turn(view: PanelView, turn: Turn) -> list[StoppedCall]:
+    """A commit's trace ends at the commit, and a push comes after it. This clone may know how the turn went on."""
+    copies = [*load_turns(view.repo, [turn.id], view.policy), turn]
+    longest = max(copies, key=lambda copy: len(copy.steps))
+    return list_stopped_calls(with_redacted_paths(longest, view.policy))
 
 
 def list_stopped_calls(turn: Turn) -> list[StoppedCall]:
@@ -38,6 +49,7 @@ def list_stopped_calls(turn: Turn) -> list[StoppedCall]:
             what=describe_call(call),
             rules=call.step.rules,
             reason=call.detail.get("reason", ""),
+            has_run=call.result is not None and not call.denied,
             has_failed=call.outcome == "failed",
         )
         calls.append(stopped)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from casan_git.evidence.records import GATE, PROOF, Statement
+from casan_git.evidence.records import GATE, PROOF
 from casan_git.gate.rules import GateRule
 from casan_git.review.log import LogEntry
+from casan_git.review.proofs import read_summary
 from casan_git.review.results import describe_on_tree, outcome_word
 
 _CHECK_OUTCOMES = {"PASS": "passed", "FAIL": "failed"}
@@ -38,16 +39,13 @@ def list_signed_checks(entry: LogEntry) -> Iterator[CheckRow]:
             newest[verified.record.statement.kind] = verified
     if PROOF in newest:
         proof = newest[PROOF].record.statement
+        summary = read_summary(proof.predicate)
+        description = summary.description if summary else ""
         outcome = _PROOF_OUTCOMES.get(proof.result, proof.result)
-        yield CheckRow(outcome, outcome, f"The proof: {_describe_proof(proof)}")
+        yield CheckRow(outcome, outcome, f"Proof against {proof.predicate['base'][:10]}. {description}")
     if GATE in newest:
         gate = newest[GATE]
         status = gate.record.statement.predicate.get("rules", {}).get(GateRule.DECLARED_CHECKS.id)
         if status in _CHECK_OUTCOMES:
             outcome = _CHECK_OUTCOMES[status]
-            yield CheckRow(outcome, outcome, f"The gate's declared checks, signed by {gate.signer}")
-
-
-def _describe_proof(proof: Statement) -> str:
-    counts = [f"{number} {kind}" for kind, number in proof.predicate["tests"].items() if number]
-    return f"{', '.join(counts) or 'nothing proved'}, against {proof.predicate['base'][:10]}"
+            yield CheckRow(outcome, outcome, f"The gate's declared checks, signed by {gate.signer}.")

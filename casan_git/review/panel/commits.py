@@ -2,24 +2,25 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from casan_git.detect.redact import redact
 from casan_git.evidence.trust import VerifiedRecord
+from casan_git.git.blobs import BlobReader
+from casan_git.git.changes import CommitRef, commit_changes
 from casan_git.model.change import Commit
 from casan_git.model.makers import Maker
 from casan_git.model.trace import Turn
 from casan_git.policy.policy import TURN_TRAILER
 from casan_git.review.attribution import CommitAttribution, attribute_commits
 from casan_git.review.log import EVIDENCE_STATES, LogEntry
-from casan_git.review.panel.calls import StoppedCall, list_stopped_calls
+from casan_git.review.panel.calls import StoppedCall, list_calls_of_whole_turn
 from casan_git.review.panel.checks import CheckRow, list_signed_checks, list_test_runs
-from casan_git.review.panel.diff import MAX_FILES, CommitDiff, build_diff
+from casan_git.review.panel.diff import ChangeDiff, build_diff, hide_in_findings
 from casan_git.review.panel.findings import AuditCard, build_audit_card
 from casan_git.review.panel.pages import CommitRow, Page, awaits_trace, make_commit_row
 from casan_git.review.panel.view import PanelView
 from casan_git.review.show import CommitDetails
-from casan_git.turns.linking import load_turns
 
 MAX_BODY_LENGTH = 20_000
 
@@ -50,7 +51,6 @@ class TurnCard:
     step_count: int
     """Up to this commit."""
     stopped_calls: Sequence[StoppedCall]
-    """Of the whole turn, since a push comes after the commit."""
     is_local: bool
 
 
@@ -76,9 +76,8 @@ class CommitContent:
     line_counts: Sequence[tuple[Maker, int]]
     tests: Sequence[CheckRow]
     audit: AuditCard | None
-    diff: CommitDiff | None
+    diff: ChangeDiff | None
     records: Sequence[RecordRow]
-    max_files: int = MAX_FILES
 
 
 def build_commit_list(view: PanelView, search_text: str = "") -> Page:
@@ -101,19 +100,25 @@ def build_commit_page(view: PanelView, entry: LogEntry) -> Page:
     details = view.load_details(entry)
     commit = entry.commit
     body = _read_body(view, commit)
+    is_merge = len(commit.parents) > 1
+    row = make_commit_row(details.entry)
     audit = None
     diff = None
     line_counts = []
     if details.audit:
         [attribution] = attribute_commits(view.repo, [commit.id], view.policy)
         audit = build_audit_card(view, entry, details.audit)
-        diff = build_diff(view, commit, attribution.files, audit.findings)
+        blobs = BlobReader(view.repo, view.policy.max_file_bytes)
+        [change] = commit_changes(blobs, [CommitRef(commit.id, commit.parents)])
+        diff = build_diff(view, change, lambda file: attribution.files.get(file.path, ()), audit.findings, is_merge)
         line_counts = _count_lines(attribution)
+        audit = replace(audit, findings=hide_in_findings(audit.findings, diff.hide_repeats))
+        row = replace(row, subject=diff.hide_repeats(row.subject))
         body = diff.hide_repeats(body)
     content = CommitContent(
-        commit=make_commit_row(details.entry),
+        commit=row,
         body=_shorten(body),
-        is_merge=len(commit.parents) > 1,
+        is_merge=is_merge,
         notices=list(_make_notices(view, details)),
         turns=[_make_turn_card(view, turn) for turn in details.entry.turns],
         line_counts=line_counts,
@@ -122,7 +127,7 @@ def build_commit_page(view: PanelView, entry: LogEntry) -> Page:
         diff=diff,
         records=[_make_record_row(verified) for verified in entry.evidence.records],
     )
-    return Page(title=entry.subject, section="commits", template="commit.html", content=content)
+    return Page(title=row.subject, section="commits", template="commit.html", content=content)
 
 
 def _read_body(view: PanelView, commit: Commit) -> str:
@@ -146,13 +151,12 @@ def _count_lines(attribution: CommitAttribution) -> list[tuple[Maker, int]]:
 
 
 def _make_turn_card(view: PanelView, turn: Turn) -> TurnCard:
-    whole_turn = max([turn, *load_turns(view.repo, [turn.id], view.policy)], key=lambda copy: len(copy.steps))
     return TurnCard(
         id=turn.id,
         client=turn.client,
         prompt=turn.prompt,
         step_count=len(turn.steps),
-        stopped_calls=list_stopped_calls(whole_turn),
+        stopped_calls=list_calls_of_whole_turn(view, turn),
         is_local=turn.id in view.own_turns,
     )
 

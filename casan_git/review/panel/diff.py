@@ -1,14 +1,12 @@
-"""A commit's diff as a page shows it: secrets masked, each added line with its maker, and findings at their lines."""
+"""A diff as a page shows it: secrets masked, each added line with its maker, and findings at their lines."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from casan_git.detect.redact import redact
-from casan_git.git.blobs import BlobReader
-from casan_git.git.changes import CommitRef, commit_changes
 from casan_git.model import hunks
-from casan_git.model.change import SUBMODULE, SYMLINK, Commit, FileChange, FileVersion
+from casan_git.model.change import SUBMODULE, SYMLINK, Change, FileChange, FileVersion
 from casan_git.model.finding import BINARY
 from casan_git.model.makers import UNKNOWN, LineRange, Maker
 from casan_git.review.panel.findings import FindingRow
@@ -59,11 +57,12 @@ class FileDiff:
 
 
 @dataclass(frozen=True)
-class CommitDiff:
+class ChangeDiff:
     files: Sequence[FileDiff]
     unlisted_file_count: int
     hide_repeats: Callable[[str], str]
     """Hides the files' secrets in any other text of the page."""
+    max_files: int = MAX_FILES
 
 
 @dataclass(frozen=True)
@@ -76,30 +75,39 @@ class _MaskedSide:
 
 
 def build_diff(
-    view: PanelView, commit: Commit, makers: Mapping[str, Sequence[LineRange]], findings: Sequence[FindingRow]
-) -> CommitDiff:
-    blobs = BlobReader(view.repo, view.policy.max_file_bytes)
-    [change] = commit_changes(blobs, [CommitRef(commit.id, commit.parents)])
+    view: PanelView,
+    change: Change,
+    read_makers: Callable[[FileChange], Sequence[LineRange]],
+    findings: Sequence[FindingRow],
+    is_merge: bool = False,
+) -> ChangeDiff:
     findings_by_path: dict[str, list[FindingRow]] = {}
     for finding in findings:
         findings_by_path.setdefault(finding.path, []).append(finding)
 
     # Files with findings come first, so that the limits cut them last.
     files = sorted(change.files, key=lambda file: file.path not in findings_by_path)
-    reader = _DiffReader(view, is_merge=len(commit.parents) > 1)
-    reader.masker.mask_text(commit.message)
+    reader = _DiffReader(view, is_merge)
+    for commit in change.commits:
+        reader.masker.mask_text(commit.message)
     diffs = []
     for number, file in enumerate(files[:MAX_FILES], 1):
         diff = _describe_file(view, number, file)
         diff.findings += findings_by_path.get(diff.path, ())
-        reader.add_lines(diff, file, makers.get(file.path, ()))
+        reader.add_lines(diff, file, read_makers)
         diffs.append(diff)
 
-    hide_repeats = reader.masker.hide_repeats()
+    hide_repeats = reader.masker.hide_repeats
     for diff in diffs:
+        diff.findings = hide_in_findings(diff.findings, hide_repeats)
         for hunk in diff.hunks:
             hunk[:] = [_finish_line(line, hide_repeats) for line in hunk]
-    return CommitDiff(diffs, len(files) - len(diffs), hide_repeats)
+    return ChangeDiff(diffs, len(files) - len(diffs), hide_repeats)
+
+
+def hide_in_findings(findings: Sequence[FindingRow], hide: Callable[[str], str]) -> list[FindingRow]:
+    """A finding may quote its line."""
+    return [replace(finding, message=hide(finding.message)) for finding in findings]
 
 
 def _describe_file(view: PanelView, number: int, file: FileChange) -> FileDiff:
@@ -145,7 +153,9 @@ class _DiffReader:
         self._lines_left = MAX_LINES_PER_PAGE
         self._bytes_left = _MAX_PAGE_MB << 20
 
-    def add_lines(self, diff: FileDiff, file: FileChange, makers: Sequence[LineRange]) -> None:
+    def add_lines(
+        self, diff: FileDiff, file: FileChange, read_makers: Callable[[FileChange], Sequence[LineRange]]
+    ) -> None:
         diff.omission = self._find_obstacle(file)
         if diff.omission:
             return
@@ -153,6 +163,10 @@ class _DiffReader:
         new = self._mask(file.new, file.new_text())
         if old is None or new is None:
             diff.omission = "Not shown: this file holds credentials."
+            return
+
+        if not self._lines_left and file.hunks:
+            diff.omission = _PAGE_IS_FULL
             return
 
         # A finding about a whole file names its first line.
@@ -164,12 +178,11 @@ class _DiffReader:
         room = min(MAX_LINES_PER_FILE, self._lines_left)
         shown = _choose(wanted, _with_context(at_findings, len(pairs)), room)
         self._lines_left -= len(shown)
-        if wanted and not shown:
-            diff.omission = _PAGE_IS_FULL
-        elif len(shown) < len(wanted):
+        if len(shown) < len(wanted):
             limits = f"A page holds {MAX_LINES_PER_FILE:,} lines of a file, and {MAX_LINES_PER_PAGE:,} in all."
             diff.omission = f"{len(shown):,} of {len(wanted):,} lines are shown. {limits}"
 
+        makers = read_makers(file) if shown else ()
         next_index = None
         for index in shown:
             if index != next_index:
@@ -285,5 +298,6 @@ def _finish_line(line: DiffLine, hide_repeats: Callable[[str], str]) -> DiffLine
         line,
         text=text[:MAX_LINE_LENGTH],
         is_masked=line.is_masked or text != line.text,
+        findings=hide_in_findings(line.findings, hide_repeats),
         cut_length=max(0, len(text) - MAX_LINE_LENGTH),
     )

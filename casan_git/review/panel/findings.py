@@ -28,6 +28,8 @@ class FindingRow:
     message: str
     note: str | None
     waiver_record: str | None = None
+    is_heading: bool = False
+    """It stands above its line, since it is about the lines from there on."""
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,5 @@
 """Hide the secrets in a commit's files, whether or not a rule reports them. Every line keeps its number."""
 
-import re
-from collections.abc import Callable
-from functools import cache
-
 from casan_git.detect.credential_files import CredentialFiles, normalize_file_path
 from casan_git.detect.redact import mask_secret
 from casan_git.detect.secret_values import SecretGrade
@@ -14,16 +10,18 @@ from casan_git.policy.policy import Policy
 _CREDENTIAL_FILES_RULE = "A1"
 _HIDDEN = "…"
 _MIN_KEY_LINE_LENGTH = 16
+_START_LENGTH = 4
 
 
 class SecretMasker:
-    """Give it every text first, then ask for `hide_repeats`: a secret found in one file is hidden in all of them."""
+    """Give it every text first, then call `hide_repeats`: a secret found in one file is hidden in all of them."""
 
     def __init__(self, policy: Policy) -> None:
         self._scanner = policy.scanner
         self._rule = policy.rules[_CREDENTIAL_FILES_RULE]
         self._credential_files = CredentialFiles(self._rule.tables["formats"], self._rule.regexes)
         self._masks: dict[str, str] = {}
+        self._lengths_by_start: dict[str, set[int]] = {}
 
     def mask_file(self, path: str, text: str) -> list[str] | None:
         """Returns None for a file of credentials, in which any line may be one."""
@@ -34,7 +32,7 @@ class SecretMasker:
         credentials = self._credential_files.credentials(formats, text)
         for credential in credentials:
             if credential.value and not credential.weak:
-                self._masks.setdefault(credential.value, _HIDDEN)
+                self._add_mask(credential.value, _HIDDEN)
         if self._is_private_env(path) or any(credential.format.kind != "shared" for credential in credentials):
             return None
         for credential in credentials:
@@ -62,22 +60,34 @@ class SecretMasker:
         pieces.append(text[copied_to:])
         return [line.removesuffix("\r") for line in hunks.split("".join(pieces))]
 
-    def hide_repeats(self) -> Callable[[str], str]:
-        """Returns a function that hides every secret seen so far, even where nothing around it shows it to be one."""
+    def hide_repeats(self, text: str) -> str:
+        """Hides every secret seen so far, even where nothing around it shows it to be one."""
         if not self._masks:
-            return str
-        masks = dict(self._masks)
-        longest_first = sorted(masks, key=len, reverse=True)
-        pattern = re.compile("|".join(map(re.escape, longest_first)))
-        return cache(lambda line: pattern.sub(lambda match: masks[match[0]], line))
+            return text
+        pieces = []
+        copied_to = 0
+        for start in range(len(text)):
+            lengths = self._lengths_by_start.get(text[start : start + _START_LENGTH])
+            if not lengths or start < copied_to:
+                continue
+            length = max((length for length in lengths if text[start : start + length] in self._masks), default=0)
+            if length:
+                pieces += [text[copied_to:start], self._masks[text[start : start + length]]]
+                copied_to = start + length
+        return "".join([*pieces, text[copied_to:]])
+
+    def _add_mask(self, value: str, mask: str) -> None:
+        """There may be many thousands, so they are indexed by how they start."""
+        self._masks.setdefault(value, mask)
+        self._lengths_by_start.setdefault(value[:_START_LENGTH], set()).add(len(value))
 
     def _remember(self, secret: Secret, as_written: str) -> None:
         if secret.grade < SecretGrade.CHOSEN or not secret.value:
             return
-        self._masks[secret.value] = mask_secret(secret)
+        self._add_mask(secret.value, mask_secret(secret))
         for line in map(str.strip, as_written.split("\n")):
             if len(line) >= _MIN_KEY_LINE_LENGTH:
-                self._masks.setdefault(line, _HIDDEN)
+                self._add_mask(line, _HIDDEN)
 
     def _is_private_env(self, path: str) -> bool:
         name = normalize_file_path(path).rpartition("/")[2]

@@ -20,7 +20,7 @@ _STATUSES_BY_TONE: dict[Tone, tuple[str, ...]] = {
         *("not certified", "not pushed", "needs approval", "approval", "asked, then ran"),
     ),
     "bad": ("fail", "error", "tampered", "denied", "failed", "untrusted", "not verified"),
-    "info": ("attested", "waived"),
+    "info": ("attested", "waived", "approved", "read first"),
 }
 _MAX_TITLE_LENGTH = 90
 

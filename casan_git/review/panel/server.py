@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
-from urllib.parse import parse_qs
+from urllib.parse import parse_qsl
 
 from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError
@@ -61,11 +61,11 @@ class PanelServer(ThreadingTCPServer):
         if name in ASSET_TYPES:
             return HttpResponse(HTTPStatus.OK, read_asset(name), ASSET_TYPES[name])
 
-        search_text = "".join(parse_qs(query).get("message", ())).replace("\0", "")
+        fields = {name: value.replace("\0", "") for name, value in parse_qsl(query)}
         open_repo = Repo if knows_secret else PublicRepo
         with open_repo(self._folder) as repo:
             view = PanelView(repo, self._scope, served=True)
-            build_page = find_page(view, name or "index.html", search_text)
+            build_page = find_page(view, name or "index.html", fields)
             if build_page is None:
                 return HttpResponse(HTTPStatus.NOT_FOUND, b"No such page.")
             rendered = render_page(view, build_page)

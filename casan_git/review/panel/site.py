@@ -15,6 +15,7 @@ from casan_git.model.files import write_file
 from casan_git.model.times import now
 from casan_git.review.log import NOT_FETCHED, log_exit_code, read_entry
 from casan_git.review.panel.attention import build_attention_list
+from casan_git.review.panel.brief import build_brief_page, list_branches
 from casan_git.review.panel.commits import build_commit_list, build_commit_page
 from casan_git.review.panel.overview import build_overview
 from casan_git.review.panel.pages import Page
@@ -40,6 +41,7 @@ class SiteSection:
 
 _SECTIONS = {
     "index": SiteSection("Overview", build_overview),
+    "brief": SiteSection("Brief", build_brief_page),
     "attention": SiteSection("Needs a look", build_attention_list),
     "commits": SiteSection("Commits", build_commit_list),
     "turns": SiteSection("Turns", build_turn_list),
@@ -86,24 +88,30 @@ def read_asset(name: str) -> bytes:
     return files(__package__).joinpath("assets", name).read_bytes()
 
 
-def find_page(view: PanelView, name: str, search_text: str) -> PageBuilder | None:
+def find_page(view: PanelView, name: str, query: Mapping[str, str]) -> PageBuilder | None:
     match = _PAGE_NAME.fullmatch(name)
     if match is None:
         return None
     if match["section"] == "commits":
-        return partial(build_commit_list, view, search_text)
+        return partial(build_commit_list, view, query.get("message", ""))
+    if match["section"] == "brief" and query.get("branch"):
+        if query["branch"] not in list_branches(view):
+            return None
+        return partial(build_brief_page, view, query["branch"])
     if match["section"]:
         return partial(_SECTIONS[match["section"]].build, view)
+    return _find_detail_page(view, match["kind"], match["id"])
 
-    page_id = match["id"]
-    if match["kind"] == "commit":
+
+def _find_detail_page(view: PanelView, kind: str, page_id: str) -> PageBuilder | None:
+    if kind == "commit":
         if view.repo.resolve(page_id) == page_id:
             return partial(build_commit_page, view, read_entry(view.repo, page_id, view.policy))
-    elif match["kind"] == "turn":
+    elif kind == "turn":
         review = find_turn(view, page_id)
         if review is not None:
             return partial(build_turn_page, view, review)
-    elif match["kind"] == "waiver":
+    elif kind == "waiver":
         if any(waiver.record == page_id for waiver in view.waivers):
             return partial(build_waiver_page, view, page_id)
     else:

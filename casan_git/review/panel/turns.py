@@ -162,7 +162,7 @@ def _make_row(review: TurnReview) -> TurnRow:
         id=turn.id,
         title=make_turn_title(turn),
         status=review.status,
-        failed_checks=[f"{check.id} {check.name}" for check in review.checks if check.fault],
+        failed_checks=[f"{check.id} {check.name}: {check.fault}" for check in review.checks if check.fault],
         client=turn.client,
         call_count=turn.call_count,
         denied_count=sum(1 for call in stopped_calls if call.status == "denied"),

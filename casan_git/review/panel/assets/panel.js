@@ -81,7 +81,7 @@ function enableFilters(region) {
       const value = kept.get(control.name) ?? "";
       // A choice that no row has must show no row, and not all of them.
       if (control.options && ![...control.options].some((option) => option.value === value)) {
-        control.add(new Option(`${control.name}: ${value}`, value));
+        control.add(new Option(value, value));
       }
       control.value = value;
     }
