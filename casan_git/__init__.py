@@ -5,6 +5,7 @@
 __version__ = "0.1.0"
 
 __all__ = [
+    "BlameResult",
     "Brief",
     "CasanError",
     "Explanation",
@@ -15,6 +16,7 @@ __all__ = [
     "Verdict",
     "Verification",
     "audit_change",
+    "blame_file",
     "brief_branch",
     "explain_command",
     "gate_range",

@@ -17,6 +17,8 @@ from casan_git.model.finding import Finding as Finding
 from casan_git.model.verdict import Verdict as Verdict
 from casan_git.proof.request import ProofRequest, prove
 from casan_git.proof.result import Proof as Proof
+from casan_git.review.blame import BlameResult as BlameResult
+from casan_git.review.blame import blame
 from casan_git.review.brief.build import read_brief
 from casan_git.review.brief.result import Brief as Brief
 from casan_git.review.report.build import read_report
@@ -98,3 +100,9 @@ def report_range(repository: Path = ".", *, revisions: str, fetch: bool = True) 
     """Say who made a range such as `v1.0..v1.1`, and what its records hold, as `casan report` does."""
     with Repo(os.fspath(repository)) as repo:
         return read_report(repo, revisions, fetch=fetch)
+
+
+def blame_file(file: Path, repository: Path = ".", *, revision: str = "HEAD") -> BlameResult:
+    """Say who wrote each line of a committed file, as `casan blame` does. `file` is relative to `repository`."""
+    with Repo(os.fspath(repository)) as repo:
+        return blame(repo, os.fspath(file), revision, os.fspath(repository))

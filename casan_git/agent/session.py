@@ -57,8 +57,8 @@ class PendingCall(NamedTuple):
     commands: tuple[tuple[str, ...], ...]
     commits: bool
     reads_credential: bool
-    marks_before: Mapping[str, tuple[int, frozenset[int]]]
-    """For each file that it will write, the `whole` and `lines` of its `edits.Marks`."""
+    marks_before: Mapping[str, object] = {}
+    """Only the first release fills this in."""
 
     def is_same_call(self, other: "PendingCall") -> bool:
         return (self.turn_id, self.step_number) == (other.turn_id, other.step_number)

@@ -21,7 +21,7 @@ from casan_git.model.trace import Step, Turn
 from casan_git.model.verdict import Verdict
 from casan_git.policy.active import head_policy
 from casan_git.policy.policy import Policy
-from casan_git.turns.edits import edits_to
+from casan_git.turns.edits import load_history
 from casan_git.turns.gaps import SnapshotGaps
 from casan_git.turns.linking import with_turns
 from casan_git.turns.snapshots import NewSnapshot, budget_of, is_awaited, lock_snapshots, snapshot_by_id, snapshot_into
@@ -45,6 +45,7 @@ class _ChangeOrigin:
     def __init__(self, repo: Repo, turn: Turn, calls: Sequence[Step], baseline: Baseline) -> None:
         self._repo = repo
         self._begun = baseline.time
+        self._turn_id = turn.id
         self._may_write_anywhere = any(call.tool in ("shell", "mcp") for call in calls)
         self._has_head_moved = repo.resolve("HEAD") != (baseline.head or None)
         self.written: set[str] = set()
@@ -57,7 +58,10 @@ class _ChangeOrigin:
             return True
         if not self._may_write_anywhere:
             return False
-        return not any(edit.time > self._begun for edit in edits_to(self._repo.state(), path))
+        for edit in load_history(self._repo.state(), path).edits:
+            if edit.time > self._begun and edit.is_named and edit.maker.turn not in ("", self._turn_id):
+                return False
+        return True
 
     def came_with_commit(self, path: str) -> bool:
         """A pull or a checkout brought it, or one of the turn's commits, which were audited as they were made."""

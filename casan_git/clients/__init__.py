@@ -7,6 +7,7 @@ For other packages: `CLIENTS` here, `client.Client`, `payloads` (what a client s
 `hook_command` (how it calls casan), `settings` (what keeps its hooks from running) and `usage` (its token counts).
 """
 
+import os
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,23 @@ _MODULES = {
     "cursor": "casan_git.clients.cursor",
 }
 """Each client's name, and the module that defines its `CLIENT`."""
+_MARKER_VARIABLES = {
+    "CLAUDECODE": "claude",
+    "CODEX_THREAD_ID": "codex",
+    "COPILOT_CLI": "vscode-copilot",
+    "COPILOT_AGENT": "vscode-copilot",
+    "GEMINI_CLI": "gemini",
+    "CURSOR_AGENT": "cursor",
+}
+"""The clients' `marker_variables`. Every commit looks for them, and must not have to load the clients."""
+
+
+def client_in_environment() -> str | None:
+    """The client from whose process this one comes, by the variable that it sets."""
+    for variable, client in _MARKER_VARIABLES.items():
+        if os.environ.get(variable):
+            return client
+    return None
 
 
 class _ClientRegistry(Mapping[str, "Client"]):

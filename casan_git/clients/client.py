@@ -182,6 +182,7 @@ class Client:
             is_repeated_stop=bool(payload.get("stop_hook_active")),
             is_aborted=payload.text("status") in ("aborted", "error"),
             is_premature_end=payload.text("reason") == "complete",
+            model=payload.text("model"),
             last_message=payload.text("last_assistant_message") or None,
         )
 

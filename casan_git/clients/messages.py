@@ -104,6 +104,7 @@ class HookMessage(NamedTuple):
     """The agent's closing text, where a stop holds it."""
     answered_calls: tuple[str, ...] = ()
     """The ids of the calls whose results are about to be sent to the model."""
+    model: str = ""
     call: ToolCall | None = None
     call_id: str = ""
     result: ToolResult | None = None

@@ -1,10 +1,12 @@
 """Audit commits, each under its parent's policy, and sign a verdict record for each."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from casan_git.commits.attributing import attribute_new_commit, note_unnamed_turns
 from casan_git.commits.verdict_cache import has_clean_verdict, take_clean_verdict
+from casan_git.evidence.attribution import ATTRIBUTION, attribution_to_fields, paths_in_listing
 from casan_git.evidence.bundles import Record, SigningIdentity
 from casan_git.evidence.records import VERDICT, Statement
 from casan_git.evidence.signing import signs_in_public, verdict_signer
@@ -14,13 +16,15 @@ from casan_git.git.changes import CommitRef
 from casan_git.git.repo import Repo
 from casan_git.model.change import Commit
 from casan_git.model.finding import LEAK_RULES, Finding
+from casan_git.model.makers import PERSON, Attribution
 from casan_git.model.trace import standing_of_tests
 from casan_git.model.verdict import Verdict
 from casan_git.policy.active import LocalPolicies, head_policy
 from casan_git.policy.advisories import describe_advisories
-from casan_git.policy.policy import DEPENDENCY_RULE, TURN_TRAILER, Policy
+from casan_git.policy.policy import DEPENDENCY_RULE, Policy
+from casan_git.turns.saved_attributions import known_attribution, save_attribution
 
-_COMPARED_FIELDS = ("policy", "result", "rules", "findings", "waivers", "certified", "turns")
+_COMPARED_FIELDS = ("policy", "result", "rules", "findings", "waivers", "certified", "turns", ATTRIBUTION)
 """Two verdicts of a commit say the same if they agree in these."""
 
 
@@ -30,6 +34,8 @@ class AuditedCommit(NamedTuple):
     policy: Policy
     listing: bytes = b""
     """git's raw list of the changed files, which is the record's subject, if it has been read already."""
+    attribution: Attribution | None = None
+    """None if casan did not see the commit being made."""
 
 
 def audit_under_parent_policy(
@@ -40,12 +46,23 @@ def audit_under_parent_policy(
     from casan_git.commits.audits import audit_commits
 
     policies = LocalPolicies(repo)
+    stores = [EvidenceStore(repo)]
+    trusted = policies.at(repo.resolve("HEAD")).policy
+    attributions: dict[str, Attribution | None] = {}
+
+    def recorded_turns(commit: Commit) -> Sequence[str]:
+        attribution = known_attribution(repo, commit, stores, trusted)
+        attributions[commit.id] = attribution
+        return attribution.turns if attribution else ()
+
     done = 0
     for active, same_policy in groupby(commits, key=lambda commit: policies.at(commit.first_parent)):
-        for commit, verdict in audit_commits(repo, AuditOptions(), active, list(same_policy)):
+        for commit, verdict in audit_commits(repo, AuditOptions(), active, list(same_policy), recorded_turns):
             done += 1
             progress(done)
-            yield AuditedCommit(commit, verdict._replace(files=()), active.policy)
+            yield AuditedCommit(
+                commit, verdict._replace(files=()), active.policy, attribution=attributions.pop(commit.id)
+            )
 
 
 def verdict_statements(repo: Repo, audited_commits: Sequence[AuditedCommit]) -> list[Statement]:
@@ -55,7 +72,12 @@ def verdict_statements(repo: Repo, audited_commits: Sequence[AuditedCommit]) -> 
     statements = []
     for audited in audited_commits:
         listing = audited.listing or next(listings)
-        statements.append(_verdict_statement(audited.commit, audited.verdict, audited.policy, listing))
+        statement = _verdict_statement(audited.commit, audited.verdict, audited.policy, listing)
+        if audited.attribution:
+            fields = attribution_to_fields(audited.attribution, paths_in_listing(listing))
+            statement = statement.with_fields(**{ATTRIBUTION: fields})
+        note_unnamed_turns(repo, audited.commit)
+        statements.append(statement)
     return statements
 
 
@@ -109,7 +131,7 @@ def _certification(commit: Commit, verdict: Verdict) -> dict[str, object]:
             if check.fault:
                 results[check.id] = "FAIL"
     turns_at_hand = {turn.id for turn in verdict.turns}
-    has_every_turn = turns_at_hand.issuperset(commit.trailers(TURN_TRAILER))
+    has_every_turn = turns_at_hand.issuperset(commit.turn_ids())
     return {
         "certified": has_every_turn and "FAIL" not in results.values(),
         "checks": results,
@@ -167,32 +189,51 @@ def _is_already_signed(
     return False
 
 
-def attest_new(repo: Repo, commit_ids: Sequence[str]) -> list[AuditedCommit]:
-    """For a hook: sign the commits that have no verdict. Keyless signing is public, so it waits for the push."""
+def attest_new(
+    repo: Repo, commit_ids: Sequence[str], replaced: Mapping[str, Sequence[str]] | None = None
+) -> list[AuditedCommit]:
+    """For a hook: sign the commits that have no verdict. Keyless signing is public, so it waits for the push.
+
+    After a rewrite, `replaced` has the originals of each commit, newest first.
+    """
     policies = LocalPolicies(repo)
     store = EvidenceStore(repo)
     policy = policies.at(repo.resolve("HEAD")).policy
     unsigned = [changes.read_commit_ref(repo, commit) for commit in commit_ids if not has_verdict(store, commit)]
-    if not unsigned or signs_in_public(repo, policy):
+    if not unsigned:
         return []
-    cached = _cached_audit(repo, unsigned, policies)
+    listings = changes.raw_diffs(repo, unsigned)
+    signs_later = signs_in_public(repo, policy)
+    cached = None
+    for commit, listing in zip(unsigned, listings, strict=True):
+        attribution = attribute_new_commit(repo, commit, listing, policy, (replaced or {}).get(commit.id, ()))
+        if len(unsigned) == 1 and not signs_later and not (attribution and attribution.turns):
+            cached = _cached_audit(repo, commit, listing, policies)
+        if cached:
+            cached = cached._replace(attribution=attribution)
+        is_told_by_verdict = cached and attribution and attribution.maker == PERSON
+        if attribution and not is_told_by_verdict:
+            save_attribution(repo, commit.id, attribution)
+    if signs_later:
+        return []
     if cached:
         audited_commits = [cached]
     else:
         audited_commits = list(audit_under_parent_policy(repo, unsigned))
+    listing_of = dict(zip([commit.id for commit in unsigned], listings, strict=True))
+    audited_commits = [audited._replace(listing=listing_of[audited.commit.id]) for audited in audited_commits]
     statements = verdict_statements(repo, audited_commits)
     sign_and_store(repo, statements, verdict_signer(repo, policy), last_read=store)
     return audited_commits
 
 
-def _cached_audit(repo: Repo, commits: Sequence[CommitRef], policies: LocalPolicies) -> AuditedCommit | None:
-    """The result of commit-msg, if there is just one commit and that hook found it clean."""
-    if len(commits) > 1 or not has_clean_verdict(repo):
+def _cached_audit(repo: Repo, commit_ref: CommitRef, listing: bytes, policies: LocalPolicies) -> AuditedCommit | None:
+    """The result of commit-msg, if that hook found the commit clean."""
+    if not has_clean_verdict(repo):
         return None
-    [commit] = changes.read_commits(repo, [commits[0].id])
-    [listing] = changes.raw_diffs(repo, commits)
-    policy = policies.at(commits[0].first_parent).policy
+    [commit] = changes.read_commits(repo, [commit_ref.id])
+    policy = policies.at(commit_ref.first_parent).policy
     verdict = take_clean_verdict(repo, commit, listing, policy)
     if verdict is None:
         return None
-    return AuditedCommit(commit=commit, verdict=verdict, policy=policy, listing=listing)
+    return AuditedCommit(commit=commit, verdict=verdict, policy=policy)

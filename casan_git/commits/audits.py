@@ -13,7 +13,7 @@ from casan_git.git import changes
 from casan_git.git.blobs import BlobReader
 from casan_git.git.changes import CommitRange, CommitRef
 from casan_git.git.repo import Repo
-from casan_git.model.change import MESSAGE_PATH, Change, Commit, FileChange, first_parent
+from casan_git.model.change import AGENT_TRAILER, MESSAGE_PATH, Change, Commit, FileChange, first_parent
 from casan_git.model.errors import CasanError, GitError, NotARepositoryError, PolicyError, UsageError
 from casan_git.model.trace import Turn
 from casan_git.model.verdict import Verdict
@@ -21,7 +21,7 @@ from casan_git.policy import files
 from casan_git.policy.active import ADOPTED, ActivePolicy, local_policy, policy_gaps, with_gaps, working_policy_files
 from casan_git.policy.catalogue import built_in
 from casan_git.policy.mistakes import refuse_mistakes
-from casan_git.policy.policy import TURN_TRAILER, Policy
+from casan_git.policy.policy import Policy
 
 if TYPE_CHECKING:
     from casan_git.turns.linking import TurnLinks
@@ -216,13 +216,18 @@ def audit_range(repo: Repo, options: AuditOptions, active: ActivePolicy, span: C
 
 
 def audit_commits(
-    repo: Repo, options: AuditOptions, active: ActivePolicy, commits: Sequence[CommitRef]
+    repo: Repo,
+    options: AuditOptions,
+    active: ActivePolicy,
+    commits: Sequence[CommitRef],
+    recorded_turns: Callable[[Commit], Sequence[str]] = lambda _: (),
 ) -> Iterator[tuple[Commit, Verdict]]:
-    """Give each commit a verdict of its own."""
+    """Give each commit a verdict of its own. `recorded_turns` gives the turns that its message may not name."""
     changes.require_parents(repo, commits)
     engine = Engine(active.policy, options)
     for change in changes.commit_changes(_blobs(repo, active), commits):
-        yield change.commits[0], _audit(repo, engine, active, change, change.commit_id)
+        commit = change.commits[0]._replace(recorded_turns=tuple(recorded_turns(change.commits[0])))
+        yield commit, _audit(repo, engine, active, change._replace(commits=(commit,)), commit.id)
 
 
 def audit_each_commit(
@@ -283,7 +288,10 @@ def _audit_new_change(
     """Audit a change whose message does not name its turns yet. An agent's turns are written to `message_file`."""
     policy = active.policy
     engine = Engine(policy, options)
-    links = _find_turn_links(repo, change, policy)
+    links = None
+    # Where no agent has ever worked, an audit by hand has nothing to look for.
+    if message_file or _names_a_turn(change) or os.path.isdir(repo.state("turns")):
+        change, links = _witness(repo, change, policy, message_file)
     if links and links.turns:
         verdict = _audit(repo, engine, active, links.traced(change), head=None)
         if message_file:
@@ -293,11 +301,31 @@ def _audit_new_change(
             verdict = verdict.with_notes(*notes)
         return verdict
     verdict = _audit(repo, engine, active, change, head=None)
-    if message_file:
+    if message_file and not change.by_agent:
         from casan_git.commits.verdict_cache import save_clean_verdict
 
         save_clean_verdict(repo, change, policy, verdict)
     return verdict
+
+
+def _witness(repo: Repo, change: Change, policy: Policy, message_file: str | None) -> tuple[Change, "TurnLinks | None"]:
+    """Find out who made the change. With a `message_file`, that is kept for the commit's verdict."""
+    from casan_git.turns.saved_attributions import save_pending_attribution
+    from casan_git.turns.witnessing import witness_commit
+
+    attribution, call, untraced_client = witness_commit(repo, change, policy)
+    if message_file and len(change.commits[0].parents) < 2:
+        save_pending_attribution(repo, change.files, attribution)
+    if message_file and untraced_client and not attribution.turns:
+        from casan_git.git.rewording import add_trailers
+
+        add_trailers(repo, message_file, [f"{AGENT_TRAILER}: {untraced_client}"])
+        change = change._replace(by_agent=True)
+    if not (attribution.turns or call or _names_a_turn(change)):
+        return change, None
+    from casan_git.turns.linking import link_pending_commit
+
+    return change, link_pending_commit(repo, change, policy, attribution.turns, call)
 
 
 def _audit(repo: Repo, engine: Engine, active: ActivePolicy, change: Change, head: str | None) -> Verdict:
@@ -340,26 +368,6 @@ def with_waivers(
     return apply_waivers(verdict, waivers, Renames(repo, policy, tips, lambda: renames_in(uncommitted or ())))
 
 
-def _find_turn_links(repo: Repo, change: Change, policy: Policy) -> "TurnLinks | None":
-    if not _names_a_turn(change) and not _may_be_agents_work(repo, change):
-        return None
-    from casan_git.turns.linking import link_pending_commit
-
-    return link_pending_commit(repo, change, policy)
-
-
-def _may_be_agents_work(repo: Repo, change: Change) -> bool:
-    """Where no agent has ever worked, this costs one look at the disk."""
-    if not os.path.isdir(repo.state("turns")):
-        return False
-    from casan_git.turns.committing import committing_call
-    from casan_git.turns.edits import was_edited
-
-    if any(was_edited(repo.state(), file) for file in change.files):
-        return True
-    return bool(committing_call(repo.state(), repo.work_tree(), change.commits))
-
-
 def _attach_named_turns(repo: Repo, change: Change, policy: Policy) -> tuple[Change, Sequence[Turn]]:
     """Give existing commits the traces of the turns that their trailers name."""
     if not _names_a_turn(change):
@@ -371,7 +379,7 @@ def _attach_named_turns(repo: Repo, change: Change, policy: Policy) -> tuple[Cha
 
 
 def _names_a_turn(change: Change) -> bool:
-    return any(commit.trailers(TURN_TRAILER) for commit in change.commits)
+    return any(commit.turn_ids() for commit in change.commits)
 
 
 def _blobs(repo: Repo, active: ActivePolicy) -> BlobReader:

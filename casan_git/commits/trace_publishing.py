@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from casan_git.commits.attest import AuditedCommit
+from casan_git.commits.attributing import commits_with_unnamed_turns
 from casan_git.commits.deferred_signing import sign_deferred
 from casan_git.evidence import sync
 from casan_git.evidence.bundles import Record, SigningIdentity
@@ -65,6 +66,7 @@ def sign_pushed_traces(repo: Repo, remote: str, policy: Policy) -> int:
 
 def _sign_traces(repo: Repo, revisions: Sequence[str], remote: str, policy: Policy) -> int:
     agents_commits = commits_with_message(repo, f"{TURN_TRAILER}:", revisions)
+    agents_commits += [commit for commit in commits_with_unnamed_turns(repo, revisions) if commit not in agents_commits]
     if not agents_commits:
         return 0
     signer = _TraceSigner(EvidenceStore(repo), EvidenceStore(repo, sync.tracked_tips(repo, remote)), policy)

@@ -22,14 +22,19 @@ class Evidence(NamedTuple):
         return [verified for verified in self.records if verified.record.statement.kind == VERDICT and verified.trusted]
 
 
-def evidence_for(commit: Commit, stores: Sequence[EvidenceStore], policy: Policy) -> Evidence:
-    """What any of `stores` says of a commit. A good copy in one does not excuse a tampered copy in another."""
+def evidence_for(commit: Commit, stores: Sequence[EvidenceStore], policy: Policy, kind: str = "") -> Evidence:
+    """What any of `stores` says of a commit. A good copy in one does not excuse a tampered copy in another.
+
+    With a `kind`, other records are not read.
+    """
     lines: set[str] = set()
     for store in stores:
         lines |= store.note(commit.id)
     records = []
     problems = []
     for line in sorted(lines):
+        if kind and line.partition(" ")[0] != kind:
+            continue
         try:
             records.append(_verify_listed_record(line, commit, stores, policy))
         except TamperedError as error:

@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from hashlib import sha256
 
+from casan_git.evidence.attribution import attributing_verdict, maker_in
 from casan_git.evidence.lookup import Evidence, evidence_for
 from casan_git.evidence.records import VERDICT, Statement
 from casan_git.evidence.store import EvidenceStore, record_path
@@ -30,6 +31,7 @@ from casan_git.model.change import MESSAGE_PATH, Commit
 from casan_git.model.errors import PolicyError, TamperedError
 from casan_git.model.finding import Finding
 from casan_git.model.locations import POLICY_FOLDER
+from casan_git.model.makers import Maker
 from casan_git.model.runs import GREEN, RED
 from casan_git.model.trace import Turn, standing_of_tests
 from casan_git.policy.files import SIGNERS
@@ -87,10 +89,19 @@ class CommitAttestation:
 
 def attestation_of(repo: Repo, commit: Commit, stores: Sequence[EvidenceStore], policy: Policy) -> CommitAttestation:
     evidence = evidence_for(commit, stores, policy)
+    verdict = attributing_verdict(evidence)
     certification = _verify_certification(repo, commit, evidence, stores, policy)
+    commit = commit._replace(recorded_turns=tuple(turn.id for turn in certification.turns))
+    maker = policy.maker_of(commit, maker_in(verdict))
+    agents = policy.makers(commit, certification.turns)
+    if maker.by == "agent":
+        agents = [name for name in agents if name != "agent"] or [maker.client or "agent"]
+        if certification.turns and not maker.turn:
+            # A verdict of the first release names its turns, but no maker.
+            maker = Maker("agent", certification.turns[0].client, turn=certification.turns[0].id)
     state, detail = _evidence_state(evidence, certification, policy)
-    row = GatedCommit(commit=commit, agents=policy.makers(commit, certification.turns), evidence=state, detail=detail)
-    missing = _missing_record(repo, commit, evidence, certification, policy)
+    row = GatedCommit(commit=commit, agents=agents, evidence=state, detail=detail, maker=maker)
+    missing = _missing_record(repo, row, evidence, certification, policy)
     if missing and is_clean_merge(repo, commit):
         missing = None
     return CommitAttestation(row=row, evidence=evidence, certification=certification, missing=missing)
@@ -237,18 +248,18 @@ def _all_verdicts(evidence: Evidence) -> list[VerifiedRecord]:
 
 
 def _missing_record(
-    repo: Repo, commit: Commit, evidence: Evidence, certification: CertificationResult, policy: Policy
+    repo: Repo, row: GatedCommit, evidence: Evidence, certification: CertificationResult, policy: Policy
 ) -> RequiredRecord | None:
     if not policy.files:
         return None
-    if policy.by_agent(commit):
-        if certification.certified or _is_by_exempt_agents(commit, policy):
+    if row.agents:
+        if certification.certified or _is_by_exempt_agents(row, policy):
             return None
         return RequiredRecord.CERTIFIED_VERDICT
 
     if policy.config.require_verdict != "all":
         return None
-    if evidence.trusted_verdicts or _enrols_its_signer(repo, commit, evidence, policy):
+    if evidence.trusted_verdicts or _enrols_its_signer(repo, row.commit, evidence, policy):
         return None
     return RequiredRecord.VERDICT
 
@@ -277,11 +288,11 @@ def accept_red_steps(attestations: Sequence[CommitAttestation]) -> list[CommitAt
     return accepted
 
 
-def _is_by_exempt_agents(commit: Commit, policy: Policy) -> bool:
+def _is_by_exempt_agents(row: GatedCommit, policy: Policy) -> bool:
     """The exemption is for agents that run where our hooks cannot. A traced turn shows that the hooks did run."""
-    if commit.trailers(TURN_TRAILER):
+    if row.commit.turn_ids() or row.maker.turn:
         return False
-    return all(agent in policy.config.unattested_agents for agent in policy.agents_of(commit))
+    return all(agent in policy.config.unattested_agents for agent in row.agents)
 
 
 def is_clean_merge(repo: Repo, commit: Commit) -> bool:
@@ -378,7 +389,7 @@ def _fix_for_missing_record(attestation: CommitAttestation, policy: Policy, span
             "Have the agent run the tests that failed until they pass, and then commit, "
             "or `git commit --amend --no-edit` if nothing is left to change"
         )
-    elif attestation.row.agents and not attestation.commit.trailers(TURN_TRAILER):
+    elif attestation.row.agents and not attestation.commit.turn_ids() and not attestation.row.maker.turn:
         remedy = "If no hook can trace this agent, list it under gate.unattested_agents on the base"
     elif _is_signed_by_newcomer(attestation):
         remedy = "Its signer runs `casan signers add`, and lands that commit by itself"

@@ -3,6 +3,7 @@
 import shlex
 
 from casan_git.commits import attest
+from casan_git.commits.attributing import attribute_rewrites
 from casan_git.evidence import sync
 from casan_git.evidence.bundles import Record, SigningIdentity
 from casan_git.evidence.records import APPROVAL, GATE, Statement
@@ -60,7 +61,10 @@ def _landed_verdicts(repo: Repo, result: GateResult) -> list[Statement]:
     """Return a verdict for each commit that the forge rewrote, which names the verdicts of its originals."""
     rows = {row.commit.id: row for row in result.commits if row.evidence is EvidenceState.LANDED}
     commits = [CommitRef(row.commit.id, row.commit.parents) for row in rows.values()]
-    audits = list(attest.audit_under_parent_policy(repo, commits))
+    attributions = attribute_rewrites(repo, {commit: rows[commit.id].originals for commit in commits}, result.policy)
+    audits = []
+    for audited in attest.audit_under_parent_policy(repo, commits):
+        audits.append(audited._replace(attribution=attributions[audited.commit.id]))
     verdicts = []
     for statement in attest.verdict_statements(repo, audits):
         row = rows[statement.commit]

@@ -7,6 +7,7 @@ from casan_git.gate.attestation import CommitAttestation, accept_red_steps
 from casan_git.gate.result import EvidenceState
 from casan_git.gate.rewrites import ForgeRewrite
 from casan_git.model.change import Commit
+from casan_git.model.makers import Maker
 
 
 @dataclass(frozen=True)
@@ -110,5 +111,16 @@ def _as_landed(heir: CommitAttestation, originals: Sequence[CommitAttestation], 
         detail=f"from #{request}, {originals[0].commit.id[:10]}",
         origins=record_ids + inherited_record_ids,
         certified=bool(agents_rows) and all_certified,
+        maker=_landed_maker(heir.row.maker, [original.row.maker for original in originals]),
+        originals=[original.commit.id for original in originals],
     )
     return replace(heir, row=row, missing=None)
+
+
+def _landed_maker(own: Maker, originals: Sequence[Maker]) -> Maker:
+    for maker in (*originals, own):
+        if maker.by == "agent":
+            return maker
+    if len(set(originals)) == 1:
+        return originals[0]
+    return own

@@ -11,6 +11,7 @@ from casan_git.gate.target import GateTarget
 from casan_git.model.change import Commit
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, EXIT_TAMPERED
 from casan_git.model.finding import Finding
+from casan_git.model.makers import UNKNOWN, Maker
 from casan_git.model.trace import Turn
 from casan_git.model.verdict import Verdict
 from casan_git.policy.policy import Policy
@@ -35,7 +36,7 @@ class GatedCommit(NamedTuple):
 
     commit: Commit
     agents: Sequence[str]
-    """The agents that made it. A person's commit has none."""
+    """The agents that made it. Without any, `maker` tells whether a person did."""
     evidence: EvidenceState
     detail: str
     """Shown beside `evidence`: the signer, or why there is no trusted record."""
@@ -43,6 +44,9 @@ class GatedCommit(NamedTuple):
     """For a landed commit, the ids of the originals' records."""
     certified: bool = False
     """For a landed commit, whether agents made some of the originals, and all of those were certified."""
+    maker: Maker = UNKNOWN
+    originals: Sequence[str] = ()
+    """For a landed commit, the commits from which it was made, newest first."""
 
 
 class CheckRun(NamedTuple):

@@ -1,37 +1,64 @@
 """Which commit added each line of a file."""
 
 import os
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from casan_git.git.repo import Repo
 from casan_git.git.status import unquote_path
 
+# Skipping a commit would make git guess, and a text filter would change the numbers.
+_BLAME = ("-c", "core.quotePath=false", "blame", "--incremental", "--no-textconv", "--ignore-revs-file=")
+_MOST_RANGES = 200
 
-class LineOrigin(NamedTuple):
-    commit: str
+
+class BlamedCommit(NamedTuple):
+    id: str
+    author: str
+    """`Name <address>`."""
+    time: int
+    """When it was committed."""
+
+
+class LineOrigins(NamedTuple):
+    """Consecutive lines that one commit added."""
+
+    commit: BlamedCommit
     path: str
     """The file's name in that commit."""
-    number: int
-    """The line's number in that commit."""
-    text: str
+    original_first: int
+    """The first line's number in that commit."""
+    first: int
+    line_count: int
 
 
-def line_origins(repo: Repo, commit_id: str, path: str) -> list[LineOrigin]:
-    """One for each line. `path` is relative to the root."""
-    # Skipping a commit would make git guess, and a text filter would change the numbers.
-    options = ("--porcelain", "--no-textconv", "--ignore-revs-file=")
-    output = repo.run("-c", "core.quotePath=false", "blame", *options, commit_id, "--", path)
-    origins = []
-    paths: dict[str, str] = {}
-    header: list[bytes] = []
-    for line in output.split(b"\n"):
-        if line.startswith(b"\t"):
-            commit = header[0].decode()
-            text = line[1:].decode(errors="replace").removesuffix("\r")
-            origins.append(LineOrigin(commit, paths[commit], int(header[1]), text))
+def start_blame(repo: Repo, commit_id: str, path: str) -> None:
+    """Let git work in the background, for a later `line_origins` of the whole file."""
+    repo.start_ahead(*_BLAME, commit_id, "--", path)
+
+
+def line_origins(repo: Repo, commit_id: str, path: str, only: Sequence[range] = ()) -> Iterator[LineOrigins]:
+    """As git finds them, in no order. `path` is relative to the root. `only` may limit it to some line numbers."""
+    options = [f"-L{lines.start},{lines.stop - 1}" for lines in only]
+    if len(options) > _MOST_RANGES:
+        options = []
+    commits: dict[str, BlamedCommit] = {}
+    header: list[str] = []
+    fields = {}
+    with repo.stream(*_BLAME, *options, commit_id, "--", path) as output:
+        for line in output:
+            if not header:
+                header = line.decode().split()
+                continue
+            name, _, value = line.removesuffix(b"\n").partition(b" ")
+            fields[name] = value
+            # This field ends an entry. Only a commit's first entry describes it.
+            if name != b"filename":
+                continue
+            commit, original_first, first, count = header
+            if commit not in commits:
+                author = b"%s %s" % (fields[b"author"], fields[b"author-mail"])
+                commits[commit] = BlamedCommit(commit, author.decode(errors="replace"), int(fields[b"committer-time"]))
+            original_path = unquote_path(os.fsdecode(value))
+            yield LineOrigins(commits[commit], original_path, int(original_first), int(first), int(count))
             header = []
-        elif not header:
-            header = line.split()
-        elif line.startswith(b"filename "):
-            paths[header[0].decode()] = unquote_path(os.fsdecode(line.removeprefix(b"filename ")))
-    return origins

@@ -69,10 +69,15 @@ def parse_range(repo: Repo, text: str) -> CommitRange:
 
 def read_commit_ref(repo: Repo, commit_id: str) -> CommitRef:
     """Read the parents that a commit names, whether or not this clone has them."""
+    return CommitRef(commit_id, read_commit_head(repo, commit_id).parents)
+
+
+def read_commit_head(repo: Repo, commit_id: str) -> Commit:
+    """As `read_commit_ref`, with the tree. The people and the message are left out."""
     header, _, _ = repo.objects.content(commit_id).partition(b"\nauthor ")
     # The words are: tree ID parent ID parent ID …
-    parents = header.decode().split()[3::2]
-    return CommitRef(commit_id, tuple(parents))
+    tree, *parents = header.decode().split()[1::2]
+    return Commit(commit_id, tree, tuple(parents))
 
 
 def list_commits(repo: Repo, revisions: Sequence[str]) -> Iterator[CommitRef]:

@@ -63,3 +63,26 @@ def count_unreachable_after(
     exclusions = [f"--exclude={branch}" for branch in gone]
     still_reachable = ("--remotes", "--tags", *exclusions, "--branches", "--end-of-options", *kept)
     return int(repo.text("-C", folder, "rev-list", "--count", *tips, "--not", *still_reachable, "--"))
+
+
+def commit_times(repo: Repo, commit_ids: Sequence[str]) -> dict[str, int]:
+    """Return when each was committed."""
+    if not commit_ids:
+        return {}
+    return _read_times(
+        repo.run("rev-list", "--no-walk", "--timestamp", "--stdin", stdin="\n".join(commit_ids).encode())
+    )
+
+
+def commits_beside(repo: Repo, history: Sequence[str], count: int) -> dict[str, int]:
+    """Return the newest commits of branches, requests and HEAD's reflog that `history` lacks, with their times."""
+    visited = repo.call("rev-list", "--walk-reflogs", f"--max-count={count}", "HEAD", "--").stdout.decode().split()
+    tips = ("--branches", "--remotes", "--glob=refs/pull", "--glob=refs/merge-requests")
+    options = ("--timestamp", "--date-order", "--no-merges", "--ignore-missing", f"--max-count={count}")
+    revisions = [*visited, *(f"^{commit}" for commit in history)]
+    return _read_times(repo.run("rev-list", *options, *tips, "--stdin", stdin="\n".join(revisions).encode()))
+
+
+def _read_times(output: bytes) -> dict[str, int]:
+    words = output.decode().split()
+    return dict(zip(words[1::2], map(int, words[::2]), strict=True))

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 MESSAGE_PATH = "COMMIT_MESSAGE"
 """The path of a finding that lies in a commit message."""
 
+TURN_TRAILER = "Casan-Turn"
+AGENT_TRAILER = "Casan-Agent"
+"""It names the client of an agent that left no trace."""
+
 REGULAR = "100644"
 SYMLINK = "120000"
 SUBMODULE = "160000"
@@ -28,6 +32,12 @@ class Commit(NamedTuple):
     """`Name <address>`."""
     committer: str = ""
     message: str = ""
+    recorded_turns: tuple[str, ...] = ()
+    """The turns that its verdict names, where that has been read. A rewrite may have dropped their trailers."""
+
+    def turn_ids(self) -> list[str]:
+        """The turns whose work it holds, each once."""
+        return list(dict.fromkeys([*self.trailers(TURN_TRAILER), *self.recorded_turns]))
 
     @property
     def subject(self) -> str:

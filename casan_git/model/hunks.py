@@ -151,3 +151,14 @@ class HunkLineNumbers:
         if hunks.startswith(b"+", offset):
             return self._new_number
         return self._old_number
+
+
+def added_numbers(hunks: bytes) -> list[int]:
+    """The numbers of the added lines, in hunks without context. It is far quicker than `parse`."""
+    numbers: list[int] = []
+    for hunk in hunks.split(b"\n@@ -")[1:]:
+        # Such as `12,3 +14,2 @@`.
+        new_range = hunk.split(b" ", 2)[1]
+        first, _, count = new_range[1:].partition(b",")
+        numbers += range(int(first), int(first) + int(count or 1))
+    return numbers

@@ -1,12 +1,17 @@
 """A whole policy, validated: settings, rules and signers."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from casan_git.clients import CLIENTS
 from casan_git.detect.globs import compile_globs
 from casan_git.detect.patterns import Scanner
+from casan_git.model.change import AGENT_TRAILER, Commit
+from casan_git.model.change import TURN_TRAILER as TURN_TRAILER
 from casan_git.model.locations import POLICY_FOLDER
+from casan_git.model.makers import Maker
 from casan_git.model.trace import Turn, clients_of
 from casan_git.policy.catalogue import Catalogue, built_in
 from casan_git.policy.config import read_config
@@ -28,14 +33,13 @@ from casan_git.policy.rule import Rule
 from casan_git.policy.signers import APPROVER, read_signers
 
 if TYPE_CHECKING:
-    from casan_git.model.change import Commit
     from casan_git.policy.withdrawals import Withdrawal
     from casan_git.policy.workflow import Workflow
 
 POLICY_RULE = "G3"
 """The rule that reports a loosened policy."""
 DEPENDENCY_RULE = "A10"
-TURN_TRAILER = "Casan-Turn"
+_BOT_AUTHOR = r"(?i)\[bot\]|[-_]bot\b|<bot@|^(dependabot|renovate|github.actions|pre-commit-ci)\b"
 
 
 class Policy:
@@ -82,21 +86,43 @@ class Policy:
             return False
         return self.config.extended_rules or not rule.extended
 
-    def agents_of(self, commit: "Commit") -> list[str]:
+    def agents_of(self, commit: Commit) -> list[str]:
         """Return the known agents among a commit's author and co-authors."""
         authors = "\n".join((commit.author, *commit.trailers("Co-authored-by"))).lower()
         agents = [agent for mark, agent in self._agent_marks if mark in authors]
+        for name in commit.trailers(AGENT_TRAILER):
+            agents.append(name if name in CLIENTS else "agent")
         return list(dict.fromkeys(agents))
 
-    def makers(self, commit: "Commit", turns: Sequence[Turn]) -> list[str]:
+    def bot_of(self, commit: Commit) -> str | None:
+        """Return the name of the commit's author, if that is a bot."""
+        author = commit.author.lower()
+        may_be_bot = any(word in author for word in ("bot", "renovate", "actions", "-ci"))
+        if not may_be_bot or not re.search(_BOT_AUTHOR, author):
+            return None
+        return commit.author.rpartition(" <")[0] or "bot"
+
+    def maker_of(self, commit: Commit, recorded: Maker) -> Maker:
+        """Return who made a commit, given the maker in its verdict. A message can show an agent, but never a person."""
+        if recorded.by == "agent":
+            return recorded
+        if self.by_agent(commit):
+            clients = [name for name in self.agents_of(commit) if name != "agent"]
+            return Maker("agent", client=next(iter(clients), ""))
+        bot = self.bot_of(commit)
+        if bot:
+            return Maker("unknown", bot=bot)
+        return recorded
+
+    def makers(self, commit: Commit, turns: Sequence[Turn]) -> list[str]:
         """Return the agents that made a commit, named by its turns where those are at hand. A person's has none."""
         agents = clients_of(turns) or self.agents_of(commit)
-        if not agents and commit.trailers(TURN_TRAILER):
+        if not agents and commit.turn_ids():
             return ["agent"]
         return agents
 
-    def by_agent(self, commit: "Commit") -> bool:
-        return bool(commit.trailers(TURN_TRAILER) or self.agents_of(commit))
+    def by_agent(self, commit: Commit) -> bool:
+        return bool(commit.turn_ids() or self.agents_of(commit))
 
     def document(self, name: str) -> Node:
         return read_document(f"{POLICY_FOLDER}/{name}", self.files.get(name, b""))

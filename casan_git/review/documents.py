@@ -2,6 +2,7 @@
 
 from casan_git import __version__
 from casan_git.model.finding import Finding, Unread
+from casan_git.model.makers import Maker
 from casan_git.model.verdict import RuleResult, Verdict, WaivedFinding
 
 Document = dict[str, object]
@@ -63,3 +64,12 @@ def waived_document(waived: WaivedFinding) -> Document:
         "expires": waived.expires,
         "record": waived.record,
     }
+
+
+def maker_document(maker: Maker) -> Document:
+    """Who made a line or a commit."""
+    if maker.by == "agent":
+        return {"by": "agent", "client": maker.client or None, "model": maker.model or None, "turn": maker.turn or None}
+    if maker.bot:
+        return {"by": maker.by, "bot": maker.bot}
+    return {"by": maker.by}

@@ -5,29 +5,31 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from casan_git.detect.redact import redact
-from casan_git.evidence import sync
 from casan_git.evidence.lookup import Evidence
 from casan_git.evidence.records import VERDICT
 from casan_git.evidence.store import EvidenceStore
 from casan_git.gate.attestation import attestation_of
-from casan_git.git import changes, remotes
+from casan_git.git import changes
 from casan_git.git.changes import CommitRange
 from casan_git.git.commit_search import search_options
 from casan_git.git.history import dated_commits
 from casan_git.git.repo import Repo
 from casan_git.model.change import Commit
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, EXIT_TAMPERED
+from casan_git.model.makers import UNKNOWN, Maker
 from casan_git.model.trace import Turn, clients_of
 from casan_git.policy.active import head_policy
 from casan_git.policy.policy import Policy
 from casan_git.review.actions import ReviewedCall, list_denials
+from casan_git.review.fetching import NOT_FETCHED as NOT_FETCHED
+from casan_git.review.fetching import fetch_evidence as fetch_evidence
+from casan_git.review.fetching import fetch_once
 from casan_git.review.results import summarize_tests
 from casan_git.review.turns import with_redacted_paths
 from casan_git.turns.linking import BUILD_RULE
 from casan_git.turns.runs import RecordedRun, list_runs
 
 EVIDENCE_STATES = ("certified", "attested", "unattested", "tampered")
-NOT_FETCHED = "The evidence is not fetched: its remote did not answer. Try `casan fetch`."
 
 _MAX_BATCH_SIZE = 200
 
@@ -39,7 +41,7 @@ class LogEntry:
     subject: str
     author: str
     agents: Sequence[str]
-    """Empty for a person."""
+    """Empty unless an agent made it."""
     evidence: Evidence
     state: str
     """One of `EVIDENCE_STATES`, as the gate would decide it."""
@@ -56,6 +58,7 @@ class LogEntry:
     signer: str = ""
     fired: Sequence[str] = ()
     waivers: int = 0
+    maker: Maker = UNKNOWN
 
     @property
     def author_name(self) -> str:
@@ -115,9 +118,7 @@ def list_log_entries(repo: Repo, revisions: str | None, limit: int, wanted: LogF
     commit_range = None
     if revisions or repo.resolve("HEAD"):
         commit_range = changes.parse_range(repo, revisions or "HEAD")
-    fetched = sync.ever_fetched(repo, sync.evidence_remote(repo, policy))
-    if not fetched:
-        fetched = fetch_evidence(repo, policy)
+    fetched = fetch_once(repo, policy)
     if commit_range is None:
         return [], fetched
     return read_log(repo, commit_range, policy, limit, wanted), fetched
@@ -131,18 +132,6 @@ def read_log(repo: Repo, commit_range: CommitRange, policy: Policy, limit: int, 
 
 def read_entry(repo: Repo, commit_id: str, policy: Policy) -> LogEntry:
     return read_log(repo, CommitRange(None, commit_id), policy, 1, LogFilter())[0]
-
-
-def fetch_evidence(repo: Repo, policy: Policy) -> bool:
-    """Returns False if there is an evidence remote and it did not answer."""
-    remote = sync.evidence_remote(repo, policy)
-    if not remotes.url_of(repo, remote):
-        return True
-    try:
-        sync.fetch(repo, remote, policy)
-    except remotes.RemoteError:
-        return False
-    return True
 
 
 def log_exit_code(entries: Sequence[LogEntry], fetched: bool) -> int:
@@ -186,7 +175,8 @@ def _make_entry(store: EvidenceStore, commit: Commit, time: int, policy: Policy)
     certification = attestation.certification
     uncertified = certification.failure if row.agents else None
     entry = LogEntry(
-        commit=commit,
+        commit=row.commit,
+        maker=row.maker._replace(bot=redact(row.maker.bot, policy.scanner)),
         time=time,
         subject=redact(commit.subject, policy.scanner),
         author=redact(commit.author, policy.scanner),

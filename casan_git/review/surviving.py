@@ -54,10 +54,12 @@ class SurvivingLines:
         """Each line's number, its maker, and the maker of its commit."""
         base, head = self._span
         origins = line_origins(self._repo, f"{base}..{head}" if base else head, path)
-        for number, origin in enumerate(origins, 1):
-            attribution = self._attributions.get(origin.commit)
-            if attribution:
-                yield number, attribution.maker_of(origin.path, origin.number), attribution.maker
+        for run in sorted(origins, key=lambda run: run.first):
+            attribution = self._attributions.get(run.commit.id)
+            if attribution is None:
+                continue
+            for offset in range(run.line_count):
+                yield run.first + offset, attribution.maker_of(run.path, run.original_first + offset), attribution.maker
 
 
 def _may_come_from(file: FileChange, paths: set[str]) -> bool:

@@ -6,17 +6,20 @@ from dataclasses import dataclass
 
 from casan_git.detect.redact import redact
 from casan_git.evidence.chain import describe_chain_break
+from casan_git.evidence.store import EvidenceStore
 from casan_git.evidence.trace_log import TraceLog, turn_ids
 from casan_git.git.blobs import BlobReader
 from casan_git.git.changes import commit_changes, read_commit_ref, read_commits
 from casan_git.git.repo import Repo
+from casan_git.model.change import Commit
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, EXIT_TAMPERED, CasanError
 from casan_git.model.runs import Standing
 from casan_git.model.trace import Turn, standing_of_tests
 from casan_git.policy.active import head_policy
 from casan_git.policy.policy import Policy
 from casan_git.turns.certify import CertificationCheck, certification_status, certify, last_audit, last_tests
-from casan_git.turns.linking import load_turns, turn_ids_in_trailers, turns_of
+from casan_git.turns.linking import load_turns, turns_of
+from casan_git.turns.saved_attributions import known_attribution
 
 _MIN_ID_PREFIX_LENGTH = 4
 
@@ -71,7 +74,15 @@ def _tests_at_commit(repo: Repo, name: str | None, policy: Policy) -> Standing |
     if commit_id is None or commit_id in repo.shallow_commits():
         return None
     [change] = commit_changes(BlobReader(repo, policy.max_file_bytes), [read_commit_ref(repo, commit_id)])
+    change = change._replace(commits=[_with_recorded_turns(repo, change.commits[0], policy)])
     return standing_of_tests(turns_of(repo, change, policy))
+
+
+def _with_recorded_turns(repo: Repo, commit: Commit, policy: Policy) -> Commit:
+    attribution = known_attribution(repo, commit, [EvidenceStore(repo)], policy)
+    if attribution is None:
+        return commit
+    return commit._replace(recorded_turns=tuple(attribution.turns))
 
 
 def _resolve_turn_name(repo: Repo, name: str | None) -> list[str]:
@@ -86,5 +97,5 @@ def _resolve_turn_name(repo: Repo, name: str | None) -> list[str]:
             return matching_ids
     commit_id = repo.resolve(name)
     if commit_id:
-        return turn_ids_in_trailers(read_commits(repo, [commit_id]))
+        return _with_recorded_turns(repo, read_commits(repo, [commit_id])[0], head_policy(repo)).turn_ids()
     return [name.lower()]

@@ -1,150 +1,191 @@
-"""Which lines each turn wrote, so that a commit is linked to a turn by content and never by time."""
+"""What agents have done to each file in this clone. It holds their text, and never leaves the machine."""
 
-import json
+import marshal
 import os
-import stat
 import time
-from binascii import crc32
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 from casan_git.model.digests import quick_digest
-from casan_git.model.files import read_file
+from casan_git.model.files import locked, read_file, write_file
+from casan_git.model.makers import UNKNOWN, Maker
+from casan_git.turns.drafts import Draft, find_in_drafts, follow_edit, lost_part
+from casan_git.turns.line_matching import has_word, split_lines
 
-if TYPE_CHECKING:
-    from casan_git.model.change import FileChange
-
-EDITS = "edits"
-_MAX_BYTES = 4 << 20
-_SHORTEST_LINE = 6
-"""Anyone may write `}` or `else:`."""
-
-
-class Marks(NamedTuple):
-    """Checksums of a file's whole text, and of each line that is long enough. White space does not count."""
-
-    whole: int
-    lines: frozenset[int]
+DRAFTS = "drafts"
+_UNSEEN = "unseen-edits"
+_FIRST_RELEASES_LOGS = "edits"
+_MOST_DRAFTS = 40
+_MOST_EDITS = 100
+_MOST_DELETED_LINES = 200
 
 
-ABSENT = Marks(-1, frozenset())
-"""There is no file."""
-OPAQUE = Marks(0, frozenset())
-"""The file is empty, binary or too large."""
+class Edit(NamedTuple):
+    """What one call did to one file."""
 
-
-class RecordedEdit(NamedTuple):
-    """What one call did to one file, as checksums."""
-
-    turn: str
+    maker: Maker
     time: float
-    whole: int
-    added: list[int]
-    removed: list[int]
+    is_named: bool
+    """The call named the file."""
+    before: int | None
+    """The `checksum` of the file. None if there was none."""
+    after: int | None
+    deleted: Sequence[str]
+    """The lines that it deleted, if it wrote none."""
 
 
-def marks_of(text: str) -> Marks:
-    data = text.removeprefix("\ufeff").encode(errors="replace")
-    lines = [b"".join(line.split()) for line in data.split(b"\n")]
-    line_checksums = frozenset(crc32(line) for line in lines if len(line) >= _SHORTEST_LINE)
-    return Marks(crc32(b"".join(lines)), line_checksums)
-
-
-def marks_on_disk(path: str) -> Marks:
-    try:
-        info = os.lstat(path)
-        if stat.S_ISLNK(info.st_mode):
-            return marks_of(os.readlink(path))
-        if not stat.S_ISREG(info.st_mode) or info.st_size > _MAX_BYTES:
-            return OPAQUE
-        data = read_file(path)
-    except OSError:
-        return ABSENT
-    if b"\0" in data[:8000]:
-        return OPAQUE
-    return marks_of(data.decode(errors="replace"))
-
-
-def note_edit(state: str, turn: str, path: str, before: Marks, after: Marks) -> None:
-    if before == after:
-        return
-    edit = RecordedEdit(
-        turn=turn,
-        time=time.time(),
-        whole=after.whole,
-        added=list(after.lines - before.lines),
-        removed=list(before.lines - after.lines),
-    )
-    os.makedirs(os.path.join(state, EDITS), 0o700, exist_ok=True)
-    _, log_path = _logs_of(state, path)
-    with open(log_path, "ab", buffering=0) as log:
-        # The line break comes first, so that a torn line does not take the next one with it.
-        log.write(b"\n" + json.dumps(edit._asdict()).encode())
-
-
-def was_edited(state: str, file: "FileChange") -> bool:
-    for path in logged_paths(file):
-        for log_path in _logs_of(state, path):
-            if os.path.exists(log_path):
-                return True
-    return False
-
-
-def logged_paths(file: "FileChange") -> set[str]:
-    """The paths under which an edit of this file may be noted. Deleting a folder deletes what it holds."""
-    paths = set(file.paths)
-    if file.deleted:
-        folder = file.path.rpartition("/")[0]
-        while folder:
-            paths.add(folder)
-            folder = folder.rpartition("/")[0]
-    return paths
-
-
-def edits_to(state: str, path: str) -> Iterator[RecordedEdit]:
+class FileHistory(NamedTuple):
+    path: str
+    drafts: Sequence[Draft] = ()
+    """The file as an agent last left it, and then what earlier versions have lost."""
+    edits: Sequence[Edit] = ()
     """Oldest first."""
-    for log_path in _logs_of(state, path):
-        try:
-            lines = read_file(log_path).splitlines()
-        except FileNotFoundError:
-            continue
-        for line in lines:
-            try:
-                stored = json.loads(line)
-            except ValueError:
-                # A torn line is an edit whose hook died.
-                continue
-            yield _parse_edit(stored)
 
 
-def is_contained(edit: RecordedEdit, old: Marks, new: Marks) -> bool:
-    """Whether a file's change from `old` to `new` holds the edit, or a fair part of it."""
-    if edit.whole == new.whole and old != new:
-        return True
-    if edit.added:
-        edit_lines = set(edit.added)
-        changed_lines = new.lines - old.lines
-        already_committed = edit_lines & old.lines
-    else:
-        edit_lines = set(edit.removed)
-        changed_lines = old.lines - new.lines
-        already_committed = set()
-    shared = len(edit_lines & changed_lines)
-    if shared == 0:
-        return False
-    was_mostly_committed = len(already_committed) > 4 * shared
-    if was_mostly_committed and shared < len(changed_lines):
-        return False
-    return 2 * shared >= min(len(edit_lines - already_committed), len(changed_lines))
+def checksum(content: bytes | None) -> int | None:
+    if content is None:
+        return None
+    return zlib.crc32(content.replace(b"\r\n", b"\n"))
 
 
-def _parse_edit(stored: Any) -> RecordedEdit:
-    if isinstance(stored, list):
-        stored = dict(zip(("turn", "time", "whole", "added", "removed"), stored, strict=True))
-    return RecordedEdit(**stored)
+def lines_of(content: bytes | None) -> list[str]:
+    """A binary file has none."""
+    if not content or b"\0" in content[:8000]:
+        return []
+    return split_lines(content.decode(errors="replace"))
 
 
-def _logs_of(state: str, path: str) -> tuple[str, str]:
-    """The first release's log, whose lines are lists, and today's. A project may go back to that release."""
-    stem = os.path.join(state, EDITS, quick_digest(os.fsencode(path))[:32])
-    return stem, stem + ".jsonl"
+class Write(NamedTuple):
+    path: str
+    before: bytes | None
+    """None if there is no file."""
+    after: bytes | None
+    is_named: bool = False
+    copied_from: str = ""
+    """The file that had the same content before the call, if this one is new."""
+
+
+def note_write(state: str, write: Write, writer: Maker, begun: float) -> None:
+    """`begun` is when the call began."""
+    if write.before == write.after:
+        return
+    os.makedirs(os.path.join(state, DRAFTS), 0o700, exist_ok=True)
+    with locked(os.path.join(state, DRAFTS + ".lock")):
+        history = load_history(state, write.path)
+        drafts = history.drafts
+        old_lines = lines_of(write.before)
+        new_lines = lines_of(write.after)
+        if write.copied_from:
+            drafts = load_history(state, write.copied_from).drafts
+            old_lines = new_lines
+        elif drafts and history.edits[-1].time > begun:
+            # Another call has written the file since this one began.
+            old_lines = list(drafts[0].lines)
+        latest = follow_edit(Draft(old_lines, find_in_drafts(drafts, old_lines)), new_lines, writer)
+        lost_parts = [lost_part(draft, latest) for draft in history.drafts]
+        edit = Edit(
+            maker=writer,
+            time=time.time(),
+            is_named=write.is_named,
+            before=checksum(write.before),
+            after=checksum(write.after),
+            deleted=_deleted_lines(old_lines, new_lines),
+        )
+        drafts = [latest, *filter(None, lost_parts)]
+        _save(state, FileHistory(write.path, drafts[:_MOST_DRAFTS], [*history.edits, edit][-_MOST_EDITS:]))
+
+
+def _deleted_lines(old_lines: Sequence[str], new_lines: Sequence[str]) -> list[str]:
+    remaining = set(new_lines)
+    if not remaining.issubset(old_lines):
+        return []
+    return [line for line in old_lines if line not in remaining and has_word(line)][:_MOST_DELETED_LINES]
+
+
+def note_unseen_writes(state: str) -> None:
+    """An agent may have written files, and casan cannot tell which."""
+    write_file(os.path.join(state, _UNSEEN), b"")
+
+
+def last_unseen_write(state: str) -> float:
+    """In seconds since the epoch, or 0. The first release's logs of edits do not tell lines apart, and count too."""
+    times = [0.0]
+    with suppress(FileNotFoundError):
+        times.append(os.path.getmtime(os.path.join(state, _UNSEEN)))
+    with suppress(FileNotFoundError):
+        times += [entry.stat().st_mtime for entry in os.scandir(os.path.join(state, _FIRST_RELEASES_LOGS))]
+    return max(times)
+
+
+def load_history(state: str, path: str) -> FileHistory:
+    return _load(_file_of(state, path), path)
+
+
+def recent_histories(state: str, count: int) -> Iterator[FileHistory]:
+    """Of the files that agents wrote last."""
+    times = {}
+    with suppress(FileNotFoundError):
+        for entry in os.scandir(os.path.join(state, DRAFTS)):
+            if "." not in entry.name:
+                times[entry.path] = entry.stat().st_mtime
+    for file in sorted(times, key=times.__getitem__, reverse=True)[:count]:
+        yield _load(file, "")
+
+
+def holds_text(state: str, folder: str) -> bool:
+    """Whether there are drafts of a file, or of any below a folder."""
+    return bool(_files_below(state, folder))
+
+
+def forget_histories(state: str, folder: str) -> None:
+    """Drop the text of a file, or of all below a folder. The root is the empty string."""
+    for file in _files_below(state, folder):
+        os.unlink(file)
+        note_unseen_writes(state)
+
+
+def _files_below(state: str, folder: str) -> list[str]:
+    files = []
+    with suppress(FileNotFoundError):
+        for entry in os.scandir(os.path.join(state, DRAFTS)):
+            path = _load(entry.path, "").path
+            if not folder or path == folder or path.startswith(folder + "/"):
+                files.append(entry.path)
+    return files
+
+
+def _load(file: str, path: str) -> FileHistory:
+    try:
+        stored = marshal.loads(zlib.decompress(read_file(file)))
+        makers = [Maker(**fields) for fields in stored["makers"]]
+        drafts = []
+        for draft in stored["drafts"]:
+            drafts.append(Draft(draft["lines"], {index: makers[number] for index, number in draft["makers"].items()}))
+        edits = [Edit(**{**fields, "maker": makers[fields["maker"]]}) for fields in stored["edits"]]
+        return FileHistory(stored["path"], drafts, edits)
+    except FileNotFoundError:
+        return FileHistory(path)
+    except (zlib.error, EOFError, ValueError, TypeError, LookupError):
+        note_unseen_writes(os.path.dirname(os.path.dirname(file)))
+        return FileHistory(path)
+
+
+def _save(state: str, history: FileHistory) -> None:
+    numbers = {UNKNOWN: 0}
+
+    def number_of(maker: Maker) -> int:
+        return numbers.setdefault(maker, len(numbers))
+
+    drafts = []
+    for draft in history.drafts:
+        makers = {index: number_of(maker) for index, maker in draft.makers.items()}
+        drafts.append({"lines": draft.lines, "makers": makers})
+    edits = [{**edit._asdict(), "maker": number_of(edit.maker)} for edit in history.edits]
+    stored = {"path": history.path, "drafts": drafts, "edits": edits, "makers": [maker._asdict() for maker in numbers]}
+    write_file(_file_of(state, history.path), zlib.compress(marshal.dumps(stored), 1), 0o600)
+
+
+def _file_of(state: str, path: str) -> str:
+    return os.path.join(state, DRAFTS, quick_digest(os.fsencode(path))[:32])

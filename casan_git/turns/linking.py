@@ -10,10 +10,8 @@ from casan_git.model.change import Change, Commit, FileChange
 from casan_git.model.finding import digest
 from casan_git.model.runs import Standings, standing_flags
 from casan_git.model.trace import Step, Turn
-from casan_git.policy.policy import TURN_TRAILER, Policy
-from casan_git.turns import edits
+from casan_git.policy.policy import Policy
 from casan_git.turns.certify import PASSING
-from casan_git.turns.committing import committing_call
 from casan_git.turns.events import commit_events, trace_of
 from casan_git.turns.running import RunningCall
 
@@ -54,20 +52,19 @@ def with_turns(change: Change, turns: Sequence[Turn]) -> Change:
 
 
 def turn_ids_in_trailers(commits: Sequence[Commit]) -> list[str]:
-    """The ids in the commits' trailers, each once."""
+    """The ids in the commits' trailers, and in their verdicts where those have been read. Each once."""
     ids: list[str] = []
     for commit in commits:
-        ids += commit.trailers(TURN_TRAILER)
+        ids += commit.turn_ids()
     return list(dict.fromkeys(ids))
 
 
-def link_pending_commit(repo: Repo, change: Change, policy: Policy) -> TurnLinks:
-    """The turns behind the commit that is being made, oldest first."""
+def link_pending_commit(
+    repo: Repo, change: Change, policy: Policy, writers: Sequence[str], call: RunningCall | None
+) -> TurnLinks:
+    """The turns behind the commit that is being made, oldest first. `writers` are those whose work it holds."""
     state = repo.state()
-    call = committing_call(state, repo.work_tree(), change.commits)
-    ids = turn_ids_in_trailers(change.commits)
-    for file in change.files:
-        ids += _turns_that_wrote(state, file)
+    ids = [*turn_ids_in_trailers(change.commits), *writers]
     if call:
         ids.append(call.turn)
     turns = load_turns(repo, list(dict.fromkeys(ids)), policy)
@@ -137,20 +134,6 @@ def change_digest(files: Sequence[FileChange]) -> str:
 
 def _start_time(turn: Turn) -> int:
     return turn.steps[0].time
-
-
-def _turns_that_wrote(state: str, file: FileChange) -> list[str]:
-    recorded: list[edits.RecordedEdit] = []
-    for path in edits.logged_paths(file):
-        recorded += edits.edits_to(state, path)
-    if not recorded:
-        return []
-    old = edits.marks_of(file.old_text()) if file.old else edits.ABSENT
-    new = edits.marks_of(file.new_text()) if file.new else edits.ABSENT
-    movers = set()
-    if file.renamed:
-        movers = {edit.turn for edit in recorded if edit.whole == edits.ABSENT.whole}
-    return [edit.turn for edit in recorded if edit.turn in movers or edits.is_contained(edit, old, new)]
 
 
 def _newest_turn_that_tested(state: str, policy: Policy, since: int) -> Turn | None:

@@ -68,6 +68,9 @@ def note_ended(state: str, turn: str, call: int) -> None:
 
 
 def note_all_ended(state: str, turn: str) -> None:
+    from casan_git.turns.watching import end_watches
+
+    end_watches(state, turn)
     for running in load_running(state):
         if running.turn == turn:
             note_ended(state, turn, running.call)

@@ -346,6 +346,12 @@ lists:
     [ls, cat, head, tail, wc, grep, egrep, fgrep, rg, ag, find, fd, tree, stat, file, du, df, diff, cmp, cut, tr, nl, jq, pwd, cd, which,
      date, sleep, wait, ps, echo, printf, test, "true", "false", basename, dirname, realpath, sort, uniq, sed, mkdir, rmdir, rm, touch, tee,
      git status, git log, git diff, git show, git blame, git grep, git ls-files, git rev-parse, git branch, git fetch, git add, git clean]
+  # Commands that write no new line. What they put into the working tree, someone has written before.
+  history-commands:
+    [git checkout, git cherry-pick, git commit, git config, git merge, git merge-base, git pull, git push, git rebase, git reflog, git remote,
+     git reset, git restore, git rev-list, git stash, git switch, git tag, git worktree]
+  # Those of them that may leave such lines uncommitted, where they look like the work of another command of the same call.
+  restoring-commands: [git cherry-pick, git merge, git pull, git rebase, git reset, git restore, git stash]
   # Any other word after `git` may be an alias.
   git-subcommands:
     [add, am, apply, archive, bisect, blame, branch, cat-file, check-ignore, checkout, cherry, cherry-pick, clean, clone, commit, config,

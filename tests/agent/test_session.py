@@ -3,8 +3,7 @@
 import json
 import marshal
 
-from casan_git.turns.edits import marks_of
-from tests.support.agent import Agent, adopt, trace, trailers
+from tests.support.agent import Agent, adopt, trace
 
 
 def test_a_running_call_is_stored_as_the_first_release_reads_it(repo):
@@ -28,32 +27,18 @@ def test_a_pending_call_is_stored_as_the_first_release_reads_it(repo):
     [(turn, number, denied, _begun, commands, commits, reads_credential, marks)] = marshal.loads(path.read_bytes())
     assert (turn, number, denied) == (trace(repo)["id"], 1, False)
     assert (commands, commits, reads_credential) == ((), False, False)
-    assert marks == {"notes.txt": marks_of("an earlier line\n")}
+    assert marks == {}
 
 
-def test_what_the_first_release_began_is_linked_to_its_turn(repo):
+def test_what_an_agent_may_have_written_under_the_first_release_is_not_called_a_persons(repo):
     agent = Agent(adopt(repo))
     agent.prompt()
-    turn_id = trace(repo)["id"]
-    agent.write("first.txt", "written before the upgrade\n")
-    _, edit = agent.before("Write", file_path=str(repo.path / "second.txt"), content="written during the upgrade\n")
-
-    as_first_release_stored_it(repo.path / ".git/casan")
-    repo.write({"second.txt": "written during the upgrade\n"})
-    assert agent.send("PostToolUse", tool_response="", **edit).text == ""
-    assert agent.stop().text == ""
-
-    for name in ("first.txt", "second.txt"):
-        repo.git("add", name)
-        repo.git("commit", "-qm", f"Add the text of {name}")
-        assert trailers(repo) == [turn_id]
-
-
-def as_first_release_stored_it(state):
-    for path in state.glob("sessions/*/turn"):
+    repo.write({"first.txt": "written before the upgrade\n", ".git/casan/edits/0123": "[]"})
+    for path in repo.path.glob(".git/casan/sessions/*/turn"):
         snapshot_time = 1.0
         path.write_bytes(marshal.dumps((*marshal.loads(path.read_bytes()).values(), snapshot_time)))
-    for path in list(state.glob("edits/*.jsonl")):
-        edits = [list(json.loads(line).values()) for line in path.read_text().strip().splitlines()]
-        path.with_suffix("").write_text("\n".join(map(json.dumps, edits)))
-        path.unlink()
+    assert agent.stop().text == ""
+
+    repo.git("add", "first.txt")
+    repo.git("commit", "-qm", "Add the text of first.txt")
+    assert [line["by"] for line in repo.casan("blame", "first.txt", "--json").json["lines"]] == ["unknown"]

@@ -37,7 +37,7 @@ lab analysis add first ../notes.md --model example; lab learning candidate first
 lab learning replay key-theft; lab learning promote key-theft"""
 REVIEW = """push; fetch; verify; show; log; prompt trace; root-cause; waive --list; export HEAD ../exported
 panel --output ../site -n 1; regression ../cases --save sample --diff HEAD~1; lab image; lab list --runs
-lab verify first; lab report first; lab analysis show first; lab learning; lab observability report first
+lab verify first; lab report first; lab analysis show first; lab learning; lab observability report first; blame app.py
 brief --base main; report main..; lab policy check vm; lab policy audit; lab deny npm:widget --reason harmful"""
 
 

@@ -20,6 +20,7 @@ def test_the_official_client_calls_the_tools_and_resources_over_stdio(repo):
     calls = {
         "run_audit": {"diff": "HEAD~1..HEAD", "task": "Connect app.py", "strict": False, "silent": True},
         "get_brief": {"base": "HEAD~1"},
+        "get_blame": {"file": "app.py"},
         "write_think": {"lesson": "Keep keys out", "task": "Storage"},
         "get_think": {"count": 2, "wait_for_previous": True},
         "explain_command": {"text": "git push --force origin main"},
@@ -34,6 +35,7 @@ def test_the_official_client_calls_the_tools_and_resources_over_stdio(repo):
     results, resources = talk(over_stdio(repo), conversation)
     said = {name: result.content[0].text for name, result in results.items()}
     assert json.loads(said["get_brief"])["decisions"][0]["rule"] == "A2"
+    assert json.loads(said["get_blame"]) == repo.casan("blame", "app.py", "--json").json
     report = json.loads(said["run_audit"])
     assert report == results["run_audit"].structured_content
     assert (report["exitCode"], report["verdict"], report["fileCount"]) == (2, "FAIL", 1)

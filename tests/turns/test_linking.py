@@ -128,7 +128,7 @@ def test_an_amend_names_its_turn_once_and_an_empty_message_still_aborts(repo, ag
 
 def test_an_edit_whose_note_was_torn_does_not_take_the_next_edit_with_it(repo, agent):
     agent.write("app.py", "FIRST_DRAFT = 1\n")
-    [log] = (repo.path / ".git/casan/edits").iterdir()
+    [log] = (repo.path / ".git/casan/drafts").iterdir()
     log.write_bytes(log.read_bytes()[:20])
     agent.write("app.py", APP)
     assert repo.try_commit({"app.py": APP}, "Add the app").code == 0

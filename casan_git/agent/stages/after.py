@@ -38,7 +38,7 @@ def run(context: HookContext) -> HookDecision:
     if pending:
         # A result may arrive after the next prompt, and still belongs to the turn of its call.
         trace_log = TraceLog(context.layout.state, pending.turn_id)
-        _note_edits(context, pending)
+        _note_writes(context, call, result, pending)
         if not context.client.runs_git_hooks:
             warnings += _stand_in_for_git_hooks(context, call, pending)
         # A command that was sent to the background has yet to make its commit.
@@ -101,14 +101,16 @@ def _withhold_secrets(context: HookContext, call: ToolCall, result: ToolResult) 
     return masked.text
 
 
-def _note_edits(context: HookContext, pending: PendingCall) -> None:
-    if not pending.marks_before:
-        return
-    from casan_git.turns.edits import Marks, marks_on_disk, note_edit
+def _note_writes(context: HookContext, call: ToolCall, result: ToolResult, pending: PendingCall) -> None:
+    state = context.layout.state
+    if pending.marks_before:
+        from casan_git.turns.edits import note_unseen_writes
 
-    for path, (whole, lines) in pending.marks_before.items():
-        after = marks_on_disk(os.path.join(context.layout.root, path))
-        note_edit(context.layout.state, pending.turn_id, path, Marks(whole, lines), after)
+        note_unseen_writes(state)
+    if call.kind != "read":
+        from casan_git.turns.watching import end_watch
+
+        end_watch(state, pending.turn_id, pending.step_number, goes_on=result.is_unfinished)
 
 
 def _stand_in_for_git_hooks(context: HookContext, call: ToolCall, pending: PendingCall) -> list[str]:

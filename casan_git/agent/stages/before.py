@@ -138,9 +138,6 @@ def _record(context: HookContext, call: ToolCall, decision: Decision) -> None:
     facts = decision.facts
     is_denied = decision.action == "deny" and context.enforces
     step = _call_step(context, call, decision)
-    marks_before = {}
-    if not is_denied:
-        marks_before = _marks_of(context.layout.root, step.writes)
 
     # Redacting takes as long as all the rest, so the arguments of an ordinary call are stored with its result.
     detail = {}
@@ -164,7 +161,6 @@ def _record(context: HookContext, call: ToolCall, decision: Decision) -> None:
         commands=step.commands,
         commits=facts.commits,
         reads_credential=facts.reads_credential,
-        marks_before=marks_before,
     )
     with context.session.lock():
         context.session.add_pending(call, context.message.call_id, pending)
@@ -174,6 +170,10 @@ def _record(context: HookContext, call: ToolCall, decision: Decision) -> None:
         note_delegation(context.message, context.layout, context.trace_log, call)
     if call.kind == "shell" and not is_denied:
         _note_running(context, call, pending)
+    if not is_denied and (call.kind in ("shell", "mcp") or facts.writes):
+        from casan_git.agent.writes import watch_call
+
+        watch_call(context, call, facts, recorded.number, context.turn.policy_files.get(_GUARD_SETTINGS, b""))
 
 
 def _call_step(context: HookContext, call: ToolCall, decision: Decision) -> Step:
@@ -194,18 +194,6 @@ def _call_step(context: HookContext, call: ToolCall, decision: Decision) -> Step
         known=tuple(known),
         commands=tuple(map(_publishable_words, facts.commands[:_MAX_COMMANDS])),
     )
-
-
-def _marks_of(root: str, paths: Sequence[str]) -> dict[str, tuple[int, frozenset[int]]]:
-    if not paths:
-        return {}
-    from casan_git.turns.edits import marks_on_disk
-
-    marks_by_path = {}
-    for path in paths:
-        marks = marks_on_disk(os.path.join(root, path))
-        marks_by_path[path] = (marks.whole, marks.lines)
-    return marks_by_path
 
 
 def _note_running(context: HookContext, call: ToolCall, pending: PendingCall) -> None:

@@ -73,6 +73,7 @@ GROUPS = {
         "report": "say who made a release, and what was proved, approved and waived",
         "log": "list commits with their verdicts, agents and signers",
         "show": "say who made a commit, how, and what was checked",
+        "blame": "say who wrote each line of a file: an agent, a person, or unknown",
         "panel": "browse the evidence, or write it as a static site",
         "root-cause": "say which rules, files and agents recur, and what to change",
         "ontology": "show the project's objects, actions and workflow",
@@ -149,6 +150,10 @@ def _import_command(name: str) -> Command:  # noqa: C901 (one case for each comm
             from casan_git.cli.commands import audit
 
             return audit
+        case "blame":
+            from casan_git.cli.commands import blame
+
+            return blame
         case "brief":
             from casan_git.cli.commands import brief
 

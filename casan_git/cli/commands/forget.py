@@ -13,6 +13,7 @@ from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError, UsageError
 from casan_git.model.omissions import summarise_names
 from casan_git.model.prompts import confirm
+from casan_git.turns.edits import forget_histories, holds_text
 from casan_git.turns.snapshot_cleanup import Forgotten, forget_path, forget_snapshots, snapshots_holding
 from casan_git.turns.snapshots import Snapshot, bytes_used, find_snapshot, only_copies
 
@@ -72,6 +73,7 @@ def _print_result(forgotten: Forgotten, path: str | None, store_bytes: int) -> N
 def _forget_snapshots(repo: Repo, args: Namespace) -> Forgotten:
     if args.all:
         _require_confirmation(args, "Drop every snapshot?", only_copies(repo))
+        forget_histories(repo.state(), "")
         return forget_snapshots(repo, None)
     chosen = [find_snapshot(repo, name) for name in args.snapshots]
     _require_confirmation(args, f"Drop {counted(len(chosen), 'snapshot')}?", chosen)
@@ -81,9 +83,10 @@ def _forget_snapshots(repo: Repo, args: Namespace) -> Forgotten:
 def _forget_path(repo: Repo, args: Namespace) -> Forgotten:
     path = _path_in_work_tree(repo, args.path)
     snapshots = snapshots_holding(repo, path)
-    if not snapshots:
+    if not snapshots and not holds_text(repo.state(), path):
         raise CasanError(f"No snapshot holds {path!r}.", "Give one file or folder, without wildcards.")
     _require_confirmation(args, f"Take {printable(path)} out of {counted(len(snapshots), 'snapshot')}?", snapshots)
+    forget_histories(repo.state(), path)
     return forget_path(repo, path)
 
 

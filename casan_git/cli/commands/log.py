@@ -88,6 +88,8 @@ def _print_log(entries: Sequence[LogEntry], fetched: bool) -> None:
 
 def _row(entry: LogEntry) -> list[str]:
     made_by = " + ".join([*entry.agents, entry.author_name])
+    if not entry.agents:
+        made_by = f"{entry.maker.label}: {entry.author_name}"
     subject = truncate(entry.subject, _SUBJECT_WIDTH)
     if entry.remarks:
         subject += f"  [{', '.join(entry.remarks)}]"

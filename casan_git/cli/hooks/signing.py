@@ -22,15 +22,18 @@ def post_rewrite(_: list[str]) -> int:
     from casan_git.evidence.repair import drop_copied_notes
 
     # git writes "OLD NEW" for each commit. A squash names the same new commit several times.
-    new_ids = [line.split()[1] for line in sys.stdin if line.strip()]
-    rewritten = list(dict.fromkeys(new_ids))
+    replaced: dict[str, list[str]] = {}
+    for line in sys.stdin:
+        if line.strip():
+            old, new = line.split()[:2]
+            replaced.setdefault(new, []).insert(0, old)
     with Repo() as repo:
-        drop_copied_notes(repo, rewritten)
-        return _sign(repo, rewritten)
+        drop_copied_notes(repo, list(replaced))
+        return _sign(repo, list(replaced), replaced)
 
 
-def _sign(repo: Repo, commit_ids: list[str]) -> int:
-    for audited in attest.attest_new(repo, commit_ids):
+def _sign(repo: Repo, commit_ids: list[str], replaced: dict[str, list[str]] | None = None) -> int:
+    for audited in attest.attest_new(repo, commit_ids, replaced):
         if audited.verdict.exit_code == EXIT_FAIL and audited.policy.config.enforcing:
             _report_failure(repo, audited)
     return EXIT_PASS

@@ -15,7 +15,7 @@ from casan_git.gate.result import Approval, CheckRun, GateResult
 from casan_git.model.finding import Finding, Unread
 from casan_git.model.verdict import result_of
 from casan_git.review.brief.result import Brief
-from casan_git.review.documents import Document, finding_document, omit_empty, verdict_document
+from casan_git.review.documents import Document, finding_document, maker_document, omit_empty, verdict_document
 
 _COMMIT_COLUMNS = ("Commit", "Audit", "By", "Evidence", "Subject")
 _MAX_ROWS = 200
@@ -99,6 +99,7 @@ def _commit_documents(result: GateResult) -> list[Document]:
             "subject": redact(row.commit.subject, result.policy.scanner),
             "verdict": audit_results[row.commit.id],
             "agent": ", ".join(row.agents) or None,
+            **maker_document(row.maker._replace(bot=redact(row.maker.bot, result.policy.scanner))),
             "evidence": row.evidence.value,
             **omit_empty(detail=row.detail, origins=list(row.origins)),
         }
@@ -194,7 +195,7 @@ def _commit_rows(result: GateResult) -> list[_CommitRow]:
         row = _CommitRow(
             commit=gated.commit.id[:10],
             audit=audit_results[gated.commit.id],
-            by=", ".join(gated.agents) or "person",
+            by=", ".join(gated.agents) or gated.maker.label,
             evidence=evidence,
             subject=truncate(redact(gated.commit.subject, result.policy.scanner), 60),
         )

@@ -1,7 +1,7 @@
 """A commit of the log, as JSON."""
 
 from casan_git.model.times import iso
-from casan_git.review.documents import Document
+from casan_git.review.documents import Document, maker_document
 from casan_git.review.log import LogEntry
 from casan_git.review.results import outcome_word
 
@@ -13,6 +13,7 @@ def entry_document(entry: LogEntry) -> Document:
         "author": entry.author,
         "subject": entry.subject,
         "agents": entry.agents,
+        **maker_document(entry.maker),
         "verdict": entry.verdict or None,
         "signer": entry.signer or None,
         "evidence": entry.state,

@@ -55,6 +55,7 @@ def build_server(path: str) -> MCPServer:
         # Tests are the project's own code, and may do anything.
         (tools.run_proof, ToolAnnotations(read_only_hint=False)),
         (tools.get_brief, read_only),
+        (tools.get_blame, read_only),
         (tools.get_think, read_only),
         (tools.write_think, additive),
         (tools.explain_command, read_only),

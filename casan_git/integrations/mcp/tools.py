@@ -8,6 +8,7 @@ from casan_git.guard.explain import explain
 from casan_git.integrations.mcp import experiments, reports
 from casan_git.lessons.think import add_lesson, as_markdown, last_lessons
 from casan_git.proof.request import ProofRequest, prove
+from casan_git.review.blame import blame
 from casan_git.review.brief.build import read_brief
 from casan_git.review.documents import Document
 from casan_git.review.explanations import explanation_document
@@ -62,6 +63,11 @@ class McpTools:
         """
         with Repo(self._path) as repo:
             return reports.brief_report(read_brief(repo, base or None, fetch=False))
+
+    def get_blame(self, file: str, revision: str = "HEAD") -> Document:
+        """Say who wrote each line of a committed file: an agent (with client, model and turn), a person, or unknown."""
+        with Repo(self._path) as repo:
+            return blame(repo, file, revision, self._path, may_fetch=False).to_json()
 
     def get_think(self, count: int = 1) -> str:
         """Read the last `count` lessons that people and agents have left in this project, oldest first."""

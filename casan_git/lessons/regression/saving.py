@@ -24,6 +24,7 @@ from casan_git.policy.active import working_policy_files
 from casan_git.policy.document import MAX_BYTES, parse
 from casan_git.policy.policy import Policy
 from casan_git.turns.linking import link_pending_commit, turns_of, with_turns
+from casan_git.turns.witnessing import witness_commit
 
 _CREDENTIAL_FILE_RULE = "A1"
 _SAVE_LESS = "Save a smaller change: stage only the files that matter, and use --staged."
@@ -114,7 +115,8 @@ def _read_change(repo: Repo, request: AuditRequest, policy: Policy) -> Change:
     if request.staged:
         change = changes.staged_change(blobs, changes.next_parents(repo))
         change = change._replace(task=request.options.task)
-        traced = link_pending_commit(repo, change, policy).traced(change)
+        witnessed = witness_commit(repo, change, policy)
+        traced = link_pending_commit(repo, change, policy, witnessed.attribution.turns, witnessed.call).traced(change)
     else:
         change = _read_committed_change(blobs, request.diff or "HEAD")
         change = change._replace(task=request.options.task)

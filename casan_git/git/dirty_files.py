@@ -1,0 +1,39 @@
+"""List the files that differ from HEAD, with one call of git and within a time limit."""
+
+import os
+import subprocess
+from typing import NamedTuple
+
+from casan_git.git.repo import Repo, split_nul
+
+_STATUS = (
+    *("--no-optional-locks", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"),
+    *("--no-renames", "--untracked-files=all", "--ignore-submodules=all"),
+)
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+_HEAD_HEADER = "# branch.oid "
+
+
+class DirtyFiles(NamedTuple):
+    head: str | None
+    paths: list[str]
+
+
+def list_dirty_files(repo: Repo, seconds: float) -> DirtyFiles | None:
+    """Returns None if git fails or takes longer."""
+    with repo.spawn(*_STATUS) as process:
+        try:
+            output, _ = process.communicate(timeout=seconds)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            return None
+    if process.returncode:
+        return None
+    head = None
+    paths = []
+    for entry in split_nul(output):
+        if entry.startswith(_HEAD_HEADER) and not entry.endswith("(initial)"):
+            head = entry.removeprefix(_HEAD_HEADER)
+        elif entry[0] in _FIELDS_BEFORE_PATH and not entry.endswith(("/", os.sep)):
+            paths.append(entry.split(" ", _FIELDS_BEFORE_PATH[entry[0]])[-1])
+    return DirtyFiles(head, paths)
