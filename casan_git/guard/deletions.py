@@ -9,7 +9,7 @@ from casan_git.git.status import list_tracked
 from casan_git.git.uncommitted import UncommittedKind, UncommittedPath, find_uncommitted, is_repository
 from casan_git.guard.classify import ClassifiedCommand, FileAccess, find_upstream_commands
 from casan_git.guard.context import CallScope
-from casan_git.guard.losses import LossTracker, is_bulky, list_other_worktrees, object_to_git_failure
+from casan_git.guard.losses import LossTracker, Reach, is_bulky, list_other_worktrees, object_to_git_failure
 from casan_git.guard.objection import Objection
 from casan_git.guard.paths import base_name, has_wildcard, is_within, path_exists, real_path, to_native
 from casan_git.model.errors import GitError
@@ -182,7 +182,7 @@ def _check_other_worktrees(path: str, rule_id: str, scope: CallScope) -> Iterato
         except GitError:
             yield _object_to_unknown_content(rule_id, scope.paths.label(root))
         else:
-            losses.add_files(file for file in files if _is_deleted_by(file, path))
+            losses.add_files([file for file in files if _is_deleted_by(file, path)], _reach_of(path))
     yield from losses.report(rule_id, label=scope.paths.label(path))
 
 
@@ -276,7 +276,7 @@ def _check_lost_files(path: str, label: str, scope: CallScope) -> Iterator[Objec
     if is_nested_clone:
         files.append(UncommittedPath(UncommittedKind.REPOSITORY, folder, scope.paths.root))
     losses = LossTracker(scope)
-    needing_consent = losses.add_files(file for file in files if _is_deleted_by(file, path))
+    needing_consent = losses.add_files([file for file in files if _is_deleted_by(file, path)], _reach_of(path))
     yield from losses.report(_DELETE_WORK, summarise_names(needing_consent), label)
     if needing_consent or scope.is_disposable(label):
         return
@@ -299,6 +299,10 @@ def _cut_at_wildcard(path: str) -> str:
             break
         fixed_part += f"/{name}"
     return fixed_part or "/"
+
+
+def _reach_of(pattern: str) -> Reach:
+    return Reach(_cut_at_wildcard(pattern), lambda file: _is_deleted_by(file, pattern))
 
 
 def _is_deleted_by(file: UncommittedPath, pattern: str) -> bool:

@@ -1,8 +1,10 @@
 """Sort the uncommitted files that a call would destroy: which to copy first, and which to ask the user about."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
+from typing import NamedTuple
 
 from casan_git.detect.shell.command import make_absolute
 from casan_git.git.layout import find_layout
@@ -20,6 +22,18 @@ from casan_git.model.decisions import FileAtRisk
 
 _BULKY_BYTES = 1 << 20
 _MAX_IGNORED_FILES = 2000
+_NO_WORK_MARKERS = (".git", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
+"""A folder with one of these is an environment, a cache, or a repository, whose work is listed by itself."""
+
+
+class Reach(NamedTuple):
+    """What a command takes of an ignored folder, which git lists only as a whole."""
+
+    start: str
+    takes: Callable[[UncommittedPath], bool]
+
+
+_EVERYTHING = Reach("/", lambda _: True)
 
 
 class LossTracker:
@@ -31,12 +45,13 @@ class LossTracker:
         self._worktrees = [scope.context.root, *list_other_worktrees(scope.paths)]
         self._doomed: list[FileAtRisk] = []
 
-    def add_files(self, files: Iterable[UncommittedPath]) -> list[str]:
+    def add_files(self, files: Iterable[UncommittedPath], reach: Reach = _EVERYTHING) -> list[str]:
         """Plans the copies, and returns the labels of the files that only the user may give up."""
         needing_consent = []
         for file in dict.fromkeys(files):
             label = self._scope.paths.label(make_absolute(file.path, "/"))
-            if self._needs_consent(file, label):
+            is_too_much = file.kind == UncommittedKind.IGNORED and not self._plan_ignored_copies(file, reach)
+            if is_too_much or self._needs_consent(file, label):
                 suffix = "/" if file.kind == UncommittedKind.REPOSITORY else ""
                 needing_consent.append(label + suffix)
             if not self._looks_disposable(file) or self._may_be_handmade(file):
@@ -50,12 +65,42 @@ class LossTracker:
         """If a vital file cannot be copied, the call must not run unasked."""
         if file.kind in (UncommittedKind.IGNORED, UncommittedKind.REPOSITORY) or not os.path.lexists(file.path):
             return
-        path = make_absolute(file.path, "/")
+        self._add_doomed(file.path, is_vital)
+
+    def _add_doomed(self, native_path: str, is_vital: bool) -> None:
+        path = make_absolute(native_path, "/")
         for root in self._worktrees:
             if path.startswith(make_absolute(root, "/") + "/"):
-                relative_path = file.path[len(root) + 1 :].replace(os.sep, "/")
+                relative_path = native_path[len(root) + 1 :].replace(os.sep, "/")
                 self._doomed.append(FileAtRisk(root, relative_path, is_vital))
                 return
+
+    def _plan_ignored_copies(self, ignored: UncommittedPath, reach: Reach) -> bool:
+        """People also have git ignore their notes and results. False if there are too many to copy."""
+        start = max(ignored.path, to_native(reach.start), key=len)
+        files = list(islice(self._list_unless_made_again(ignored._replace(path=start)), _MAX_IGNORED_FILES + 1))
+        if not files or not self._context.policy().config.snapshot_ignored_files:
+            return True
+        taken = [file for file in files if reach.takes(file)]
+        if len(files) > _MAX_IGNORED_FILES:
+            return all(self._context.has_changed(file.path) for file in taken)
+        for file in taken:
+            is_agents = self._context.has_changed(file.path)
+            if not is_bulky(file) or not (is_agents or os.access(file.path, os.X_OK)):
+                self._add_doomed(file.path, is_vital=not is_agents)
+        return True
+
+    def _list_unless_made_again(self, entry: UncommittedPath) -> Iterator[UncommittedPath]:
+        """The files of an ignored folder, but for caches, build output, links and nested repositories."""
+        is_disposable = self._scope.is_disposable(entry.name) and not self._scope.matches_globs("handmade", entry.name)
+        if is_disposable or self._scope.matches_globs("never-restored", entry.name) or os.path.islink(entry.path):
+            return
+        if os.path.isfile(entry.path):
+            yield entry
+        elif not any(os.path.lexists(f"{entry.path}/{name}") for name in _NO_WORK_MARKERS):
+            with suppress(OSError):
+                for name in os.listdir(entry.path):
+                    yield from self._list_unless_made_again(entry._replace(path=f"{entry.path}/{name}"))
 
     def report(self, rule_id: str, loss: str | None = None, label: str | None = None) -> Iterator[Objection]:
         """`loss` describes what needs the user's consent. Without one, the objection only asks for the copies."""
