@@ -1,6 +1,7 @@
 """What happens before a push: audit what is leaving, sign what no hook saw, and publish the evidence."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ from casan_git.git import changes, remotes
 from casan_git.git.changes import CommitRef
 from casan_git.git.hook_caller import is_dry_run_push, push_options
 from casan_git.git.reachability import reachable_from
-from casan_git.git.repo import Repo
+from casan_git.git.repo import Repo, is_true
 from casan_git.git.user_commits import committer_address
 from casan_git.model.files import read_file
 from casan_git.model.finding import LEAK_RULES, Finding
@@ -32,6 +33,9 @@ from casan_git.policy.active import BEFORE_ADOPTION
 from casan_git.policy.policy import Policy
 from casan_git.waivers.records import apply_waivers, read_waivers
 from casan_git.waivers.renames import Renames
+
+_HOSTED_FORGE = r"(?i)(?:\w+://)?(?:[^/]*@)?(?:\w+\.)?(?:github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)[:/]"
+_PROTECTED_BRANCH = r"refs/heads/(?:main|master|trunk|develop|release/.+)"
 
 
 class OutgoingCommit(NamedTuple):
@@ -139,7 +143,8 @@ def publish(
     accepted = accepted_updates(repo, destination, code_updates, options)
     pushed_tips = _code_tips(repo, accepted)
     # The server may yet reject the code, and a record would then test guesses of a password that never arrived.
-    safe_tips = _tips_without_secrets(pushed_tips, outgoing)
+    unprotected = [update for update in accepted if _records_go_first(repo, remote, update)]
+    safe_tips = _tips_without_secrets(_code_tips(repo, unprotected), outgoing)
     if pre_commit_framework.is_calling():
         # pre-commit may not call its hooks again for a further push URL.
         push = PushInProgress(safe_tips, url=None)
@@ -148,7 +153,7 @@ def publish(
 
     exchange = None
     try:
-        publish_salts(repo, remote, safe_tips, tags=[update.new for update in accepted])
+        publish_salts(repo, remote, safe_tips, tags=[update.new for update in unprotected])
         sign_outgoing_traces(repo, safe_tips, [commit.audited for commit in outgoing], remote, policy)
     finally:
         # A push that names the evidence refs has already chosen what to send, and ours would get in its way.
@@ -157,6 +162,15 @@ def publish(
     waiting_tips = set(pushed_tips).difference(safe_tips)
     after_push.publish_on_arrival(repo, waiting_tips, publish_later)
     return PublishResult(exchange, awaits_arrival=bool(waiting_tips))
+
+
+def _records_go_first(repo: Repo, remote: str, update: RefUpdate) -> bool:
+    """Not to a branch that is often protected, on a forge whose server cannot run the gate and so never needs them."""
+    setting = repo.config("casan.recordsfirst")
+    if setting is not None:
+        return is_true(setting)
+    is_hosted = re.match(_HOSTED_FORGE, remotes.url_of(repo, remote) or "")
+    return not (is_hosted and re.fullmatch(_PROTECTED_BRANCH, update.ref))
 
 
 def _tips_without_secrets(tips: Sequence[str], outgoing: Sequence[OutgoingCommit]) -> list[str]:

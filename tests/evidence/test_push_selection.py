@@ -178,7 +178,7 @@ def test_a_rejected_commit_that_may_hold_a_secret_leaves_no_record_and_an_accept
     later = commit(repo, "cart.py")
     script(remote.path / "hooks/pre-receive", "! grep -q refs/heads/")
     ran = repo.run("git", "push", "origin", "main")
-    assert (ran.code, "may hold a secret" in ran.err) == (1, True)
+    assert (ran.code, "records follow" in ran.err) == (1, True)
     assert [name in readable(remote) for name in (clean, suspect, later)] == [True, False, False]
     (remote.path / "hooks/pre-receive").unlink()
     repo.git("push", "-q", "origin", "main")
@@ -240,3 +240,27 @@ def test_a_server_refuses_billions_of_notes(repo, remote, monkeypatch):
     update = RefUpdate(NOTES_REF, "0" * 40, huge_commit(remote))
     with Repo(remote.path) as opened, pytest.raises(GitError, match="more than 5,000,000 files"):
         list(gate_push(opened, [update]))
+
+
+@pytest.mark.parametrize(
+    ("setting", "branch", "is_kept"), [(None, "main", False), (None, "topic", True), ("false", "topic", False)]
+)
+def test_a_hosted_forge_gets_no_record_of_a_commit_that_its_protected_branch_rejects(
+    repo, remote, setting, branch, is_kept
+):
+    url = "git@github.com:shop/shop.git"
+    repo.git("config", f"url.{remote.path}.insteadOf", url)
+    repo.git("remote", "set-url", "origin", url)
+    if setting:
+        repo.git("config", "casan.recordsFirst", setting)
+    rejected = commit(repo, "app.py")
+    script(remote.path / "hooks/pre-receive", "! grep -q refs/heads/")
+
+    assert repo.run("git", "push", "origin", f"main:{branch}").code == 1
+    assert (rejected in readable(remote)) == is_kept
+    (remote.path / "hooks/pre-receive").unlink()
+    repo.git("push", "-q", "origin", f"main:{branch}")
+    deadline = time.monotonic() + 30
+    while not note(remote, rejected):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)

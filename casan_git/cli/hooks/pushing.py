@@ -19,7 +19,7 @@ from casan_git.policy.active import head_policy
 from casan_git.policy.policy import Policy
 
 _AWAITING_ARRIVAL = (
-    "casan: A commit may hold a secret, so its records follow once the remote has accepted it. "
+    "casan: The remote may reject a commit, so its records follow once it has been accepted. "
     "If the gate then misses a record, run: casan push"
 )
 
