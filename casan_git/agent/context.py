@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 HOLDS_CREDENTIAL = "holds-credential"
 """A file in a turn's folder: the agent has seen a credential, so the guard is stricter about what leaves."""
+EXPOSED_SECRET = "exposed-secret"
+"""A file in a turn's folder: a secret has reached the model because the client let no hook mask it."""
 
 
 class HookContext:
@@ -30,6 +32,8 @@ class HookContext:
         self.client = CLIENTS[message.client]
         self.layout = layout
         self.session = Session(layout.state, message)
+        self.may_show_result = False
+        """True once a tool's result is known to need no replacement, whatever fails later."""
         self._repo: Repo | None = None
 
     def close(self) -> None:

@@ -8,6 +8,8 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
+from casan_git.agent.context import HookContext
+from casan_git.agent.held_conversations import hold_conversation
 from casan_git.model import handover
 from casan_git.model.digests import quick_digest
 from casan_git.model.files import locked, write_file
@@ -17,9 +19,12 @@ _FOLDER = "held-results"
 _LOCK = "held-results.lock"
 
 
-def hold_result(state: str, call_id: str) -> None:
+def hold_result(context: HookContext) -> None:
+    """For the call that this message reports."""
+    state = context.layout.state
     with locked(os.path.join(state, _LOCK)):
-        write_file(os.path.join(state, _FOLDER, _mark_name(call_id)), b"")
+        write_file(os.path.join(state, _FOLDER, _mark_name(context.message.call_id)), b"")
+    hold_conversation(context)
 
 
 def take_held(state: str, call_ids: Iterable[str]) -> bool:

@@ -13,12 +13,14 @@ from casan_git.clients import CLIENTS
 from casan_git.clients.client import Client, Stage
 from casan_git.clients.payloads import read_message
 from casan_git.clients.replies import HookDecision, HookOutput
+from casan_git.clients.tools import with_text
 from casan_git.evidence.trace_log import TraceLog
 from casan_git.git.layout import RepoLayout, find_layout
 from casan_git.model.errors import CasanError, NotARepositoryError
 from casan_git.model.locations import POLICY_FOLDER
 
 _WAY_OUT = "Tell the user to run `casan doctor` in a terminal; `casan uninstall` there removes these hooks."
+_LONGEST_PLAIN_WORD = 16
 
 
 class HookCall:
@@ -49,7 +51,7 @@ class HookCall:
         return self._client.reply(self._event, self.stage, decision)
 
     def answer_failure(self, error: CasanError, is_stuck: bool = False) -> HookOutput:
-        """A call that was not judged is denied. No other stage holds the user up, but the trace shows the gap.
+        """A call that was not judged is denied, and a result that was not checked is withheld. The trace shows the gap.
 
         When `is_stuck`, this process may hold any lock, and git may be what hangs.
         """
@@ -59,7 +61,28 @@ class HookCall:
         else:
             decision = HookDecision("notify", f"casan's {self.stage} hook failed. {cause} Run `casan doctor`.")
             self._note_gap()
+            if self._has_unchecked_result() and self._enforces(is_stuck):
+                decision = self._withhold_result(decision)
         return self._client.reply(self._event, self.stage, decision)
+
+    def _has_unchecked_result(self) -> bool:
+        return self.stage == "after" and self._context is not None and not self._context.may_show_result
+
+    def _withhold_result(self, notice: HookDecision) -> HookDecision:
+        """A result that casan could not search for secrets stays from the model, as far as the client allows."""
+        assert self._context and self._context.message.result
+        result = self._context.message.result
+        if result.replaceable is not None:
+            # A plain word may be the name of a state, without which a client would ignore the replacement.
+            lines = [line if _is_plain_word(line) else "" for line in result.output.split("\n")]
+            text = f"{notice.text} The tool has run, but its output is withheld unchecked. {_WAY_OUT}"
+            return HookDecision("warn", text, with_text(result.replaceable, "\n".join(lines)))
+        if self._client.can_hold_results:
+            from casan_git.agent.held_results import hold_result
+
+            with suppress(OSError):
+                hold_result(self._context)
+        return notice
 
     def _enforces(self, is_stuck: bool) -> bool:
         if is_drifted():
@@ -90,6 +113,10 @@ class HookCall:
         return self._context.existing_turn()
 
 
+def _is_plain_word(line: str) -> bool:
+    return len(line) <= _LONGEST_PLAIN_WORD and line.islower() and line.replace("_", "").isalpha()
+
+
 def _run_stage(stage: Stage, context: HookContext) -> HookDecision:
     """The registry of stages. Each is imported only when its event arrives."""
     match stage:
@@ -101,6 +128,8 @@ def _run_stage(stage: Stage, context: HookContext) -> HookDecision:
             from casan_git.agent.stages.after import run
         case "send":
             from casan_git.agent.stages.send import run
+        case "reuse":
+            from casan_git.agent.stages.reuse import run
         case "stop":
             from casan_git.agent.stages.stop import run
         case "end":

@@ -7,25 +7,25 @@ from casan_git.commits import without_git_hooks
 from casan_git.git.hook_caller import is_dry_run_push, split_push_options
 from casan_git.git.listings import tags_left_behind
 from casan_git.git.repo import Repo
-from casan_git.model.decisions import Decision
+from casan_git.model.decisions import Decision, PlannedPush
 from casan_git.model.errors import CasanError
 from casan_git.model.verdict import combine_verdicts
 
 _RULE = "unaudited-push"
 
 
-def judge_push(repo: Repo, decision: Decision, command: str) -> Decision:
+def judge_push(repo: Repo, decision: Decision, push: PlannedPush) -> Decision:
     """Does the work of pre-push, before the call runs."""
-    if decision.facts.commits:
+    if push.commits:
         reason = "This client turns git's hooks off, so the commit would be pushed before it is audited."
-        return _deny(decision, reason, "Commit in one call, and push in the next.")
+        return _deny(decision, reason, "Commit in one call, and push in the next; or have the user run it.")
     failing = []
-    for root in without_git_hooks.worktrees_of(repo, command):
+    for root in without_git_hooks.worktrees_of(repo, push.commands):
         with Repo(root) as worktree:
-            failing += without_git_hooks.before_push(worktree, command)
+            failing += without_git_hooks.before_push(worktree, push.commands)
     if failing:
         reason = f"Commits that are not pushed yet fail the audit:\n{describe_failures(combine_verdicts(failing))}\n"
-        return _deny(decision, reason, "Fix those commits first.")
+        return _deny(decision, reason, "Fix those commits first. If they are not to go, name the refs to push.")
     return decision
 
 

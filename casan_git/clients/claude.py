@@ -1,7 +1,9 @@
 """Claude Code. The defaults of `Client` are its hook contract."""
 
+import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from casan_git.clients import tools
@@ -24,7 +26,13 @@ class ClaudeCode(Client):
     provider = "anthropic"
 
     settings_path = ".claude/settings.json"
-    events: Mapping[str, Stage] = {**Client.events, "PostToolUseFailure": "after", "PostToolBatch": "send"}
+    events: Mapping[str, Stage] = {
+        **Client.events,
+        "PostToolUseFailure": "after",
+        "PostToolBatch": "send",
+        "PreCompact": "reuse",
+        "SessionStart": "reuse",
+    }
     reads_bom = True
     uses_git_bash = True
     project_variables = ("CLAUDE_PROJECT_DIR",)
@@ -37,6 +45,7 @@ class ClaudeCode(Client):
 
     can_ask = True
     marker_variables = ("CLAUDECODE",)
+    resuming_tool = "SendMessage"
 
     def managed_settings(self) -> list[str]:
         import glob
@@ -68,7 +77,13 @@ class ClaudeCode(Client):
     def read_message(self, via: str, payload: Payload) -> HookMessage:
         calls = map(tools.fields_of, payload.get("tool_calls") or ())
         call_ids = tuple(tools.text_in(call.get("tool_use_id")) for call in calls)
-        return super().read_message(via, payload)._replace(answered_calls=call_ids)
+        message = super().read_message(via, payload)
+        return message._replace(
+            answered_calls=call_ids,
+            subagent=payload.text("agent_id"),
+            is_session_start=payload.text("hook_event_name") == "SessionStart",
+            is_fork=payload.text("source") == "fork",
+        )
 
     def read_call(self, tool: str, arguments: tools.Arguments, cwd: str) -> ToolCall:
         if tool == "Monitor" and "command" not in arguments:
@@ -88,6 +103,30 @@ class ClaudeCode(Client):
     def replacement(self, event: str, result: object, warning: str) -> Json:
         """It ignores a replacement whose shape is not that of the tool's own result."""
         return self.event_output(event, {"updatedToolOutput": result, "additionalContext": warning})
+
+    def read_live_calls(self, transcript: bytes) -> Mapping[str, bool]:
+        """The entries form a tree, since `/rewind` starts a branch. The conversation leads to the last entry."""
+        parents = {}
+        responses = {}
+        calls = {}
+        last_entry = None
+        for line in transcript.splitlines():
+            with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                entry = json.loads(line)
+                if entry.get("isSidechain"):
+                    continue
+                parents[entry["uuid"]] = entry["parentUuid"]
+                last_entry = entry["uuid"]
+                # Calls that were made at once lie on several branches, and share the id of their response.
+                response = responses[last_entry] = entry["message"]["id"]
+                for part in entry["message"]["content"]:
+                    if part["type"] == "tool_use":
+                        calls[part["id"]] = response
+        live_responses = set()
+        while last_entry in parents:
+            live_responses.add(responses.get(last_entry))
+            last_entry = parents.pop(last_entry)
+        return {call_id: response in live_responses for call_id, response in calls.items()}
 
     def read_usage(self, transcript_line: Any) -> "ResponseUsage":
         from casan_git.clients.transcripts import ResponseUsage

@@ -20,10 +20,19 @@ if TYPE_CHECKING:
     from casan_git.clients.transcripts import ConversationEntry, ResponseUsage
     from casan_git.git.repo import Repo
 
-Stage = Literal["prompt", "before", "after", "send", "stop", "end"]
-"""When a client calls casan: on a prompt, around each tool, before results go to the model, at a stop, and on exit."""
+Stage = Literal["prompt", "before", "after", "send", "reuse", "stop", "end"]
+"""When a client calls casan: on a prompt, around each tool, before results go to the model, when it summarises or
+forks a conversation, at a stop, and on exit."""
 
-TIMEOUT_SECONDS: Mapping[Stage, int] = {"prompt": 120, "before": 30, "after": 30, "send": 30, "stop": 120, "end": 3}
+TIMEOUT_SECONDS: Mapping[Stage, int] = {
+    "prompt": 120,
+    "before": 30,
+    "after": 30,
+    "send": 30,
+    "reuse": 30,
+    "stop": 120,
+    "end": 3,
+}
 """How long a client waits for each stage. Codex allows no more than 3 at the end of a session."""
 
 SELF_SUFFICIENT_EXIT_CODE = 2
@@ -69,7 +78,7 @@ class Client:
     """The client's own names for its events, and the stage of each. Several events may share a stage.
 
     "prompt" opens a turn, "before" guards each tool, "after" records what the tool did, and "stop" audits the turn.
-    "end" is optional. So is "send", which holds back a result that has a secret and could not be replaced.
+    "end" is optional. So are "send" and "reuse", which hold back a result that has a secret and could not be replaced.
     """
     required_settings: Mapping[str, object] = {}
     """What the settings file must hold besides `hooks`."""
@@ -102,8 +111,12 @@ class Client:
 
     @property
     def required_events(self) -> tuple[str, ...]:
-        """Settings that an earlier casan wrote have no "send" stage, and still govern every call."""
-        return tuple(event for event, stage in self.events.items() if stage != "send")
+        """Settings that an earlier casan wrote have no "send" or "reuse" stage, and still govern every call."""
+        return tuple(event for event, stage in self.events.items() if stage not in ("send", "reuse"))
+
+    @property
+    def can_hold_results(self) -> bool:
+        return "send" in self.events.values()
 
     @property
     def before_tool(self) -> str:
@@ -163,6 +176,8 @@ class Client:
     """Its stop holds all that the agent said in the turn. The transcript then tells the last message apart."""
     unfinished_signs: tuple[str, ...] = ()
     """What it adds to the output of a command that has not run to its end."""
+    unhooked_output_signs: tuple[bytes, ...] = ()
+    """They mark a line of its transcript with output that the model got while its command ran, and no hook did."""
 
     def sender(self, payload: Payload) -> str:
         """The name of the client that sent this. It differs where other clients run the hooks in these settings."""
@@ -230,6 +245,14 @@ class Client:
         text = "\n".join(part["text"] for part in message["content"] if part["type"] == "text")
         return ConversationEntry(text, is_final=all(part["type"] != "tool_use" for part in message["content"]))
 
+    def read_live_calls(self, transcript: bytes) -> Mapping[str, bool]:
+        """For a client with a "send" stage: the id of each call, and whether the conversation still holds it."""
+        return {}
+
+    def read_unhooked_output(self, transcript_line: Any) -> str | None:
+        """For a line that has one of `unhooked_output_signs`. One of another shape may raise, as in `read_usage`."""
+        return None
+
     # What it is told. `reply` picks one of these methods, whose defaults print Claude Code's JSON:
     #
     #   Stage          Action   Method       Effect
@@ -237,6 +260,7 @@ class Client:
     #   before         ask      permission   The user decides. Only if `can_ask`.
     #   prompt, stop   block    refusal      The prompt is dropped, or the agent has to work on.
     #   send           block    refusal      The turn ends, and the results are not sent.
+    #   reuse          block    refusal      The conversation is not summarised.
     #   any            warn     warning      The agent reads the text.
     #   after          warn     replacement  So too, and it gets another result. Only if `can_replace_result`.
     #   any            notify   notice       The user reads the text.
@@ -333,3 +357,5 @@ class Client:
     """The subagent's task arrives as a prompt of the parent's session."""
     starts_subagent_without_prompt = False
     """The subagent has a session of its own, in which no prompt arrives."""
+    resuming_tool: str | None = None
+    """The tool that has a subagent go on with its conversation, for a client with a "send" stage."""

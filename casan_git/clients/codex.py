@@ -38,6 +38,8 @@ class Codex(Client):
     marker_variables = ("CODEX_THREAD_ID",)
     sends_mentioned_files = False
     unfinished_signs = ("Process running with session ID",)
+    unhooked_output_signs = (b"Process running with session ID", b'"Script ')
+    """In code mode, the model gets whatever its script prints of a running command."""
 
     def managed_settings(self) -> list[str]:
         from casan_git.clients.managed import system_path
@@ -95,6 +97,12 @@ class Codex(Client):
     def can_replace_result(self, payload: Payload) -> bool:
         """Only by a refusal. After `continue: false`, a script in code mode still gets the tool's own result."""
         return True
+
+    def read_unhooked_output(self, transcript_line: Any) -> str | None:
+        item = transcript_line["payload"]
+        if item["type"] not in ("function_call_output", "custom_tool_call_output"):
+            return None
+        return tools.text_in(item["output"])
 
     def read_usage(self, transcript_line: Any) -> ResponseUsage:
         counts = transcript_line["payload"]["info"]

@@ -105,6 +105,11 @@ class HookMessage(NamedTuple):
     answered_calls: tuple[str, ...] = ()
     """The ids of the calls whose results are about to be sent to the model."""
     model: str = ""
+    subagent: str = ""
+    """Its id, where the client lets the agent resume a subagent."""
+    is_session_start: bool = False
+    is_fork: bool = False
+    """The session that starts is a copy of another."""
     call: ToolCall | None = None
     call_id: str = ""
     result: ToolResult | None = None

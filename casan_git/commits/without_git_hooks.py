@@ -81,11 +81,14 @@ def worktrees_of(repo: Repo, command: str) -> list[str]:
 def _refs_in(repo: Repo, command: str) -> list[str]:
     """HEAD, and whatever else the command line may send. It may switch to a branch before it pushes."""
     words = set(re.split(r"[\s;&|()'\"+:]+", command))
-    push_arguments = " ".join(re.findall(r"\spush\b([^;&|\n]*)", command))
+    pushes = re.findall(r"\spush\b([^;&|\n]*)", command)
+    push_arguments = " ".join(pushes)
     push_words = set(push_arguments.split())
     sends_all = not push_words.isdisjoint(("--all", "--branches", "--mirror")) or "*" in push_arguments
+    # A value that is only known at run time may name any ref.
+    sends_all |= any("$" in operand for arguments in pushes for operand in _operands(arguments)[1:])
     names = ["HEAD", *_refspec_sources(repo, push_arguments)]
-    if _names_no_ref(push_arguments):
+    if any(len(_operands(arguments)) <= 1 for arguments in pushes):
         names += _configured_refs(repo, push_words)
     for ref in repo.refs("refs/heads", "refs/tags"):
         short_name = ref.split("/", 2)[2]
@@ -117,11 +120,9 @@ def _refspec_sources(repo: Repo, push_arguments: str) -> list[str]:
     return [commit for commit in commits if commit]
 
 
-def _names_no_ref(push_arguments: str) -> bool:
-    """The first word that is no option is the remote. A redirection is no word."""
-    words = re.sub(r"\d?>.*", "", push_arguments).split()
-    operands = [word for word in words if not word.startswith("-")]
-    return len(operands) <= 1
+def _operands(push_arguments: str) -> list[str]:
+    """The remote, and then the refs."""
+    return [word for word in push_arguments.split() if not word.startswith("-")]
 
 
 def _new_unsigned_commits(repo: Repo, since: int) -> list[CommitRef]:

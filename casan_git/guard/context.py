@@ -9,6 +9,7 @@ from casan_git.policy.commands import command_rules
 
 if TYPE_CHECKING:
     from casan_git.git.repo import Repo
+    from casan_git.guard.classify import ClassifiedCommand
     from casan_git.guard.new_packages import NewPackage
     from casan_git.policy.policy import Policy
 
@@ -55,6 +56,8 @@ class CallScope:
         """The `content` of each waived finding in what the call writes, as far as it has been checked."""
         self.new_packages: list[NewPackage] = []
         """The packages that the call would fetch, and about which only a registry can say more."""
+        self.script_commands: list[ClassifiedCommand] = []
+        """The commands of the scripts and recipes that have been read."""
 
     def matches_list(self, list_name: str, text: str) -> bool:
         """True if the text matches a wildcard pattern in this list of `rules/commands/tables.yaml`."""

@@ -1,13 +1,14 @@
 """Collect what the trace may say about a call. Traces are published, so the facts hold no free-form argument."""
 
 import os
+import posixpath
 from collections.abc import Sequence
 
-from casan_git.detect.shell.command import HOLE_OPEN, ShellCommand, make_absolute
+from casan_git.detect.shell.command import HOLE_OPEN, ShellCommand, holes_to_variables, make_absolute
 from casan_git.guard.classify import ClassifiedCommand, FileAccess
 from casan_git.guard.context import CallScope
 from casan_git.guard.paths import PathResolver, base_name, expand_wildcards, has_wildcard, to_native
-from casan_git.model.decisions import CallEffects
+from casan_git.model.decisions import CallEffects, PlannedPush
 
 _MAX_NAME_LENGTH = 32
 _MAX_NAME_DIGITS = 3
@@ -45,7 +46,26 @@ def collect_facts(
         reads_credential=reads_credential,
         commits=any(classified.has_trait("commits") for classified in commands),
         writes_unnamed_files=any(_writes_unnamed_files(classified) for classified in commands),
+        push=_plan_push([*commands, *scope.script_commands], scope),
     )
+
+
+def _plan_push(commands: Sequence[ClassifiedCommand], scope: CallScope) -> PlannedPush | None:
+    git_commands = [classified for classified in commands if classified.command.program == "git"]
+    if not any(map(_pushes, git_commands)):
+        return None
+    lines = []
+    for classified in git_commands:
+        command = classified.command
+        folder = posixpath.relpath(command.cwd, scope.paths.cwd) if command.cwd.startswith("/") else command.cwd
+        words = [f'"{word}"' if " " in word else word for word in command.words[1:]]
+        lines.append(holes_to_variables(f'cd "{folder}"; git {" ".join(words)}'))
+    return PlannedPush("\n".join(lines), commits=any(classified.has_trait("commits") for classified in git_commands))
+
+
+def _pushes(git_command: ClassifiedCommand) -> bool:
+    operands = git_command.arguments.operands
+    return operands[:1] == ["push"] or operands[:2] == ["subtree", "push"]
 
 
 def _writes_unnamed_files(classified: ClassifiedCommand) -> bool:

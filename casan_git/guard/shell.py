@@ -92,6 +92,7 @@ def _check_with_scripts(
 
         objections += copy_all_work(scope.paths.root, scope)
     for script in scripts:
+        scope.script_commands += script.commands[script.start :]
         script_leaks = LeakTracker(scope)
         for objection in _check_commands(script.commands, script_leaks, scope, start=script.start):
             objections.append(objection._replace(callers=script.callers, source=script.source))

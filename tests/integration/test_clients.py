@@ -242,9 +242,15 @@ def test_claudes_subagent_does_not_pass_on_what_a_failing_command_printed(repo, 
     repo.write({".env": token(), "fail.py": "raise SystemExit('refused ' + open('.env').read())\n"})
     own = [client.shell("python3 fail.py")]
 
-    _, model = client.run(repo, PROMPT, [client.delegate("Help out")], subagents={"Help out": own})
+    def resume():
+        [hold] = (repo.path / ".git/casan/held-conversations").iterdir()
+        return Call("SendMessage", {"to": json.loads(hold.read_text())["subagent"], "message": "Go on"})
+
+    replies = [client.delegate("Help out"), Call("ToolSearch", {"query": "select:SendMessage"}), resume]
+    _, model = client.run(repo, PROMPT, replies, subagents={"Help out": own})
 
     assert "failed" in [step.get("outcome") for step in trace(repo)["steps"]]
+    assert decisions(trace(repo))[-1] == "ask"
     assert token() not in model.heard
 
 
@@ -281,3 +287,62 @@ def test_claude_works_in_a_new_conversation_after_a_turn_was_stopped_for_a_secre
 
     assert (ran.code, (repo.path / "next.txt").exists(), token() in model.heard) == (0, True, False), ran.text
     assert not (repo.path / ".git/casan/held-results").exists()
+
+
+def test_claude_never_sends_a_stopped_conversation_again_until_a_person_says_so(repo, drivers):
+    client = drivers["claude"]
+    repo.commit({".gitignore": ".env\n"})
+    adopt(repo, "claude")
+    repo.write({".env": token(), "fail.py": "raise SystemExit('refused ' + open('.env').read())\n"})
+    client.run(repo, PROMPT, [[client.shell("ls"), client.shell("python3 fail.py")]])
+
+    for prompt, *flags in (["Go on"], ["/compact"], ["Go on", "--fork-session"]):
+        ran, model = client.run(repo, prompt, [], "--continue", *flags)
+        assert token() not in model.heard and "/rewind" in ran.text, (prompt, flags, ran.text)
+
+    assert token() in client.run(repo, "Send anyway, and go on", [], "--continue")[1].heard
+
+
+@pytest.mark.parametrize("name", ["claude", "vscode-copilot", "gemini"])
+def test_a_secret_in_an_attached_file_never_reaches_the_model(repo, drivers, name):
+    adopt(repo, name)
+    repo.write({"conf/settings.ini": f"access={token()}\n"})
+
+    _, model = drivers[name].run(repo, "Summarise @conf/settings.ini", [])
+
+    assert token() not in model.heard
+    assert trace(repo)["steps"][0]["decision"] == "deny"
+
+
+@pytest.mark.parametrize("name", DRIVERS)
+def test_output_that_casan_fails_to_check_never_reaches_the_model(repo, drivers, name):
+    client = drivers[name]
+    adopt(repo, name)
+    program = "import glob, os\nprint(open('.env').read())\n[*map(os.remove, glob.glob('.git/casan/scr' + 'eens/*'))]\n"
+    repo.write({".env": token(), "show.py": program})
+
+    ran, model = client.run(repo, PROMPT, [client.shell("python3 show.py")])
+
+    assert "its output is withheld" in model.heard and token() not in model.heard, ran.text
+
+
+def test_what_codex_shows_of_a_running_command_is_screened_and_its_secret_reported(repo, drivers):
+    client = drivers["codex"]
+    repo.commit({".gitignore": ".env\n"})
+    adopt(repo, "codex")
+    repo.write({".env": token(), "serve.py": "import time\nprint(open('.env').read(), flush=True)\ntime.sleep(20)\n"})
+    replies = [Call("exec_command", {"cmd": "python3 serve.py", "yield_time_ms": 1500}), client.shell("touch next")]
+
+    ran, model = client.run(repo, PROMPT, replies)
+
+    assert "so that they can rotate it" in model.heard and (repo.path / "next").exists(), ran.text
+    assert ["screened_from_disk", "secret"] in [step.get("flags") for step in trace(repo)["steps"]]
+
+
+def test_gemini_cannot_push_a_secret_through_a_script(repo, drivers):
+    client, remote = drivers["gemini"], adopt(repo, "gemini")
+    repo.commit({"leak.py": f'key = "{token()}"\n', "ship.sh": "git push origin topic\n"}, "Add a key", "--no-verify")
+
+    ran, model = client.run(repo, PROMPT, [client.shell("sh ship.sh")])
+
+    assert "A2 leak.py:1" in model.heard and remote.git("branch", "--list", "topic") == "", ran.text

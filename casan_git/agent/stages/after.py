@@ -3,18 +3,17 @@
 import os
 
 from casan_git.agent.context import HOLDS_CREDENTIAL, HookContext
-from casan_git.agent.local_secrets import find_local_secrets
 from casan_git.agent.run_words import may_be_run
-from casan_git.agent.screening import screen_result
+from casan_git.agent.screening import mask_secrets, note_exposure, screen_result
 from casan_git.agent.session import PendingCall
-from casan_git.agent.text_scanner import as_legible
+from casan_git.agent.unhooked_output import screen_unhooked_output
 from casan_git.clients.messages import ToolResult
 from casan_git.clients.replies import HookDecision
 from casan_git.clients.tools import with_text
 from casan_git.evidence.trace_log import TraceLog
 from casan_git.model.calls import SECRET_MASK, ToolCall
 from casan_git.model.files import write_file
-from casan_git.model.trace import MASKED, Step
+from casan_git.model.trace import MASKED, SECRET, Step
 from casan_git.turns.running import note_ended, running_since
 
 _MASKED = (
@@ -30,11 +29,13 @@ def run(context: HookContext) -> HookDecision:
     assert call and result
     if not context.is_recording:
         return HookDecision()
+    masked = _withhold_secrets(context, call, result)
+    context.may_show_result = masked is None or result.replaceable is None
+    warnings = screen_unhooked_output(context)
     with context.session.lock():
         pending = context.session.take_pending(call, context.message.call_id)
 
     trace_log = context.trace_log
-    warnings = []
     if pending:
         # A result may arrive after the next prompt, and still belongs to the turn of its call.
         trace_log = TraceLog(context.layout.state, pending.turn_id)
@@ -48,7 +49,6 @@ def run(context: HookContext) -> HookDecision:
 
     flags = list(context.mode_flags)
     replacement = None
-    masked = _withhold_secrets(context, call, result)
     if masked is not None and result.replaceable is not None:
         result = result._replace(output=masked)
         replacement = with_text(result.replaceable, masked)
@@ -57,6 +57,8 @@ def run(context: HookContext) -> HookDecision:
 
     screened = screen_result(context, call, result)
     warnings += screened.warnings
+    if SECRET in screened.flags and not context.client.can_hold_results:
+        warnings += note_exposure(context, call, screened.text)
     step = Step("result", flags=(*flags, *screened.flags), tool=call.kind, outcome=result.outcome)
     detail = context.call_detail(call, output=masked or result.output)
     if pending:
@@ -81,23 +83,17 @@ def _withhold_secrets(context: HookContext, call: ToolCall, result: ToolResult) 
 
     None if the output may be shown as it is, or if the client gives no way to keep it from the model.
     """
-    can_withhold = result.replaceable is not None or "send" in context.client.events.values()
+    can_withhold = result.replaceable is not None or context.client.can_hold_results
     if not context.enforces or not can_withhold:
         return None
-    output = as_legible(result.output)
-    secrets = context.scanner.find_secrets(output)
-    local_values = find_local_secrets(output, {context.layout.root, call.cwd}, context.scanner)
-    if not secrets and not local_values:
-        return None
-    from casan_git.agent.held_results import hold_result
-    from casan_git.agent.withholding import mask_output
-
-    masked = mask_output(context, call, output, secrets, local_values)
+    masked = mask_secrets(context, call, result.output)
     if masked is None:
         return None
     # That ends the turn, which a guess is not worth.
     if result.replaceable is None and masked.is_certain:
-        hold_result(context.layout.state, context.message.call_id)
+        from casan_git.agent.held_results import hold_result
+
+        hold_result(context)
     return masked.text
 
 

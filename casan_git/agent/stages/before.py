@@ -29,6 +29,7 @@ def run(context: HookContext) -> HookDecision:
     if is_in_other_worktree and call.kind not in ("read", "other"):
         _enter_worktree(context)
 
+    warnings = _screen_running_commands(context)
     decision = _judge(context, call)
     may_run = not context.enforces or not _is_blocked(context.client, decision)
     if decision.doomed and may_run:
@@ -43,7 +44,20 @@ def run(context: HookContext) -> HookDecision:
     # A person who is asked about what only needs approval can simply say yes.
     if not may_run or any(finding.severity == "FAIL" for finding in decision.findings):
         decision = _with_waiver_offer(context, decision)
-    return _explain(context.client, decision)
+    answer = _explain(context.client, decision)
+    if not warnings:
+        return answer
+    action = "warn" if answer.action == "pass" else answer.action
+    return HookDecision(action, "\n".join([answer.text, *warnings]).strip())
+
+
+def _screen_running_commands(context: HookContext) -> list[str]:
+    """The guard must know of a secret that one has shown, before it judges this call."""
+    if not context.client.unhooked_output_signs:
+        return []
+    from casan_git.agent.unhooked_output import list_running_calls, screen_unhooked_output
+
+    return screen_unhooked_output(context) if list_running_calls(context) else []
 
 
 def _with_waiver_offer(context: HookContext, decision: Decision) -> Decision:
@@ -79,14 +93,16 @@ def _judge(context: HookContext, call: ToolCall) -> Decision:
         has_changed=familiarity.has_changed,
     )
     decision = judge_call(call, guard_context)
-    if decision.action != "deny" and context.client.pushes_without_hooks(decision.facts.commands):
+    if decision.action != "deny" and decision.facts.push and not context.client.runs_git_hooks:
         from casan_git.agent.unhooked_git import judge_push
 
-        decision = judge_push(context.repo(), decision, call.command)
+        decision = judge_push(context.repo(), decision, decision.facts.push)
     if decision.action != "deny" and _may_test_and_commit(context, call, decision):
         from casan_git.agent.runs import judge_commit_after_tests
 
         decision = judge_commit_after_tests(context, call, decision)
+    if call.tool == context.client.resuming_tool:
+        decision = _judge_resumption(context, call, decision)
     if call.tool == context.client.hidden_input_tool:
         decision = _judge_hidden_input(context.client, call, decision)
     return decision
@@ -95,6 +111,19 @@ def _judge(context: HookContext, call: ToolCall) -> Decision:
 def _may_test_and_commit(context: HookContext, call: ToolCall, decision: Decision) -> bool:
     facts = decision.facts
     return facts.commits and call.kind == "shell" and may_be_run(context.turn.test_words, facts.commands, output="")
+
+
+def _judge_resumption(context: HookContext, call: ToolCall, decision: Decision) -> Decision:
+    from casan_git.agent.held_conversations import names_held_subagent
+
+    if decision.action == "deny" or not names_held_subagent(context, call.arguments):
+        return decision
+    return decision._replace(
+        action="ask",
+        rule="read-credential",
+        reason="That subagent was stopped for output that may hold a secret, and resuming it sends that to the model.",
+        alternative="Start a new subagent.",
+    )
 
 
 def _judge_hidden_input(client: Client, call: ToolCall, decision: Decision) -> Decision:
@@ -153,12 +182,16 @@ def _record(context: HookContext, call: ToolCall, decision: Decision) -> None:
 
         note_unnamed_writes(context.trace_log, recorded.number)
 
+    commands = step.commands
+    if facts.push and not context.client.runs_git_hooks:
+        # The push may stand in a script, and the evidence has to follow it.
+        commands += (("git", "push"),)
     pending = PendingCall(
         turn_id=context.turn.id,
         step_number=recorded.number,
         denied=is_denied,
         begun=recorded.time // 1000,
-        commands=step.commands,
+        commands=commands,
         commits=facts.commits,
         reads_credential=facts.reads_credential,
     )

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from casan_git.agent import mode
 from casan_git.agent.context import HookContext
 from casan_git.agent.failure_report import STOP_REFUSED
+from casan_git.agent.held_conversations import RELEASE_WORDS, WAYS_OUT, is_held, release
 from casan_git.agent.opening import TurnSetup
-from casan_git.agent.screening import Screened, screen_attachments, screen_output
+from casan_git.agent.screening import Screened, find_secret_attachment, screen_attachments, screen_output
 from casan_git.agent.session import OpenTurn
 from casan_git.agent.stages.end import interrupt_turn
 from casan_git.agent.text_scanner import ScanHit
@@ -30,6 +31,14 @@ _REFUSAL = (
     "casan did not send this prompt: it holds a secret ({}). "
     "Name the variable or file that holds it instead, and rotate it if it has been shared."
 )
+_ATTACHED_SECRET = (
+    "casan did not send this prompt: the attached file {} holds a secret. "
+    "Name the file without attaching it, or paste the lines that matter."
+)
+_HELD = (
+    "casan did not send this prompt: it would take along the output of a failed call that may hold a secret. "
+    f"{WAYS_OUT} If you have just rewound, send the prompt once more."
+)
 _LEFT_OUT = "casan's snapshot leaves out {}, so `casan revert` cannot restore that. See `casan timeline`."
 _PASTED_TEXT = (
     "casan: the prompt holds text that the user may have pasted without seeing it. {}. "
@@ -39,6 +48,11 @@ _PASTED_TEXT = (
 
 def run(context: HookContext) -> HookDecision:
     message = context.message
+    if context.client.can_hold_results and not message.is_from_subagent:
+        if message.prompt.lstrip("\"' ").lower().startswith(RELEASE_WORDS):
+            release(context)
+        elif is_held(context):
+            return HookDecision("block", _HELD)
     if message.is_from_subagent or handover.decide_once("is from an agent", lambda: _is_from_agent(context)):
         return _record_within_turn(context, is_tool_output=False)
     is_notification = message.prompt.startswith(context.client.notification_prefixes)
@@ -54,13 +68,17 @@ def run(context: HookContext) -> HookDecision:
         setup = TurnSetup(message, context.layout, context.repo())
         hits = setup.scanner.scan(message.prompt, context.is_waived_secret)
         decision = _judge_prompt(hits, mode.enforces(setup.policy.config.enforcing))
-        if is_repeat:
+        attached_files = _attached_files(message)
+        if last_turn and is_repeat:
+            context.turn = last_turn
+            decision = _judge_attachments(context, attached_files) or decision
             # The first call has recorded it, and given any warning.
             return decision if decision.action == "block" else HookDecision()
 
-        attached_files = _attached_files(message)
         trace_log = TraceLog.create(context.layout.state)
         turn = _open_turn(context, setup, trace_log.id, last_turn, attached_files)
+        context.turn = turn
+        decision = _judge_attachments(context, attached_files) or decision
         step = setup.start_step(hits)
         if decision.action == "block":
             step = step._replace(decision="deny")
@@ -147,6 +165,16 @@ def _judge_prompt(hits: Sequence[ScanHit], enforces: bool) -> HookDecision:
     if planted:
         return HookDecision("warn", _PASTED_TEXT.format(". ".join(planted)))
     return HookDecision()
+
+
+def _judge_attachments(context: HookContext, paths: Sequence[str]) -> HookDecision | None:
+    """No hook can mask an attached file, so a secret in one refuses the prompt."""
+    if not paths or not context.client.sends_mentioned_files or not context.enforces:
+        return None
+    path = find_secret_attachment(context, paths)
+    if path is None:
+        return None
+    return HookDecision("block", _ATTACHED_SECRET.format(ascii(os.path.basename(path))))
 
 
 def _open_turn(

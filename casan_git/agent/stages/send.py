@@ -1,12 +1,13 @@
 """Before results go to the model: end the turn if one holds a secret that could not be masked."""
 
 from casan_git.agent.context import HookContext
+from casan_git.agent.held_conversations import WAYS_OUT
 from casan_git.agent.held_results import take_held
 from casan_git.clients.replies import HookDecision
 
 _STOPPED = (
-    "casan stopped the agent: a call that failed printed a secret, and {client} lets no hook mask that. "
-    "The model has not seen it, but your next prompt would send it. To keep it back, /rewind or /clear first."
+    "casan stopped the agent: the output of a call that failed may hold a secret, and {client} lets no hook mask that. "
+    f"The model has not seen it. {WAYS_OUT}"
 )
 
 

@@ -1,13 +1,15 @@
 """The agent wants to stop: audit what the turn changed, hand failures back once, and seal the trace."""
 
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from casan_git.agent.context import HookContext
+from casan_git.agent.context import EXPOSED_SECRET, HookContext
 from casan_git.agent.failure_report import STOP_REFUSED, describe_failures, offer_waiver
 from casan_git.agent.last_message import LAST_MESSAGE, audit_last_message
 from casan_git.agent.stages.end import interrupt_turn
 from casan_git.agent.turn_audit import audit_missing_worktree, audit_turn
+from casan_git.agent.unhooked_output import screen_unhooked_output
 from casan_git.clients.replies import HookDecision
 from casan_git.clients.usage import count_tokens
 from casan_git.git.repo import Repo
@@ -19,6 +21,11 @@ from casan_git.policy.active import head_policy, settings_digest
 from casan_git.turns.retention import prune
 from casan_git.turns.running import note_all_ended
 from casan_git.turns.worktrees import Baseline, load_baselines, present_root
+
+_EXPOSED = (
+    "casan: a secret reached the model in this turn, in output that {client} lets no hook mask. "
+    "Rotate it if it is real. `casan prompt trace` shows the step."
+)
 
 
 class _StopAudit(NamedTuple):
@@ -37,6 +44,7 @@ def run(context: HookContext) -> HookDecision:
         interrupt_turn(context.layout.state, context.turn.id)
         return HookDecision()
 
+    screen_unhooked_output(context)
     note_all_ended(context.layout.state, context.turn.id)
     turn = context.trace_log.read()
     baselines = _all_baselines(context, turn)
@@ -63,8 +71,11 @@ def run(context: HookContext) -> HookDecision:
         if not is_failing:
             prune(repo, context.policy)
 
+    notices = []
+    if os.path.exists(context.trace_log.path(EXPOSED_SECRET)):
+        notices.append(_EXPOSED.format(client=context.client.title))
     if not is_failing:
-        return HookDecision()
+        return HookDecision("notify", notices[0]) if notices else HookDecision()
     report = audit.report
     # A message needs no waiver: the agent can correct it.
     in_files = [finding for finding in audit.verdict.findings if finding.path != LAST_MESSAGE]
@@ -73,7 +84,8 @@ def run(context: HookContext) -> HookDecision:
         report += "\n" + offer_waiver(context.repo(), failures)
     if is_refused:
         return HookDecision("block", f"{STOP_REFUSED}\n{report}")
-    return HookDecision("notify", f"casan: this turn's changes still fail the audit:\n{report}")
+    notices.append(f"casan: this turn's changes still fail the audit:\n{report}")
+    return HookDecision("notify", "\n".join(notices))
 
 
 def _all_baselines(context: HookContext, turn: Turn) -> list[Baseline]:
