@@ -93,9 +93,11 @@ class LossTracker:
     def _list_unless_made_again(self, entry: UncommittedPath) -> Iterator[UncommittedPath]:
         """The files of an ignored folder, but for caches, build output, links and nested repositories."""
         is_disposable = self._scope.is_disposable(entry.name) and not self._scope.matches_globs("handmade", entry.name)
-        if is_disposable or self._scope.matches_globs("never-restored", entry.name) or os.path.islink(entry.path):
+        is_file = os.path.isfile(entry.path)
+        is_tools_state = self._scope.matches_globs("never-restored", entry.name if is_file else f"{entry.name}/")
+        if is_disposable or is_tools_state or os.path.islink(entry.path):
             return
-        if os.path.isfile(entry.path):
+        if is_file:
             yield entry
         elif not any(os.path.lexists(f"{entry.path}/{name}") for name in _NO_WORK_MARKERS):
             with suppress(OSError):
@@ -128,22 +130,13 @@ class LossTracker:
     def _holds_irreplaceable_file(self, ignored: UncommittedPath) -> bool:
         """git lists an ignored folder as a whole, and its name may say nothing of what is in it."""
         scope = self._scope
-        if self._is_made_by_tools(ignored.name) or os.path.islink(ignored.path):
+        if scope.is_disposable(ignored.name) or not os.path.isdir(ignored.path):
             return False
-        for path in islice(self._walk_folder(ignored), _MAX_IGNORED_FILES):
-            name = ignored._replace(path=path).name
-            is_valuable = scope.matches_globs("precious", name) or scope.matches_globs("hard-to-remake", name)
-            if is_valuable and not self._context.has_changed(path):
+        for file in islice(self._list_unless_made_again(ignored), _MAX_IGNORED_FILES):
+            is_valuable = scope.matches_globs("precious", file.name) or scope.matches_globs("hard-to-remake", file.name)
+            if is_valuable and not scope.is_disposable(file.name) and not self._context.has_changed(file.path):
                 return True
         return False
-
-    def _walk_folder(self, ignored: UncommittedPath) -> Iterator[str]:
-        for folder, subfolders, names in os.walk(ignored.path):
-            subfolders[:] = [name for name in subfolders if not self._is_made_by_tools(name)]
-            yield from (f"{folder}/{name}" for name in names)
-
-    def _is_made_by_tools(self, name: str) -> bool:
-        return self._scope.is_disposable(name) or self._scope.matches_globs("never-restored", f"{name}/")
 
     def _looks_disposable(self, file: UncommittedPath) -> bool:
         return file.kind == UncommittedKind.UNTRACKED and self._scope.is_disposable(file.name)

@@ -238,30 +238,30 @@ def test_an_agent_may_overwrite_what_it_read_or_wrote_in_an_earlier_turn(repo, a
         agent.prompt()
 
 
-@pytest.mark.parametrize("command", ["rm -rf ignored", "rm ignored/notes/plan.md", "find ignored -name '*.md' -delete"])
+@pytest.mark.parametrize("command", ["rm -rf ignored", "rm ignored/src/plan.py", "find ignored -name '*.py' -delete"])
 def test_ignored_work_is_copied_before_it_is_deleted_but_no_cache_is(repo, agent, command):
-    user_saves(repo, {"ignored/notes/plan.md": WORK, "ignored/node_modules/a/README.md": "A package.\n"})
+    user_saves(repo, {"ignored/src/plan.py": WORK, "ignored/node_modules/a/setup.py": "A package.\n"})
 
     agent.shell(command)
 
-    assert undo_last_deletion(repo)["restored"] == ["ignored/notes/plan.md"]
-    assert (repo.path / "ignored/notes/plan.md").read_text() == WORK
+    assert undo_last_deletion(repo)["restored"] == ["ignored/src/plan.py"]
+    assert (repo.path / "ignored/src/plan.py").read_text() == WORK
 
 
 def test_the_user_is_asked_about_ignored_work_that_cannot_be_copied(repo, agent, monkeypatch):
     monkeypatch.setattr("casan_git.guard.losses._MAX_IGNORED_FILES", 2)
-    user_saves(repo, {"ignored/survey.csv": WORK * 100_000, **{f"ignored/photos/{n}.jpg": WORK for n in range(3)}})
+    user_saves(repo, {"ignored/survey.py": WORK * 100_000, **{f"ignored/parts/{n}.py": WORK for n in range(3)}})
 
-    assert "could not copy" in question(agent, "rm ignored/survey.csv")
-    assert "delete-work" in question(agent, "rm -r ignored/photos")
-    assert question(agent, "rm ignored/photos/1.jpg") is None
+    assert "could not copy" in question(agent, "rm ignored/survey.py")
+    assert "delete-work" in question(agent, "rm -r ignored/parts")
+    assert question(agent, "rm ignored/parts/1.py") is None
 
 
 def test_no_ignored_file_is_copied_if_the_project_keeps_none(repo):
     repo.commit({".gitignore": "ignored/\n", ".casan/config.toml": "snapshot_ignored_files = false\n"})
     agent = Agent(repo)
     agent.prompt()
-    user_saves(repo, {"ignored/plan.md": WORK})
+    user_saves(repo, {"ignored/plan.py": WORK})
 
     agent.shell("rm -r ignored")
 
