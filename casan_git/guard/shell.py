@@ -126,15 +126,15 @@ def _check_command(
     """`earlier` holds the commands that come before this one in the command line."""
     yield from _check_matched_rules(classified, earlier, scope)
     if classified.has_trait("removes-checkouts"):
-        from casan_git.guard.git_commands import check_checkout_removal
+        from casan_git.guard.git_commands.uncommitted_work import check_checkout_removal
 
         yield from check_checkout_removal(classified, scope)
     if classified.has_trait("moves-branch"):
-        from casan_git.guard.git_commands import check_branch_move
+        from casan_git.guard.git_commands.branches import check_branch_move
 
         yield from check_branch_move(classified, earlier, scope)
     if classified.has_trait("reverses-patch"):
-        from casan_git.guard.git_commands import check_reversed_patch
+        from casan_git.guard.git_commands.uncommitted_work import check_reversed_patch
 
         yield from check_reversed_patch(classified, earlier, scope)
     if classified.command.code or classified.command.script:
@@ -201,7 +201,7 @@ def _check_matched_rules(
             yield from check_statement_files(rule, classified, earlier, scope)
             continue
         if rule.when:
-            from casan_git.guard.git_commands import check_git_command
+            from casan_git.guard.git_commands.conditions import check_git_command
 
             yield from check_git_command(rule, classified, earlier, scope)
         else:

@@ -162,11 +162,11 @@ class _ScriptWalker(ShellWalker):
         if is_taken is not None:
             return visit() if is_taken else ""
         before = dict(self._variables)
-        context = self._context
+        context = self._state.context
         output = visit()
         if self._jump:
             self._jump = None
-            self._restore(context, before)
+            self._state.restore(context, before)
         for name, value in before.items():
             if self._variables.get(name) != value:
                 self._variables[name] = make_hole("value")
@@ -252,13 +252,13 @@ class _ScriptWalker(ShellWalker):
 
     def _test(self, words: Sequence[str]) -> bool | None:
         words = [re.sub(_MISSING_ARGUMENT, "", word) for word in words]
-        if HOLE_OPEN in self._context.cwd:
+        if HOLE_OPEN in self._state.context.cwd:
             return None
         return evaluate_test(words, self._exists)
 
     def _exists(self, path: str) -> bool | None:
         """A command before the test may have made the file, if it names it."""
-        if self._disk.exists(make_absolute(path, self._context.cwd)):
+        if self._disk.exists(make_absolute(path, self._state.context.cwd)):
             return True
         for command in self.simulator.commands:
             targets = [target for target, _ in command.streams.outputs]
@@ -309,7 +309,7 @@ class _ScriptWalker(ShellWalker):
         return self._variables.get("@", "").split(WORD_BREAK)[:-1] if self._variables.get("#") != "0" else []
 
     def _set_arguments(self, arguments: Sequence[str]) -> None:
-        self._forget_arguments()
+        self._state.forget_arguments()
         self._variables.update(_to_parameters(arguments))
 
     def _take_option(self, letters: str, variable: str) -> None:
