@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from casan_git.git.repo import UNSHALLOW_ADVICE, Repo
+from casan_git.git.status import list_statuses
 from casan_git.model.errors import GitError
 
 
@@ -40,6 +41,6 @@ def list_files_as_merged(repo: Repo) -> set[str]:
     if not base:
         return set()
     files = repo.names("ls-tree", "-r", "-z", "--name-only", "--full-tree", base)
-    options = ["-z", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules"]
-    changed = repo.names("--no-optional-locks", "diff", *options, base, "--")
-    return set(files) - set(changed)
+    committed = repo.names("diff-tree", "-r", "-z", "--name-only", "--no-renames", base, "HEAD")
+    uncommitted = [status.path for status in list_statuses(repo, untracked=False, submodules=False)]
+    return set(files) - {*committed, *uncommitted}

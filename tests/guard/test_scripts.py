@@ -385,6 +385,14 @@ end
 """
 
 
+@pytest.mark.parametrize(
+    "text", ["", "tasks = 1", "[tasks]\na = 1", "[tasks.a]\nrun = [1, {}]\ndir = 2\ndepends = ['a', '', 3]\nalias = 4"]
+)
+def test_odd_or_circular_tasks_run_nothing(judge, project, text):
+    project.write({"mise.toml": text, "Rakefile": f"task a: :a\n{text}"})
+    assert stopped(judge, "mise run a", "mise run ::: :::", "mise -C", "rake a", "rake -f absent") == []
+
+
 def test_rake_tasks(judge, project):
     project.write({"Rakefile": RAKEFILE, "lib/tasks/more.rake": f"task(:more) {{ sh '{HARM}' }}"})
     assert passed(judge, "rake wipe", "bundle exec rake deep", "rake work:go", "rake 'called[a]'", "rake more") == []

@@ -152,7 +152,7 @@ class _TaskRunner:
                 yield from self._run_others(as_mapping(step).get("tasks", step))
             elif not step.startswith("#!"):
                 # The arguments go to the last command.
-                text = f"{step.rstrip()} {quote_words(arguments)}" if step is steps[-1] else step
+                text = f"{step.rstrip()} {quote_words(arguments)}" if arguments and step is steps[-1] else step
                 yield Script(task.path, _expand(text, task.root), cwd, name, env=env)
             elif name_shebang_program(step.partition("\n")[0]) in SHELLS:
                 yield Script(task.path, _expand(step, task.root), cwd, name, arguments, env)
