@@ -14,7 +14,6 @@ from casan_git.guard.objection import UNREAD_SCRIPT, Objection
 from casan_git.guard.paths import path_exists
 from casan_git.guard.scripts.finder import find_scripts, may_run_script
 from casan_git.guard.scripts.script import Script, UnreadError, read_text
-from casan_git.guard.scripts.shell_files import is_installed
 
 if TYPE_CHECKING:
     from casan_git.guard.scripts.established import EstablishedFiles
@@ -174,6 +173,8 @@ class ScriptInspector:
         return read_script_commands(script.text, shell, self._variables, earlier_commands, disk)
 
     def _read_sourced_file(self, path: str) -> str | None:
+        from casan_git.guard.scripts.shell_files import is_installed
+
         if is_installed(path, self._scope):
             return None
         try:
