@@ -156,7 +156,7 @@ def test_calls_that_were_denied_or_ran_after_a_question_come_from_trusted_traces
 
 
 def test_tests_run_only_when_asked_and_a_signed_proof_counts_for_its_own_change(tested):
-    assert brief(tested, "--json").json["proof"] is None
+    assert "nothing needs a decision so far" in brief(tested).out
     assert "The tests prove the change: 1 proved, 2 passing." in brief(tested, "--prove").out
     assert tested.casan("prove", "--deep", "--json").json["record"]
     out = brief(tested).out
@@ -290,3 +290,17 @@ def test_the_gates_verdict_stands_without_a_brief(repo, monkeypatch):
     branch(repo).commit({"app.py": "x = 1\n"})
     ran = repo.casan("gate", "--base", "main", "--format", "markdown")
     assert (ran.code, "There is no brief" in ran.out) == (0, True)
+
+
+def test_only_the_agents_part_of_what_no_test_noticed_is_called_an_agents(tested):
+    agent = Agent(adopt(tested, f"[tests]\nrun = '{SCRIPT}'\n"))
+    agent.prompt("Add a discount to calc.py")
+    agent.read("calc.py")
+    agent.write("discount.py", "def discount(price):\n    return price - 1\n")
+    agent.commit("Add a discount")
+    agent.stop()
+    assert tested.casan("prove", "--deep", "--json").json["record"]
+    assert [(hunk["path"], hunk["reasons"]) for hunk in brief(tested, "--json").json["hunks"]] == [
+        ("discount.py", ["written by an agent", "noticed by no test"]),
+        ("calc.py", ["noticed by no test"]),
+    ]

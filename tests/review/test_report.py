@@ -3,6 +3,7 @@ import random
 import uuid
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 import pytest
 
@@ -14,6 +15,7 @@ from casan_git.git.repo import Repo
 from casan_git.review.report.result import Accepted, ReportedApproval, ReportedGate, ReportedWaiver
 from casan_git.review.shares import Credit, Share
 from tests.support import markdown
+from tests.support.agent import Agent, adopt, trailers
 from tests.support.forges import GitHub
 from tests.support.formats import faults
 from tests.support.proofs import ONE_PASSING_TEST
@@ -150,3 +152,34 @@ def test_users_text_changes_nothing_outside_its_code_spans(repo):
     for _ in range(100):
         shown = filled(lambda: "x" + "".join(chance.choices(markdown.HOSTILE, k=chance.choice((1, 3, 20)))))
         assert (markdown.blocks(shown), markdown.prose(shown)) == (markdown.blocks(expected), markdown.prose(expected))
+
+
+def test_recorded_lines_are_counted_by_maker_and_model_and_traced_at_the_head(repo):
+    base = adopt(repo).head
+    agent = Agent(repo)
+    agent.send = partial(agent.send, model="claude-example-1")
+    agent.prompt("Add the prices")
+    agent.write("first.py", "apple = 1\npear = 2\nplum = 3\n")
+    agent.commit("Add the prices")
+    agent.stop()
+    [turn] = trailers(repo)
+    repo.try_commit({"first.py": "# Prices\napple = 1\npear = 20\nplum = 3\n"}, "Correct the price of a pear")
+    repo.git("mv", "first.py", "prices.py")
+    repo.try_commit({}, "Name the prices' file")
+
+    makers = report(repo, f"{base}..")["makers"]
+    assert [(row["by"], row["client"], row["model"], row["commits"], row["lines"]) for row in makers] == [
+        ("agent", "claude", "claude-example-1", 1, 3),
+        ("person", None, None, 2, 2),
+    ]
+    assert (
+        "3 lines by `claude` with `claude-example-1`; 2 lines by a person." in repo.casan("brief", "--base", base).out
+    )
+    [file] = repo.casan("report", f"{base}..", "--format", "agent-trace").json["files"]
+    human, ai = file["conversations"]
+    assert (file["path"], human["contributor"]) == ("prices.py", {"type": "human"})
+    assert ai["contributor"] == {"type": "ai", "model_id": "anthropic/claude-example-1"} and ai["url"].endswith(turn)
+    assert [[lines["start_line"] for lines in part["ranges"]] for part in (human, ai)] == [[1, 3], [2, 4]]
+
+    repo.commit({".casan/signers.toml": ""}, "Trust nobody")
+    assert {row["by"] for row in report(repo, f"{base}..")["makers"]} == {"unknown"}

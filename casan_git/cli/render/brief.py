@@ -40,6 +40,8 @@ def brief_lines(brief: Brief) -> list[str]:
 
 
 def _headline(brief: Brief) -> str:
+    if brief.decision_count == 0 and brief.has_test_command and brief.proof is None:
+        return "nothing needs a decision so far"
     if brief.decision_count == 0:
         return "nothing needs a decision"
     if brief.decision_count == 1:

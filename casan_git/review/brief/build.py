@@ -79,6 +79,7 @@ def brief_of(repo: Repo, result: GateResult) -> Brief:
         hunks=[],
         unread=[gap for gap in verdict.unread if not gap.fix],
         notes=verdict.notes,
+        has_test_command=bool(policy.config.tests.run),
     )
     signs = Signs(
         warnings=brief.warnings,

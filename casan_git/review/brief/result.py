@@ -144,6 +144,7 @@ class Brief:
     """Files that no rule read, such as binary ones."""
     notes: Sequence[str]
     """The gate's notes."""
+    has_test_command: bool = False
 
     @property
     def decision_count(self) -> int:
