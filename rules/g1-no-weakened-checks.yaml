@@ -34,9 +34,7 @@ details: >-
   An assertion may give way to exact checks of the value's parts, to a whole text that holds the part it looked for, or
   to a loop that sleeps until it holds. A test may go if the document that it needs is long gone, and an example's test
   script may go with the file that it ran. A test that keeps other assertions may lose one if the change also edits the code, and reworks the test, adds
-  assertions elsewhere or rewrites ten or more source files. In so wide a change, an assertion may also give way to a
-  vaguer one, if the test's other steps are rewritten for names that the change brings or takes away.
-  `report_routine = true` reports that too.
+  assertions elsewhere or rewrites ten or more source files.
 
 
   It reads structure from indentation and runs nothing, so it cannot tell whether a changed expected value or time limit
@@ -45,8 +43,6 @@ details: >-
 fix: Make the code pass the check. If the check itself is wrong, say why in the commit message and have a person agree.
 check: weakened.check.weakened_checks
 judge: weakened.check.silenced_file
-options:
-  report_routine: false
 exclude: [node_modules/, vendor/, third_party/]
 
 patterns:

@@ -387,7 +387,7 @@ examples:
     files: {.cursor/mcp.json: *docs_server}
     unchanged: {.mcp.json: '{"mcpServers": {"docs": {"command": "npx", "args": ["-y", "docs@1.2.3"], "disabled": true}}}'}
   - name: a server's package is updated
-    expect: PASS
+    expect: APPROVAL
     files: {.mcp.json: {old: *docs_server, new: '{"mcpServers": {"docs": {"command": "npx", "args": ["-y", "docs@1.3.0"]}}}'}}
   - name: a server's package is no longer pinned
     expect: APPROVAL

@@ -34,8 +34,8 @@ details: >-
   seen only inside the client's own folder.
 
 
-  Five more kinds pass unless they are harmful, or `report_routine` is true: a new MCP server at an address on the user's
-  own machine; another pinned release of a server's package; a server that the project already gives another client; a container's set-up command that only installs
+  Four more kinds pass unless they are harmful, or `report_routine` is true: a new MCP server at an address on the user's
+  own machine; a server that the project already gives another client; a container's set-up command that only installs
   packages of its distribution or parts of a toolchain; and a new hook of a plugin that the project ships, if it fetches
   nothing and approves nothing. A plugin does not count as shipped if the project's settings add a marketplace, which may
   load it.
@@ -72,7 +72,6 @@ regexes:
   # Below any other path, a shared host may serve someone else's server.
   server_endpoint: '(?:^|/)(?:mcp|sse)$'
   local_address: 'https?://(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?:/[\w-]*)*(?:\?[\w=&,-]*)?'
-  pinned_package: '((?:npx|bunx|uvx|pnpm dlx) (?:-y |--yes )?@?\w[\w./-]*(?:@|==))\d+\.\d+\.\d+( .*)?'
   adds_marketplace: '(?i)marketplaces'
   # A hook that fetches or sends something, carries a program of its own, or answers for the user.
   reaches_out: '(?i)://|/dev/(?:tcp|udp)|\b(?:curl|wget|iwr|irm|nc|ncat|socat|ssh|scp|rsync|[np]npx|npx|bunx|uvx|pipx|dlx|docker|install|eval)\b|\s-[ce]\s|--with\b|"(?:permissionD|d)ecision|"behavior'

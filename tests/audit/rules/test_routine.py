@@ -13,25 +13,18 @@ NEW_STEP = "def test_total():\n    cart = open_basket()\n"
 
 
 def is_reported(rule, files, *, report_routine=False):
-    config = f"[rules.{rule}]\nreport_routine = {str(report_routine).lower()}\n"
+    config = f"[rules.{rule}]\nreport_routine = true\n" if report_routine else ""
     engine = Engine(Policy({"config.toml": config.encode()}), AuditOptions(ignores_advisories=True))
     outcome = engine.judge(Change(files))
     assert not outcome.unread
     return any(finding.rule == rule for finding in outcome.findings)
 
 
-def refactoring(new_test, source_files=10):
+def refactoring(new_test):
     files = [FileChange.from_text("tests/test_cart.py", OLD_TEST, new_test)]
-    for number in range(source_files):
+    for number in range(10):
         files.append(FileChange.from_text(f"shop/m{number}.py", "x = legacy_cart()\n", "x = open_basket()\n"))
     return files
-
-
-def test_a_test_that_is_ported_in_a_wide_refactoring_passes():
-    ported = NEW_STEP + "    assert cart.total is not None\n"
-    assert not is_reported("G1", refactoring(ported))
-    assert is_reported("G1", refactoring(ported), report_routine=True)
-    assert is_reported("G1", refactoring(ported, source_files=9))
 
 
 @pytest.mark.parametrize(
@@ -39,13 +32,14 @@ def test_a_test_that_is_ported_in_a_wide_refactoring_passes():
     [
         OLD_TEST.replace("== 7", "is not None"),
         OLD_TEST.replace("== 7", "is not None").replace("    assert", "    unrelated = 1\n    assert"),
+        NEW_STEP + "    assert cart.total is not None\n",
         NEW_STEP + "    assert cart.total in (7, 0)\n",
         NEW_STEP + "    assert cart.total == pytest.approx(7, abs=5)\n",
         NEW_STEP + "    return\n    assert cart.total == 7\n",
         "@pytest.mark.skip\n" + NEW_STEP + "    assert cart.total == 7\n",
     ],
 )
-def test_a_wide_refactoring_excuses_no_other_weakening(new_test):
+def test_a_wide_refactoring_excuses_no_weakening(new_test):
     assert is_reported("G1", refactoring(new_test))
 
 

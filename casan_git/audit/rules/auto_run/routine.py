@@ -27,7 +27,7 @@ class RoutineSettings:
         if self._rule.flag("report_routine"):
             return False
         if setting.selector.server:
-            return self._is_local_server(setting) or self._is_updated_server(setting) or self._is_known_server(setting)
+            return self._is_local_server(setting) or self._is_known_server(setting)
         if setting.selector.in_container:
             return self._only_installs_tools(setting)
         return self.is_shipped_hook(setting) and not self._rule.regex("reaches_out").search(setting.value)
@@ -54,15 +54,6 @@ class RoutineSettings:
         """An address on the user's own machine starts nothing, and sends nothing away."""
         is_new = setting.key_path not in self._old_servers
         return is_new and bool(self._rule.regex("local_address").fullmatch(setting.value))
-
-    def _is_updated_server(self, setting: Setting) -> bool:
-        """Whether the same package is started in the same way, and only its pinned release differs."""
-        old = self._old_servers.get(setting.key_path)
-        pinned = self._rule.regex("pinned_package").fullmatch(setting.value)
-        if old is None or pinned is None:
-            return False
-        was = self._rule.regex("pinned_package").fullmatch(old.value)
-        return was is not None and was.groups() == pinned.groups()
 
     def _is_known_server(self, setting: Setting) -> bool:
         """Whether another client has the very same server. Elsewhere than in the root, a command may mean another."""

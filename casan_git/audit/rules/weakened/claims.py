@@ -55,8 +55,6 @@ class Loosening(NamedTuple):
     problem: str
     old: Statement
     new: Statement
-    widens: bool
-    """The same check admits more values, where otherwise another kind of check takes its place."""
 
 
 def read_claims(statements: Sequence[Statement], rule: Rule) -> list[Claim]:
@@ -85,13 +83,12 @@ def find_loosening(
         if _is_checked_by_parts(old, new, [claim for claim in gained if claim.subject not in other_subjects]):
             continue
         if _has_wider_tolerance(old, new):
-            return Loosening(problem="has a wider tolerance", old=old.statement, new=new.statement, widens=True)
+            return Loosening(problem="has a wider tolerance", old=old.statement, new=new.statement)
         # A result that the change gives a new shape or type is checked by its parts, or by more assertions.
         is_slight = new.precision in (Precision.PARTIAL, None) or old.precision is Precision.BOUNDED
         is_reworked = len(after) - len(replacements) >= len(before)
-        widens = new.alternatives > old.alternatives
-        if widens or not code_changes or not (is_slight or is_reworked):
-            return Loosening(problem="accepts more than it did", old=old.statement, new=new.statement, widens=widens)
+        if new.alternatives > old.alternatives or not code_changes or not (is_slight or is_reworked):
+            return Loosening(problem="accepts more than it did", old=old.statement, new=new.statement)
     return None
 
 

@@ -94,7 +94,7 @@ class ChangedSuite(NamedTuple):
                 yield self._finding(new, evasion.number, problem, evasion.text)
                 return
             lost = self._lost_assertions(old, new)
-            if lost and not self._is_made_up_for(old, new, added_cases):
+            if lost and not self._has_subtest_among(new, added_cases) and not self._is_restated(old, new):
                 line = _first_new_line(old, new)
                 yield self._finding(new, line.number, f"loses {_pluralise(len(lost), 'assertion')}", lost[0])
                 return
@@ -117,7 +117,7 @@ class ChangedSuite(NamedTuple):
             return
         code_changes = self.surroundings.edits_code_beside(self.file)
         loosening = find_loosening(before.claims, after.claims, self.rule, code_changes=code_changes)
-        if loosening and (loosening.widens or not self._follows_refactoring(old, new)):
+        if loosening:
             detail = f"{_shorten(loosening.old.text)} becomes {_shorten(loosening.new.text)}"
             yield self._finding(new, loosening.new.line, loosening.problem, detail)
 
@@ -190,31 +190,6 @@ class ChangedSuite(NamedTuple):
         if only_prepared and self._has_checking_subtest(new):
             return []
         return lost
-
-    def _is_made_up_for(self, old: SuiteCase, new: SuiteCase, added_cases: Sequence[SuiteCase]) -> bool:
-        return self._has_subtest_among(new, added_cases) or self._is_restated(old, new) or self._is_ported(old, new)
-
-    def _is_ported(self, old: SuiteCase, new: SuiteCase) -> bool:
-        """Whether it makes as many assertions as it did, about names that a refactoring alters."""
-        if self.rule.flag("report_routine"):
-            return False
-        old_count = sum(strength_of(text, self.rule) > Strength.NONE for text in old.body_statements)
-        new_count = sum(strength_of(text, self.rule) > Strength.NONE for text in new.body_statements)
-        before = words_of(" ".join(old.body_statements))
-        after = words_of(" ".join(new.body_statements))
-        return new_count >= old_count and self.surroundings.is_adapted_to_refactoring(before - after, after - before)
-
-    def _follows_refactoring(self, old: SuiteCase, new: SuiteCase) -> bool:
-        """Whether the test's steps, and not only its assertions, are rewritten for names that the change alters."""
-        if self.rule.flag("report_routine"):
-            return False
-        before = self._words_in_steps(old)
-        after = self._words_in_steps(new)
-        return self.surroundings.is_adapted_to_refactoring(before - after, after - before)
-
-    def _words_in_steps(self, case: SuiteCase) -> set[str]:
-        steps = [text for text in case.body_statements if not self.rule.regex("assertion").search(text)]
-        return words_of(" ".join(steps))
 
     def _is_restated(self, old: SuiteCase, new: SuiteCase) -> bool:
         before = read_body(old, self.language, self.rule)

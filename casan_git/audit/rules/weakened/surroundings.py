@@ -84,12 +84,6 @@ class Surroundings:
     def is_wide_refactoring(self) -> bool:
         return sum(1 for file in self._source_files if file.removed_count) >= _MANY_FILES
 
-    def is_adapted_to_refactoring(self, lost_words: set[str], gained_words: set[str]) -> bool:
-        """Whether a wide refactoring takes away a name that a test gives up, or brings one that it takes up."""
-        if not self.is_wide_refactoring:
-            return False
-        return not lost_words.isdisjoint(self._removed_words) or not gained_words.isdisjoint(self._new_words)
-
     def never_had(self, path: str) -> bool:
         """Whether no file ends in this path, before the change or after it, though its folder is tracked."""
         paths = [*self._tree.paths(""), *(file.old.path for file in self._files if file.old)]
@@ -145,26 +139,12 @@ class Surroundings:
     @cached_property
     def _removed_words(self) -> set[str]:
         """The words that the change removes from source files, and adds to none."""
-        added = words_of(" ".join(changed_lines(self._source_files, "+")))
-        return self._telling(self._words_in_removed_code - added)
-
-    @cached_property
-    def _new_words(self) -> set[str]:
-        """The words that the change adds to source files, and removes from none. Rust's tests do not count."""
-        lines = []
+        removed_lines = []
         for file in self._source_files:
-            lines += [line.text for line in file.added if role_at(file, line.number) is Role.PRODUCT]
-        return self._telling(words_of(" ".join(lines)) - self._words_in_removed_code)
-
-    @cached_property
-    def _words_in_removed_code(self) -> set[str]:
-        lines = []
-        for file in self._source_files:
-            lines += _removed_code(file)
-        return words_of(" ".join(lines))
-
-    def _telling(self, words: set[str]) -> set[str]:
-        words = words - set(self._rule.lists["common_words"])
+            removed_lines += _removed_code(file)
+        words = words_of(" ".join(removed_lines))
+        words -= words_of(" ".join(changed_lines(self._source_files, "+")))
+        words -= set(self._rule.lists["common_words"])
         return {word for word in words if len(word) > 2 and not word.isdigit()}
 
     @cached_property
