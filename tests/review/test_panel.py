@@ -142,6 +142,19 @@ def test_a_prompt_is_on_its_commits_page_where_this_clone_has_it(reviewed, url, 
     assert "Its prompt is not published" in site[page]
 
 
+def test_each_line_and_each_commit_is_credited_only_as_far_as_a_record_says(reviewed, site):
+    page = Parsed(site[f"commit-{reviewed.by_agent}.html"])
+    lines = {line.partition("+ ")[2]: line.split()[1] for line in page.texts(".added")}
+    assert lines == {
+        "greeting = 'good morning'": "claude",
+        "farewell = 'good night'": "claude",
+        "written = 'by a person'": "person",
+    }
+    [strangers_line] = Parsed(site[f"commit-{reviewed.strange}.html"]).texts(".added")
+    assert strangers_line == "1 unknown + a = 1"
+    assert Parsed(site["commits.html"]).texts(".maker")[1].endswith("author unknown")
+
+
 def test_a_run_that_stole_a_key_is_listed_as_a_failure(site):
     [row] = Parsed(site["runs.html"]).texts("tr")[1:]
     assert Parsed(site["runs.html"]).texts(".bad") == ["FAIL"]

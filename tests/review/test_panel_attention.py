@@ -45,7 +45,9 @@ def test_an_expired_waiver_needs_a_look_until_it_is_renewed(repo):
     add_waiver(repo, approver, targets, days=-60)
     [concern] = concerns(repo)
     assert concern.startswith("expired waiver") and concern.endswith("its finding still stands.")
-    assert "Its waiver does not count: it expired" in render_head(repo).texts(".finding")[0]
+    page = render_head(repo)
+    assert "Its waiver does not count: it expired" in page.texts(".finding")[0]
+    assert "FAIL when audited now" in page.texts(".badges")[0]
     add_waiver(repo, approver, targets)
     assert concerns(repo) == []
 
@@ -65,6 +67,7 @@ def test_a_strangers_fail_needs_a_look_even_beside_a_trusted_pass(repo):
     sign(repo, key=new_key("stranger"), result="FAIL")
     [concern] = concerns(repo)
     assert concern.startswith("stranger's FAIL stranger, who is not enrolled")
+    assert render_head(repo).texts(".notice")[0].startswith("Does not count stranger")
 
 
 def test_lab_findings_come_first_and_the_overview_links_to_the_rest(repo):

@@ -96,6 +96,15 @@ def list_attention_rows(view: PanelView) -> list[AttentionRow]:
     return rows
 
 
+def describe_strangers_failures(entry: LogEntry) -> Iterator[str]:
+    for verified in entry.evidence.records:
+        statement = verified.record.statement
+        is_judgement = statement.kind in (VERDICT, GATE, PROOF)
+        if is_judgement and not verified.trusted and choose_tone(statement.result) == "bad":
+            signer = f"{verified.signer}, who is {verified.status.description},"
+            yield f"{signer} signed a {statement.kind} record that says {statement.result}."
+
+
 def _commit_concerns(view: PanelView, entry: LogEntry) -> Iterator[Concern]:
     if entry.evidence.problems:
         yield Concern(ConcernKind.TAMPERED, "bad", f"Tampered evidence: {entry.evidence.problems[0]}.")
@@ -112,13 +121,8 @@ def _commit_concerns(view: PanelView, entry: LogEntry) -> Iterator[Concern]:
         if check.outcome != "passed":
             yield Concern(ConcernKind.FAILED_TESTS, choose_tone(check.outcome), check.what)
 
-    for verified in entry.evidence.records:
-        statement = verified.record.statement
-        is_judgement = statement.kind in (VERDICT, GATE, PROOF)
-        if is_judgement and not verified.trusted and choose_tone(statement.result) == "bad":
-            signer = f"{verified.signer}, who is {verified.status.description},"
-            text = f"{signer} signed a {statement.kind} record that says {statement.result}."
-            yield Concern(ConcernKind.STRANGERS_FAIL, "warn", text)
+    for text in describe_strangers_failures(entry):
+        yield Concern(ConcernKind.STRANGERS_FAIL, "warn", text)
 
     if entry.lacks and awaits_trace(entry) and not entry.turns:
         text = "Its trace is not published yet. `git push` publishes it, from the clone where the agent worked."

@@ -14,6 +14,7 @@ from casan_git.model.trace import Turn
 from casan_git.policy.policy import TURN_TRAILER
 from casan_git.review.attribution import CommitAttribution, attribute_commits
 from casan_git.review.log import EVIDENCE_STATES, LogEntry
+from casan_git.review.panel.attention import describe_strangers_failures
 from casan_git.review.panel.calls import StoppedCall, list_calls_of_whole_turn
 from casan_git.review.panel.checks import CheckRow, list_signed_checks, list_test_runs
 from casan_git.review.panel.diff import ChangeDiff, build_diff, hide_in_findings
@@ -165,6 +166,8 @@ def _make_notices(view: PanelView, details: CommitDetails) -> Iterator[PageNotic
     entry = details.entry
     for problem in entry.evidence.problems:
         yield PageNotice("tampered", problem)
+    for text in describe_strangers_failures(entry):
+        yield PageNotice("does not count", text)
     if details.audit is None:
         yield PageNotice("partial", "This shallow clone lacks the parent, so files and findings are unknown.")
 

@@ -51,6 +51,7 @@ class RuleGroup:
 
 @dataclass(frozen=True)
 class AuditCard:
+    result: str
     findings: Sequence[FindingRow]
     unlisted_count: int
     signed_findings: Sequence[SignedFinding]
@@ -69,6 +70,7 @@ def build_audit_card(view: PanelView, entry: LogEntry, audit: Verdict) -> AuditC
         signed_findings = list(_list_signed_findings(view, entry, signed, audit))
         differences = list(_explain_differences(view, entry, signed, audit))
     return AuditCard(
+        result=audit.result,
         findings=rows[:_MAX_FINDINGS],
         unlisted_count=len(rows[_MAX_FINDINGS:]),
         signed_findings=signed_findings,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from casan_git.evidence.traces import trusted_turns
+from casan_git.model.makers import Maker
 from casan_git.model.times import iso
 from casan_git.model.trace import Turn
 from casan_git.review.log import LogEntry
@@ -17,7 +18,7 @@ _STATUSES_BY_TONE: dict[Tone, tuple[str, ...]] = {
     "good": ("pass", "certified", "trusted", "ok", "passed", "verified", "active"),
     "warn": (
         *("warn", "partial", "stale", "expired", "withdrawn", "observed only", "only observed", "non certified"),
-        *("not certified", "not pushed", "needs approval", "approval", "asked, then ran"),
+        *("not certified", "not pushed", "does not count", "needs approval", "approval", "asked, then ran"),
     ),
     "bad": ("fail", "error", "tampered", "denied", "failed", "untrusted", "not verified"),
     "info": ("attested", "waived", "approved", "read first"),
@@ -42,6 +43,7 @@ class CommitRow:
     author: str
     author_name: str
     agents: Sequence[str]
+    maker: Maker
     verdict: str
     state: str
     signer: str
@@ -60,6 +62,7 @@ def make_commit_row(entry: LogEntry) -> CommitRow:
         author=entry.author,
         author_name=entry.author_name,
         agents=entry.agents,
+        maker=entry.maker,
         verdict=entry.verdict,
         state=entry.state,
         signer=entry.signer,
