@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 from benchmarks.peers import Peers
-from benchmarks.timing import CASAN, Contender, against, race, report, run, run_once
+from benchmarks.timing import CASAN, NO_WORKER, Contender, against, await_worker, race, report, run, run_once
 from casan_git.clients import CLIENTS
 from tests.support.agent import hook
 from tests.support.scratch import Scratch
@@ -28,25 +28,28 @@ def calls(folder: Path, peers: Peers) -> None:
     for _ in range(EVENTS // 2):
         for event in ("PreToolUse", "PostToolUse"):
             hook(Scratch(repo), "claude", event, _message(repo, event, "long"))
+    await_worker()
     late = _hook(f"casan, shell, after {EVENTS:,} events", repo, "PreToolUse", "long")
-    pairs = []
-    for kind in CALLS:
-        ours = _hook(f"casan, {kind}", repo, "PreToolUse", kind=kind)
-        command = [peers.cc_safety_net, "hook", "--claude-code"]
-        pairs.append((ours, ours._replace(name=f"cc-safety-net, {kind}", command=command)))
-    # The peer has no hook for a result, so its check of the call stands in.
-    pairs.append((_hook("casan, after a shell call", repo, "PostToolUse"), pairs[0][1]))
-    timings = race([*(one for pair in pairs[:-1] for one in pair), pairs[-1][0], late], 40)
+    ours = {kind: _hook(f"casan, {kind}", repo, "PreToolUse", kind=kind) for kind in CALLS}
+    command = [peers.cc_safety_net, "hook", "--claude-code"]
+    theirs = {kind: call._replace(name=f"cc-safety-net, {kind}", command=command) for kind, call in ours.items()}
+    ours["result"] = _hook("casan, after a shell call", repo, "PostToolUse")
+    alone = {kind: call._replace(name=f"{call.name}, no worker", env=NO_WORKER) for kind, call in ours.items()}
+    timings = race([*ours.values(), *theirs.values(), *alone.values(), late], 40)
     report("One call of the agent hook", timings)
-    for ours, peer in pairs:
-        against(f"{ours.name} / cc-safety-net", timings[ours.name].seconds / timings[peer.name].seconds, 0.5)
-    against("a late event / an early one", timings[late.name].seconds / timings[pairs[0][0].name].seconds, 1.05)
+    for kind, call in ours.items():
+        # The peer has no hook for a result, so its check of the call stands in.
+        peer = theirs.get(kind, theirs["shell"])
+        against(f"{call.name} / cc-safety-net", timings[call.name].seconds / timings[peer.name].seconds, 0.3)
+        print(f"  - with no worker: {timings[alone[kind].name].seconds / timings[peer.name].seconds:.2f}")
+    against("a late event / an early one", timings[late.name].seconds / timings[ours["shell"].name].seconds, 1.05)
 
 
 def large_repository(folder: Path) -> None:
     repo = _project(folder, FILES)
     prompt, call = _hook("casan, prompt", repo, "UserPromptSubmit"), _hook("casan, before a tool", repo, "PreToolUse")
     first = run_once(prompt)
+    await_worker()
 
     def edit() -> None:
         with (repo / "src/0/module_0.py").open("a") as file:
@@ -69,6 +72,21 @@ def _project(folder: Path, files: int) -> Path:
     run(repo.path, CASAN, "init", "--non-interactive", "--client", "claude")
     repo.commit()
     return repo.path
+
+
+def announce_commit(repo: Path, command: str, path: str) -> None:
+    """Play a turn up to its commit: a prompt, a read of `path`, and the call that is about to run `command`."""
+    read = {"tool_name": "Read", "tool_input": {"file_path": path}, "tool_use_id": "read"}
+    shell = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "commit"}
+    events = [
+        ("UserPromptSubmit", {"prompt": "Commit what is staged"}),
+        ("PreToolUse", read),
+        ("PostToolUse", {**read, "tool_response": ""}),
+        ("PreToolUse", shell),
+    ]
+    for event, fields in events:
+        message = {"session_id": "commit", "cwd": str(repo), "hook_event_name": event, **fields}
+        run(repo, *_hook("", repo, event).command, stdin=json.dumps(message).encode())
 
 
 def _hook(name: str, repo: Path, event: str, session: str = "new", kind: str = "shell") -> Contender:

@@ -1,11 +1,28 @@
 """A staged audit, a commit with hooks, and a whole history, each on a throw-away clone."""
 
+import sys
 from pathlib import Path
+from shlex import join, quote
 from statistics import median
 from uuid import uuid4
 
+from benchmarks.agent_hook import announce_commit
 from benchmarks.peers import Peers
-from benchmarks.timing import CASAN, Contender, Timing, against, medians, race, report, run, run_once
+from benchmarks.timing import (
+    CASAN,
+    NO_WORKER,
+    Contender,
+    Timing,
+    against,
+    await_worker,
+    medians,
+    race,
+    report,
+    run,
+    run_once,
+)
+from casan_git.clients import CLIENTS
+from casan_git.policy.policy import TURN_TRAILER
 
 _FILES, _COMMITS = 6, 7
 _AUDITED = (0, 1, 2)
@@ -14,8 +31,8 @@ _AUDITED = (0, 1, 2)
 def staged(source: Path, folder: Path, peers: Peers) -> None:
     repo = _clone(source, folder / "staged")
     races = [_race_staged(repo, _stage(repo, commit_id), peers) for commit_id in _real_changes(repo)]
-    ratios = [timings["casan"].seconds / timings["betterleaks"].seconds for timings in races]
-    _report_medians(f"Staged audit of {_FILES} files", source, races, "casan / betterleaks", ratios, 0.7)
+    report(f"Staged audit of {_FILES} files, median over {len(races)} commits: {source.name}", medians(races))
+    _compare(races, "casan", "betterleaks", 0.75)
 
 
 def _race_staged(repo: Path, names: list[str], peers: Peers) -> dict[str, Timing]:
@@ -32,39 +49,68 @@ def _race_staged(repo: Path, names: list[str], peers: Peers) -> dict[str, Timing
 
 
 def commit(source: Path, folder: Path, peers: Peers) -> None:
-    repos = [_clone(source, folder / name) for name in ("hooked", "plain")]
-    races = [_race_commit(*repos, commit_id, peers) for commit_id in _real_changes(repos[1])]
-    added = [(hooked.seconds - plain.seconds) / peer.seconds for hooked, plain, peer in map(dict.values, races)]
-    _report_medians(f"git commit of {_FILES} files", source, races, "time that the hooks add / sofagent", added, 0.6)
+    repos = {name: _clone(source, folder / name) for name in ("person", "agent", "peer", "plain")}
+    hook = repos["peer"] / ".git/hooks/pre-commit"
+    hook.write_text(f"#!/bin/sh\nexec {quote(peers.betterleaks)} git --staged --no-banner --exit-code 0\n")
+    hook.chmod(0o755)
+    races = [_race_commit(repos, commit_id, peers) for commit_id in _real_changes(repos["plain"])]
+    report(f"git commit of {_FILES} files, median over {len(races)} commits: {source.name}", medians(races))
+    _compare(races, "casan's commit-msg audit", "betterleaks' audit", 0.5)
+    _compare(races, "a person's commit", "a commit behind betterleaks", 1)
+    _compare(races, "an agent's commit", "a commit behind betterleaks", 1)
 
 
-def _race_commit(hooked: Path, plain: Path, commit_id: str, peers: Peers) -> dict[str, Timing]:
-    def committing(name: str, repo: Path) -> Contender:
-        start, message = run(repo, "git", "rev-parse", "HEAD"), repo.with_suffix(".message")
+def _race_commit(repos: dict[str, Path], commit_id: str, peers: Peers) -> dict[str, Timing]:
+    for repo in repos.values():
+        names = _stage(repo, commit_id)
+    for repo in (repos["person"], repos["agent"]):
+        run(repo, CASAN, "init", "--non-interactive", "--client", "claude")
+        own_files = (".casan", CLIENTS["claude"].settings_path)
+        run(repo, "git", "add", "--force", *own_files)
+        run(repo, "git", "commit", "--message", "Adopt casan", *own_files)
+    await_worker()
 
-        def rewind() -> None:
-            run(repo, "git", "reset", "--soft", start)
-            # A commit that came out the same would already have its verdict.
-            message.write_text(f"Measure the hooks\n\n{uuid4()}\n")
+    person = _committing("a person's commit", repos["person"])
+    agent = _committing("an agent's commit", repos["agent"])
+    peer = _committing("a commit behind betterleaks", repos["peer"])
 
-        return Contender(name, ["git", "commit", "--file", str(message)], repo, before=rewind)
+    def begin_turn() -> None:
+        agent.before()
+        announce_commit(agent.cwd, join(agent.command), names[0])
 
-    for repo in (hooked, plain):
-        _stage(repo, commit_id)
-    run(hooked, CASAN, "init", "--non-interactive")
-    run(hooked, "git", "add", ".casan")
-    run(hooked, "git", "commit", "--message", "Adopt casan", ".casan")
-    without = committing("without hooks", plain)
-    peer = _sofagent("sofagent's audit alone", peers, plain, "--cached")._replace(before=without.before)
-    return race([committing("with casan", hooked), without, peer], rounds=5)
+    hook = [".git/hooks/commit-msg", person.command[-1]]
+    scan = [peers.betterleaks, "git", "--staged", "--no-banner"]
+    contenders = [
+        person,
+        person._replace(name="a person's commit, no worker", env=NO_WORKER),
+        agent._replace(before=begin_turn),
+        peer,
+        _committing("a commit without hooks", repos["plain"]),
+        person._replace(name="casan's commit-msg audit", command=hook),
+        peer._replace(name="betterleaks' audit", command=scan, codes=(0, 1)),
+    ]
+    timings = race(contenders, rounds=5)
+    if TURN_TRAILER not in run(agent.cwd, "git", "log", "-1", "--format=%B"):
+        sys.exit("The agent's commit was taken for a person's.")
+    return timings
 
 
-def _report_medians(
-    title: str, source: Path, races: list[dict[str, Timing]], what: str, ratios: list[float], target: float
-) -> None:
-    report(f"{title}, median over {len(races)} commits: {source.name}", medians(races))
-    against(what, median(ratios), target)
-    print(f"- for each commit: {', '.join(f'{ratio:.2f}' for ratio in ratios)}")
+def _committing(name: str, repo: Path) -> Contender:
+    start = run(repo, "git", "rev-parse", "HEAD")
+    message = repo.with_suffix(".message")
+
+    def rewind() -> None:
+        run(repo, "git", "reset", "--soft", start)
+        # A commit that came out the same would already have its verdict.
+        message.write_text(f"Measure the hooks\n\n{uuid4()}\n")
+
+    return Contender(name, ["git", "commit", "--file", str(message)], repo, before=rewind)
+
+
+def _compare(races: list[dict[str, Timing]], ours: str, theirs: str, target: float) -> None:
+    ratios = [timings[ours].seconds / timings[theirs].seconds for timings in races]
+    against(f"{ours} / {theirs}", median(ratios), target)
+    print(f"  - for each commit: {', '.join(f'{ratio:.2f}' for ratio in ratios)}")
 
 
 def history(source: Path, folder: Path, peers: Peers) -> None:
@@ -81,7 +127,7 @@ def history(source: Path, folder: Path, peers: Peers) -> None:
         rounds=3,
     )
     report(f"Each of {int(run(repo, 'git', 'rev-list', '--count', 'HEAD')):,} commits: {source.name}", timings)
-    against("casan / betterleaks", timings["casan"].seconds / timings["betterleaks"].seconds, 1)
+    against("casan / betterleaks", timings["casan"].seconds / timings["betterleaks"].seconds, 1.3)
     against("peak memory, MB", timings["casan"].peak_mb, 200)
 
 

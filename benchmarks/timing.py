@@ -11,8 +11,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from casan_git.model.workers import end_workers, find_workers
+from casan_git.policy.running import why_no_worker
+
 CASAN = str(Path(sys.executable).with_name("casan"))
+NO_WORKER = {"CASAN_WORKER": "off"}
 UNHOOKED = ("-c", f"core.hooksPath={os.devnull}")
+_PAUSE_SECONDS = 0.03
 
 
 class Contender(NamedTuple):
@@ -24,11 +29,14 @@ class Contender(NamedTuple):
     """Exit codes that show it did the work."""
     before: Callable[[], object] = lambda: None
     """Untimed preparation for each run."""
+    env: Mapping[str, str] = {}
+    """Added to the environment."""
 
 
 class Timing(NamedTuple):
     seconds: float
     cpu_seconds: float
+    """Without what a worker uses."""
     peak_mb: float
     """Of its largest single process. It is never less than the size of the process that starts it."""
 
@@ -50,11 +58,14 @@ def medians(runs: Sequence[Mapping[str, Timing]]) -> dict[str, Timing]:
 
 def run_once(contender: Contender) -> Timing:
     contender.before()
+    # A worker prepares its next child after each call. Neither the next contender nor the next call should meet that.
+    time.sleep(_PAUSE_SECONDS)
+    env = {**os.environ, **contender.env}
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as said:
         given.write(contender.stdin)
         given.seek(0)
         started = time.perf_counter()
-        process = subprocess.Popen(contender.command, cwd=contender.cwd, stdin=given, stdout=said, stderr=said)
+        process = subprocess.Popen(contender.command, cwd=contender.cwd, env=env, stdin=given, stdout=said, stderr=said)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -69,6 +80,19 @@ def report(title: str, timings: Mapping[str, Timing]) -> None:
     for name, timing in timings.items():
         print(f"| {name} | {timing.seconds * 1e3:,.0f} | {timing.cpu_seconds * 1e3:,.0f} | {timing.peak_mb:.0f} |")
     print(flush=True)
+
+
+def await_worker() -> None:
+    """Call this after a hook has run. Where there can be no worker, the figures are those without one."""
+    reason = why_no_worker()
+    if reason is not None:
+        print(f"\nThere is no worker. {reason}")
+        return
+    deadline = time.monotonic() + 60
+    while not find_workers():
+        if time.monotonic() > deadline:
+            sys.exit("The worker did not start.")
+        time.sleep(0.1)
 
 
 def against(what: str, figure: float, target: float) -> None:
@@ -87,6 +111,7 @@ def scratch() -> Iterator[Path]:
         try:
             yield Path(folder)
         finally:
+            end_workers()
             os.environ.clear()
             os.environ.update(before)
 

@@ -61,21 +61,27 @@ def compile_scanner(policy: "Policy") -> bytes:
     return marshal.dumps(compiled, 2)
 
 
+@lru_cache(maxsize=2)
+def _load(compiled: bytes) -> tuple[dict[str, Any], Scanner]:
+    """The worker has loaded the default policy's, which most projects share."""
+    stored = marshal.loads(compiled)
+    patterns = list(map(Pattern._make, stored["patterns"]))
+    try:
+        return stored, Scanner(patterns, stored["keyword_index"])
+    except ValueError:
+        from casan_git.policy.catalogue import scanner_for
+
+        return stored, scanner_for(_CACHE, patterns)
+
+
 class TextScanner:
     def __init__(self, compiled: bytes) -> None:
-        stored = marshal.loads(compiled)
+        stored, self._scanner = _load(compiled)
         self._phrases = stored["phrases"]
         self._rules_off = stored["rules_off"]
         self._secrets_by_text: dict[str, list[Secret]] = {}
         # A result is masked, screened and redacted, and each of these begins with the same pass.
         self._find_candidates = lru_cache(maxsize=4)(self._search_for_candidates)
-        patterns = list(map(Pattern._make, stored["patterns"]))
-        try:
-            self._scanner = Scanner(patterns, stored["keyword_index"])
-        except ValueError:
-            from casan_git.policy.catalogue import scanner_for
-
-            self._scanner = scanner_for(_CACHE, patterns)
 
     def scan(self, text: str, is_waived: Callable[[str], bool] = lambda _: False) -> list[ScanHit]:
         """At most one hit of each kind. `is_waived` is asked about the value of each secret."""

@@ -24,6 +24,7 @@ from casan_git.model.calls import Edit, ToolCall
 from casan_git.model.change import Change, FileChange
 from casan_git.model.files import read_file
 from casan_git.policy.policy import Policy
+from casan_git.turns.running import fingerprint_command
 
 _PACKAGES = ("agent", "audit", "cli.hooks", "clients", "commits", "detect", "evidence", "git", "guard", "turns")
 _MODULES = (
@@ -67,6 +68,7 @@ def _judge_sample_command() -> None:
     message = {"session_id": "sample", "cwd": _ROOT, "tool_name": "Bash", "tool_input": {"command": _COMMAND}}
     read_message(client.name, client.before_tool, "before", json.dumps(message).encode())
     _judge(ToolCall("shell", "Bash", _ROOT, command=_COMMAND))
+    fingerprint_command(_COMMAND)
 
 
 def _scan_sample_output() -> None:

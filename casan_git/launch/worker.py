@@ -21,10 +21,12 @@ from casan_git.launch.worker_start import STARTING
 
 IDLE_SECONDS = 15 * 60
 _CHECK_SECONDS = 2
+_ANSWER_SECONDS = 0.1
 
-# What a child tells its parent.
+# What a child tells its parent, and the parent's answer to the first.
 _ACCEPTED = b"a"
 _SERVING = b"s"
+_UNTOUCHED = b"u"
 
 
 class LoadedRuntime:
@@ -145,13 +147,19 @@ class _Worker:
             return False
 
     def _hear(self, line: socket.socket) -> None:
-        news = line.recv(8)
+        try:
+            news = line.recv(8)
+        except ConnectionResetError:
+            news = b""
         if line is self._spare:
             self._spare = None
             self._busy.append(line)
             if not news:
                 # It died with no call. If every child does, this must not spin.
                 time.sleep(0.05)
+        if _ACCEPTED in news and self._check_runtime():
+            with suppress(OSError):
+                line.send(_UNTOUCHED)
         if _SERVING in news:
             self._last_call = time.monotonic()
         if not news:
@@ -185,16 +193,27 @@ class _Worker:
         connection, _ = self._listener.accept()
         self._listener.close()
         to_parent.send(_ACCEPTED)
-        request = worker_call.admit(connection, confinement, meanwhile=self._require_untouched_runtime)
+        request = worker_call.admit(connection, confinement)
         arguments = self._runtime.arguments_of(request)
         if not worker_client.is_wanted(arguments):
             return
         with suppress(OSError):
             to_parent.send(_SERVING)
         os.register_at_fork(after_in_child=to_parent.close)
-        worker_call.run_call(connection, request, arguments)
+        pin_check = worker_call.PinCheck(lambda: _has_heard(to_parent, _UNTOUCHED) or self._check_runtime())
+        worker_call.run_call(connection, request, arguments, pin_check)
 
-    def _require_untouched_runtime(self) -> None:
-        if not self._runtime.is_untouched():
+    def _check_runtime(self) -> bool:
+        is_untouched = self._runtime.is_untouched()
+        if not is_untouched:
             self.withdraw()
-            raise hook_script.DriftError("The runtime has been touched.")
+        return is_untouched
+
+
+def _has_heard(line: socket.socket, news: bytes) -> bool:
+    """False also if the other end has died, or is slow."""
+    try:
+        line.settimeout(_ANSWER_SECONDS)
+        return line.recv(1) == news
+    except OSError:
+        return False

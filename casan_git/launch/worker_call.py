@@ -37,7 +37,7 @@ class Request(NamedTuple):
     """For the stages that read any. The caller has read it, so that it can still run the call if this child dies."""
 
 
-def admit(connection: socket.socket, confinement: list[object], meanwhile: Callable[[], object]) -> Request:
+def admit(connection: socket.socket, confinement: list[object]) -> Request:
     """Take on the caller's streams, folder, umask and environment. Raises OSError unless it is confined as we are."""
     connection.settimeout(_REQUEST_SECONDS)
     pid, process = wire.open_peer(connection, confinement)
@@ -48,7 +48,6 @@ def admit(connection: socket.socket, confinement: list[object], meanwhile: Calla
     (_, callers_end), _ = wire.receive_handles(connection)
     challenge, _ = os.pipe()
     wire.send_handles(connection, [os.getpid(), challenge], [os.open(f"fd/{callers_end}", os.O_PATH, dir_fd=process)])
-    meanwhile()
 
     _, attached = wire.receive_handles(connection)
     proof, *streams = attached[socket.SCM_RIGHTS]
@@ -72,8 +71,13 @@ def admit(connection: socket.socket, confinement: list[object], meanwhile: Calla
     return request
 
 
-def run_call(connection: socket.socket, request: Request, arguments: list[str]) -> NoReturn:
-    run = _HandedRun(connection, request)
+def run_call(connection: socket.socket, request: Request, arguments: list[str], pin_check: "PinCheck") -> NoReturn:
+    # An agent's call is so short that the check would be a third of it, so it begins meanwhile.
+    if arguments[1] == "agent":
+        sys.meta_path.insert(0, pin_check)
+    else:
+        pin_check.wait()
+    run = _HandedRun(connection, request, pin_check)
     handover.current = run
     os.register_at_fork(after_in_child=run.forget)
     if request.input is not None:
@@ -84,6 +88,26 @@ def run_call(connection: socket.socket, request: Request, arguments: list[str]) 
     run.tie_to_caller()
     gc.enable()
     run.exit(main.run())
+
+
+class PinCheck:
+    """A check of the runtime's files that runs elsewhere. Until it has passed, a call may only use what is in memory.
+
+    It can import nothing, record no step and give no answer.
+    """
+
+    def __init__(self, await_result: Callable[[], bool]) -> None:
+        self._await_result = await_result
+        self._has_passed = False
+
+    def wait(self) -> None:
+        if not self._has_passed and not self._await_result():
+            os._exit(0)
+        self._has_passed = True
+
+    def find_spec(self, *_: object, **__: object) -> None:
+        """As the first of the import finders."""
+        self.wait()
 
 
 def _like(stream: Any, buffer: Any) -> io.TextIOWrapper:
@@ -112,11 +136,12 @@ class _HeldOutput(io.RawIOBase):
 
 
 class _HandedRun(handover.Run):
-    def __init__(self, connection: socket.socket, request: Request) -> None:
+    def __init__(self, connection: socket.socket, request: Request, pin_check: PinCheck) -> None:
         super().__init__(seconds_lost=time.monotonic() - request.started)
         self.output: list[tuple[int, bytes]] = []
         self._connection = connection
         self._request = request
+        self._pin_check = pin_check
         self._sending = _thread.allocate_lock()
 
     def parent_pid(self) -> int:
@@ -127,10 +152,12 @@ class _HandedRun(handover.Run):
             os._exit(0)
 
     def note(self, name: str, value: object) -> None:
+        self._pin_check.wait()
         with self._sending:
             self._send("note", (name, value))
 
     def exit(self, code: int) -> NoReturn:
+        self._pin_check.wait()
         signal.setitimer(signal.ITIMER_REAL, 0)
         self._sending.acquire()
         # Whoever reads the caller's output waits until every copy of the pipe is closed.
