@@ -59,6 +59,8 @@ def _workers(_scrubbed, make_home, tmp_path_factory):
     """With `make test-worker`, the agents' and git's hooks of `tests.support.agent` all go through one worker."""
     shared = None
     if OUTSIDE.get("CASAN_TEST_WORKER"):
+        if worker.why_none():
+            pytest.skip(worker.why_none())
         shared = worker.SharedWorker(tmp_path_factory.mktemp("worker"), make_home())
     yield shared
     # A test that builds an environment of its own may have started one too.

@@ -54,7 +54,7 @@ def import_modules() -> None:
 
 def warm_up() -> None:
     import_modules()
-    load_audit(Policy({}))
+    load_audit(_default_policy())
     # OpenSSL sets itself up on first use.
     Ed25519PrivateKey.from_private_bytes(bytes(32)).sign(b"")
     _audit_sample_change()
@@ -86,7 +86,7 @@ REHEARSAL: tuple[Callable[[], None], ...] = (_judge_sample_command, _scan_sample
 
 
 def _judge(call: ToolCall) -> None:
-    judge_call(call, GuardContext(_ROOT, cache(lambda: Policy({})), _no_repository))
+    judge_call(call, GuardContext(_ROOT, _default_policy, _no_repository))
 
 
 def _no_repository() -> NoReturn:
@@ -96,12 +96,18 @@ def _no_repository() -> NoReturn:
 def _audit_sample_change() -> None:
     code = _sample_code()
     files = [FileChange.from_text(path, code[: len(code) // 2], code[len(code) // 4 :]) for path in _SAMPLE_PATHS]
-    Engine(Policy({}), AuditOptions(silent=True)).judge(Change(files))
+    Engine(_default_policy(), AuditOptions(silent=True)).judge(Change(files))
+
+
+@cache
+def _default_policy() -> Policy:
+    """Loading it reads and writes the cache, which a waiting child must not: CASAN_HOME may be being deleted."""
+    return Policy({})
 
 
 @cache
 def _default_scanner() -> bytes:
-    return compile_scanner(Policy({}))
+    return compile_scanner(_default_policy())
 
 
 @cache

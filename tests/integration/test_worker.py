@@ -91,10 +91,10 @@ def test_one_from_a_sandbox_has_nothing_to_do_with_callers_outside_and_ends_with
     # Put its socket where a caller outside looks.
     [inside] = sockets_in(home)
     program = "from casan_git.launch.worker_client import *; print(socket_name({}, own_confinement()))"
-    inside.rename(inside.with_name("moved"))
-    for name in {inside.name, project.run(sys.executable, "-c", program).out.strip()}:
-        os.link(inside.with_name("moved"), inside.with_name(name))
-    assert project.run(*call).code == UNSERVED
+    outside = inside.with_name(project.run(sys.executable, "-c", program).out.strip())
+    if outside != inside:
+        os.link(inside, outside)
+    assert (project.run(*call).code, outside.is_socket(), has_ended(parent)) == (UNSERVED, True, False)
     shutil.rmtree(home / ".casan")
     wait_for(lambda: has_ended(parent), seconds=10)
 
