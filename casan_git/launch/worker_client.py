@@ -2,6 +2,7 @@
 
 The worker leaves a compiled copy beside its socket, which `.casan/casan-hook.py` imports before anything else.
 Start-up is nearly all of its time, so it does without `os`, `socket` and the rest of casan. It runs only on Linux.
+A hook that cannot use a worker imports this file too, and must not pay for `_socket`.
 
     caller: the number of its end of the connection
     child:  its pid, and the number of a new file, with a handle on the caller's end
@@ -13,15 +14,14 @@ a process that is more confined than the other. So the two handles prove that bo
 """
 
 import _io
-import _socket
 import marshal
 import posix
-import select
 import sys
 import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from _socket import socket
     from collections.abc import Mapping, Sequence
     from typing import Any
 
@@ -165,8 +165,10 @@ def read_at(folder: int | None, name: str) -> bytes:
         return stream.readall()
 
 
-def open_peer(connection: _socket.socket, confinement: list[object]) -> tuple[int, int]:
+def open_peer(connection: "socket", confinement: list[object]) -> tuple[int, int]:
     """The pid at the other end, and its `open_process`. Raises OSError unless it is confined exactly so."""
+    import _socket
+
     credentials = connection.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
     pid, user, _group = memoryview(credentials).cast("I")
     process = open_process(pid)
@@ -175,12 +177,16 @@ def open_peer(connection: _socket.socket, confinement: list[object]) -> tuple[in
     return pid, process
 
 
-def send_handles(connection: _socket.socket, numbers: "Sequence[int]", handles: "Sequence[int]") -> None:
+def send_handles(connection: "socket", numbers: "Sequence[int]", handles: "Sequence[int]") -> None:
+    import _socket
+
     connection.sendmsg([_pack(numbers)], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, _pack(handles))])
 
 
-def receive_handles(connection: _socket.socket) -> tuple[list[int], dict[int, list[int]]]:
+def receive_handles(connection: "socket") -> tuple[list[int], dict[int, list[int]]]:
     """The numbers, and what came with them, by kind: SCM_RIGHTS or SCM_CREDENTIALS."""
+    import _socket
+
     data, attachments, _, _ = connection.recvmsg(8, 256, _socket.MSG_CMSG_CLOEXEC)
     if len(data) != 8:
         raise EOFError
@@ -195,17 +201,17 @@ def require_same_file(handle: int, own: int) -> None:
         raise PermissionError("The other end cannot see this process.")
 
 
-def send(connection: _socket.socket, message: "Any") -> None:
+def send(connection: "socket", message: "Any") -> None:
     data = marshal.dumps(message)
     connection.sendall(_pack([len(data)]) + data)
 
 
-def receive(connection: _socket.socket) -> "Any":
+def receive(connection: "socket") -> "Any":
     size = int.from_bytes(_receive_exactly(connection, 4), sys.byteorder)
     return marshal.loads(_receive_exactly(connection, size))
 
 
-def _receive_exactly(connection: _socket.socket, size: int) -> bytearray:
+def _receive_exactly(connection: "socket", size: int) -> bytearray:
     data = bytearray()
     while len(data) < size:
         piece = connection.recv(min(size - len(data), 1 << 18))
@@ -220,6 +226,8 @@ def _pack(numbers: "Sequence[int]") -> bytes:
 
 
 def _hand_over(folder: str, pin: "Mapping[str, str]", request: "dict[str, Any]", reads_input: bool) -> "Any":
+    import _socket
+
     confinement = own_confinement()
     # A socket's path may have only 107 bytes.
     path = f"/proc/self/fd/{posix.open(folder, posix.O_PATH)}/{socket_name(pin, confinement)}"
@@ -251,7 +259,7 @@ def _hand_over(folder: str, pin: "Mapping[str, str]", request: "dict[str, Any]",
         connection.close()
 
 
-def _await_answer(connection: _socket.socket) -> "Any":
+def _await_answer(connection: "socket") -> "Any":
     while True:
         kind, content = receive(connection)
         if kind == "answer":
@@ -260,7 +268,7 @@ def _await_answer(connection: _socket.socket) -> "Any":
             notes.append(content)
 
 
-def _end_child(child: int, connection: _socket.socket) -> None:
+def _end_child(child: int, connection: "socket") -> None:
     """It must do nothing more once the call runs here. git gets the signal on which it removes its locks."""
     try:
         posix.killpg(child, _SIGTERM)
@@ -281,6 +289,8 @@ def _has_terminal() -> bool:
 
 def _read_input() -> bytes:
     """All of standard input. It can be read again, in case the call has to run here."""
+    import select
+
     replay = _Replay()
     sys.stdin = _io.TextIOWrapper(_io.BufferedReader(replay), sys.stdin.encoding, sys.stdin.errors, newline="\n")
     deadline = time.monotonic() + PATIENCE_SECONDS
