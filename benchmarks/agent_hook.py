@@ -75,7 +75,7 @@ def _project(folder: Path, files: int) -> Path:
 
 
 def announce_commit(repo: Path, command: str, path: str) -> None:
-    """Play a turn up to its commit: a prompt, a read of `path`, a test run, and the call that is about to run `command`."""
+    """Play a turn up to its commit: a prompt, a read of `path`, a test run, and the call that will run `command`."""
     read = {"tool_name": "Read", "tool_input": {"file_path": path}, "tool_use_id": "read"}
     tests = {"tool_name": "Bash", "tool_input": {"command": "make test"}, "tool_use_id": "tests"}
     shell = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "commit"}

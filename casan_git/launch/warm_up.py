@@ -26,7 +26,19 @@ from casan_git.model.files import read_file
 from casan_git.policy.policy import Policy
 from casan_git.turns.running import fingerprint_command
 
-_PACKAGES = ("agent", "audit", "cli.hooks", "clients", "commits", "detect", "evidence", "git", "guard", "turns", "waivers")
+_PACKAGES = (
+    "agent",
+    "audit",
+    "cli.hooks",
+    "clients",
+    "commits",
+    "detect",
+    "evidence",
+    "git",
+    "guard",
+    "turns",
+    "waivers",
+)
 _MODULES = (
     "casan_git.adopt.hooks.displacement",
     "casan_git.cli.commands.hook",

@@ -69,11 +69,12 @@ def test_an_upgrade_ends_it_and_the_next_ends_when_idle(project, home, tmp_path)
     assert sockets_in(home) == []
 
 
-def test_a_changed_byte_in_the_runtime_is_drift_at_the_next_call(project, home):
+def test_a_changed_byte_in_the_runtime_is_drift_at_the_next_call_which_is_not_recorded(project, home):
     parent = start(project, home)
     alter(runtime_of(project) / "casan_git/_data/rules/shared.yaml")
     ran = call_hook(project)
     assert (ran.code, "HARNESS_INTEGRITY_DRIFT" in ran.err) == (2, True)
+    assert turn_ids(str(project.path / ".git/casan")) == []
     wait_for(lambda: has_ended(parent), seconds=10)
 
 
@@ -129,7 +130,7 @@ class Killer:
             caller.stdin.close()
             has_killed_parent = self.kill(kind, child, caller, lambda: times_of(places) != times)
             output = caller.stdout.read() + caller.stderr.read()
-        wait_for(lambda: has_ended(child) or child.cwd() == "/")
+        wait_for(lambda: has_ended(child))
         if has_killed_parent:
             self.parent = start(self.project, self.home)
         self.tally["calls"] += 1

@@ -1,0 +1,92 @@
+"""A call that runs again after the worker's child has died counts once, and gets the answer of a single run."""
+
+import marshal
+from contextlib import suppress
+
+import pytest
+
+from casan_git.agent.held_results import hold_result, take_held
+from casan_git.evidence.trace_log import TraceLog, turn_ids
+from casan_git.model import handover
+from casan_git.model.trace import Step
+from tests.support.agent import Agent
+from tests.support.scratch import token
+from tests.support.team import govern
+
+
+class Death(BaseException):
+    pass
+
+
+class DyingRun(handover.Run):
+    """It dies straight after so many notes. With more than the call makes, it dies when all is done."""
+
+    def __init__(self, lifetime):
+        super().__init__()
+        self.lifetime = lifetime
+        self.sent = []
+
+    def note(self, name, value):
+        self.sent.append((name, marshal.loads(marshal.dumps(value))))
+        if len(self.sent) == self.lifetime:
+            raise Death
+
+
+def run_twice(monkeypatch, call, lifetime=99):
+    first = DyingRun(lifetime)
+    with monkeypatch.context() as patches:
+        patches.setattr(handover, "current", first)
+        with suppress(Death):
+            call()
+        patches.setattr(handover, "current", handover.Run(first.sent))
+        return call()
+
+
+@pytest.mark.parametrize("lifetime", [1, 2, 3, 4, 99])
+def test_two_turns_have_each_step_once_wherever_the_first_runs_die(repo, monkeypatch, lifetime):
+    govern(repo)
+    agent = Agent(repo)
+    send = agent.send
+    agent.send = lambda event, **fields: run_twice(monkeypatch, lambda: send(event, **fields), lifetime)
+    agent.prompt()
+    agent.prompt()
+    agent.pretend("ls")
+    repo.write({"settings.py": f'KEY = "{token()}"\n'})
+    assert agent.stop().json["decision"] == "block"
+
+    state = str(repo.path / ".git/casan")
+    turns = [TraceLog(state, turn_id).read().steps for turn_id in turn_ids(state)]
+    assert sorted([step.kind for step in steps] for steps in turns) == [
+        ["start", "call", "result", "stop"],
+        ["start", "interrupt"],
+    ]
+    assert [step.call for steps in turns for step in steps if step.kind == "result"] == [1]
+    assert list(repo.path.glob(".git/casan/sessions/*/calls/*")) == []
+
+
+def test_a_held_result_still_stops_the_turn(tmp_path, monkeypatch):
+    hold_result(str(tmp_path), "call")
+    assert run_twice(monkeypatch, lambda: take_held(str(tmp_path), ["call"]))
+
+
+@pytest.mark.parametrize("lifetime", [1, 2, 3, 99])
+def test_a_gap_is_recorded_once(tmp_path, monkeypatch, lifetime):
+    log = TraceLog.create(str(tmp_path))
+    log.append(Step("start"))
+    log.note_gap()
+    run_twice(monkeypatch, lambda: log.append(Step("call")), lifetime)
+    assert [step.kind for step in log.read().steps] == ["start", "gap", "call"]
+
+
+def test_another_calls_step_in_the_same_place_is_not_taken_for_the_dead_runs(tmp_path, monkeypatch):
+    log = TraceLog.create(str(tmp_path))
+    log.append(Step("start"))
+    first = DyingRun(lifetime=1)
+    monkeypatch.setattr(handover, "current", first)
+    with pytest.raises(Death):
+        log.append(Step("call", tool="read"))
+    monkeypatch.setattr(handover, "current", handover.Run())
+    log.append(Step("call", tool="shell"))
+    monkeypatch.setattr(handover, "current", handover.Run(first.sent))
+    log.append(Step("call", tool="read"))
+    assert [step.tool for step in log.read().steps[1:]] == ["shell", "read"]
