@@ -97,6 +97,15 @@ class HookContext:
 
         return TextScanner(read_file(os.path.join(self.layout.state, SCANNERS, self.turn.scanner_file)))
 
+    @cached_property
+    def runs_git_hooks(self) -> bool:
+        """False if the client turns git's hooks off for its commands, or if this clone has none."""
+        if not self.client.runs_git_hooks:
+            return False
+        from casan_git.commits.hook_presence import has_git_hooks
+
+        return has_git_hooks(self.layout.state, self.repo)
+
     def is_waived_secret(self, value: str) -> bool:
         from casan_git.waivers.working_tree import is_waived_secret
 

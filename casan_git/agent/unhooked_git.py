@@ -1,4 +1,4 @@
-"""For a client that runs commands with git's hooks turned off: its own hooks audit and sign its commits and pushes."""
+"""Where git's hooks are turned off or missing, the client's own hooks audit and sign its commits and pushes."""
 
 import re
 
@@ -17,7 +17,7 @@ _RULE = "unaudited-push"
 def judge_push(repo: Repo, decision: Decision, push: PlannedPush) -> Decision:
     """Does the work of pre-push, before the call runs."""
     if push.commits:
-        reason = "This client turns git's hooks off, so the commit would be pushed before it is audited."
+        reason = "git runs no hook of casan's for this command, so the commit would be pushed before it is audited."
         return _deny(decision, reason, "Commit in one call, and push in the next; or have the user run it.")
     failing = []
     for root in without_git_hooks.worktrees_of(repo, push.commands):

@@ -6,14 +6,13 @@ sets `name`, `title`, `settings_path` and `home_folder`. Any other overrides onl
 
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from casan_git.clients import tools
 from casan_git.clients.messages import FieldName, HookMessage, Outcome, Payload, Withheld
 from casan_git.clients.replies import HookDecision, HookOutput
 from casan_git.model.calls import ToolCall, ToolKind
-from casan_git.model.trace import runs_git
 
 if TYPE_CHECKING:
     from casan_git.clients.obstacle import Obstacle
@@ -339,11 +338,6 @@ class Client:
     """If it turns git's hooks off for its commands, its own hooks audit and sign the commits."""
     hidden_input_tool: str | None = None
     """A tool that types into a running command, and tells the hooks only `chars_length`."""
-
-    def pushes_without_hooks(self, commands: Iterable[tuple[str, ...]]) -> bool:
-        if self.runs_git_hooks:
-            return False
-        return any(runs_git(command, "push") for command in commands)
 
     # Its prompts and subagents
 

@@ -18,6 +18,7 @@ from casan_git.model.errors import EXIT_FAIL
 from casan_git.model.files import read_file, write_file
 from casan_git.model.verdict import Verdict
 from casan_git.policy.active import head_policy, local_policy
+from casan_git.turns.saved_attributions import has_saved_attribution
 
 
 def after_commit(repo: Repo, since: int) -> list[tuple[str, Verdict]]:
@@ -133,7 +134,7 @@ def _new_unsigned_commits(repo: Repo, since: int) -> list[CommitRef]:
     store = EvidenceStore(repo)
     recent = committed_since(repo, since)
     commits = []
-    while tip and tip in recent and not attest.has_verdict(store, tip):
+    while tip and tip in recent and not attest.has_verdict(store, tip) and not has_saved_attribution(repo, tip):
         commit = changes.read_commit_ref(repo, tip)
         commits.append(commit)
         tip = commit.first_parent

@@ -192,7 +192,9 @@ def _is_well_formed(predicate: Mapping[str, Any]) -> bool:
 def _all_match(values: object, pattern: str) -> bool:
     if not isinstance(values, list):
         return False
-    return all(isinstance(value, str) and re.fullmatch(pattern, value) for value in values)
+    if not all(isinstance(value, str) for value in values):
+        return False
+    return all(re.fullmatch(pattern, value) for value in set(values))
 
 
 def canonical_json(document: Mapping[str, object] | Sequence[object]) -> bytes:

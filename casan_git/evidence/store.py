@@ -64,6 +64,7 @@ class EvidenceStore:
         self.repo = repo
         self.tips = local_tips(repo) if tips is None else tips
         self._finder = lru_cache(maxsize=1024)(repo.objects.finder)
+        self._note = lru_cache(maxsize=16)(self._read_note)
 
     def bundle(self, path: str) -> bytes | None:
         """The content of the file at `path` in the evidence ref, or None if there is none."""
@@ -90,10 +91,13 @@ class EvidenceStore:
 
     def note(self, commit: str) -> set[str]:
         """The lines of a commit's note, one for each of its records."""
+        return set(self._note(commit))
+
+    def _read_note(self, commit: str) -> frozenset[str]:
         lines: set[str] = set()
         for _, blob in self.note_files(commit):
             lines |= note_lines(self.blob(blob))
-        return lines
+        return frozenset(lines)
 
     def note_files(self, commit: str) -> Iterator[tuple[str, str]]:
         """The path and blob of a commit's note, at whatever depth git or casan has put it."""

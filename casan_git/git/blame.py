@@ -9,7 +9,6 @@ from casan_git.git.status import unquote_path
 
 # Skipping a commit would make git guess, and a text filter would change the numbers.
 _BLAME = ("-c", "core.quotePath=false", "blame", "--incremental", "--no-textconv", "--ignore-revs-file=")
-_MOST_RANGES = 200
 
 
 class BlamedCommit(NamedTuple):
@@ -37,11 +36,8 @@ def start_blame(repo: Repo, commit_id: str, path: str) -> None:
     repo.start_ahead(*_BLAME, commit_id, "--", path)
 
 
-def line_origins(repo: Repo, commit_id: str, path: str, only: Sequence[range] = ()) -> Iterator[LineOrigins]:
-    """As git finds them, in no order. `path` is relative to the root. `only` may limit it to some line numbers."""
-    options = [f"-L{lines.start},{lines.stop - 1}" for lines in only]
-    if len(options) > _MOST_RANGES:
-        options = []
+def line_origins(repo: Repo, commit_id: str, path: str, options: Sequence[str] = ()) -> Iterator[LineOrigins]:
+    """As git finds them, in no order. `path` is relative to the root."""
     commits: dict[str, BlamedCommit] = {}
     header: list[str] = []
     fields = {}

@@ -58,7 +58,7 @@ def committed_since(repo: Repo, seconds: int) -> set[str]:
         commit, selector, action = line.split(" ", 2)
         # The selector is `HEAD@{SECONDS}`.
         timestamp = selector.rpartition("{")[2].rstrip("}")
-        if action.startswith("commit") and int(timestamp) >= seconds:
+        if action.startswith(("commit", "revert")) and int(timestamp) >= seconds:
             committed.add(commit)
     unpushed = repo.text("rev-list", _RECENT_ONLY, "HEAD", "--not", "--remotes", "--").split()
     return committed.intersection(unpushed)

@@ -17,6 +17,7 @@ from casan_git.git import changes
 from casan_git.git.blame import BlamedCommit, LineOrigins, line_origins
 from casan_git.git.blobs import BlobReader
 from casan_git.git.history import commit_times
+from casan_git.git.partial_blame import PartialBlamer
 from casan_git.git.repo import Repo
 from casan_git.model.change import Change, Commit
 from casan_git.model.errors import GitError
@@ -86,7 +87,7 @@ def read_blame(
     """As `blame_file`. It also returns the commits whose verdicts were tampered with."""
     texts = _read_lines(repo, commit_id, path, policy)
     reader = _Reader(repo, policy, stores, history=[commit_id])
-    found = reader.blame(commit_id, path)
+    found = reader.blame(line_origins(repo, commit_id, path))
     lines = [BlamedLine(number, *found[number], text) for number, text in enumerate(texts, 1)]
     return lines, sorted(reader.tampered)
 
@@ -116,6 +117,7 @@ class _Reader:
         self._policy = policy
         self._stores = stores or [EvidenceStore(repo)]
         self._history = history
+        self._blamer = PartialBlamer(repo, history)
         self._fields: dict[str, Mapping[str, Any] | None] = {}
         self._attributions: dict[str, Attribution] = {}
         self._depth = 0
@@ -178,11 +180,11 @@ class _Reader:
                 files[file.path] = as_ranges(makers)
         return CommitAttribution(commit, maker, files)
 
-    def blame(self, commit_id: str, path: str, only: Sequence[range] = ()) -> dict[int, tuple[str, Maker]]:
+    def blame(self, all_origins: Iterable[LineOrigins]) -> dict[int, tuple[str, Maker]]:
         """The commit and the maker of each line, by its number."""
         by_file: dict[tuple[BlamedCommit, str], list[LineOrigins]] = {}
         # The signatures are checked while git goes on.
-        for origins in line_origins(self._repo, commit_id, path, only):
+        for origins in all_origins:
             self.read_verdict(origins.commit.id)
             by_file.setdefault((origins.commit, origins.path), []).append(origins)
         self.complete({commit.id: commit.time for commit, _ in by_file})
@@ -225,7 +227,7 @@ class _Reader:
             return {}
         self._depth += 1
         try:
-            found = self.blame(parent, path, _merged(wanted))
+            found = self.blame(self._blamer.line_origins(parent, path, _merged(wanted)))
         except GitError:
             # The record names lines that the parent does not have.
             return {}

@@ -74,13 +74,16 @@ def note_write(state: str, write: Write, writer: Maker, begun: float) -> None:
     os.makedirs(os.path.join(state, DRAFTS), 0o700, exist_ok=True)
     with locked(os.path.join(state, DRAFTS + ".lock")):
         history = load_history(state, write.path)
+        is_overtaken = bool(history.drafts) and history.edits[-1].time > begun
+        if is_overtaken and history.edits[-1].after == checksum(write.after):
+            return
         drafts = history.drafts
         old_lines = lines_of(write.before)
         new_lines = lines_of(write.after)
         if write.copied_from:
             drafts = load_history(state, write.copied_from).drafts
             old_lines = new_lines
-        elif drafts and history.edits[-1].time > begun:
+        elif is_overtaken:
             # Another call has written the file since this one began.
             old_lines = list(drafts[0].lines)
         latest = follow_edit(Draft(old_lines, find_in_drafts(drafts, old_lines)), new_lines, writer)

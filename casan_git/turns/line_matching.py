@@ -20,6 +20,7 @@ _LAYOUT_TOKENS = ("(", ")", ",")
 _IMPORT_WORDS = ("import", "from", "use")
 _NEARBY = 12
 """How many of the old lines without a match are tried as the start of a wrapped statement."""
+_NEAREST = 2
 _LONGEST_STATEMENT = 400
 
 
@@ -165,7 +166,9 @@ class _Reformatting:
         self._new = new
         self._matches = matches
         self._free = set(range(len(old))).difference(match[0] for match in matches if match)
-        self._candidates = [index for index in sorted(self._free) if has_word(old[index])]
+        self._candidates = [index for index in sorted(self._free) if _content(old[index])]
+        self._old_counts = Counter(map(str.strip, old))
+        self._new_counts = Counter(map(str.strip, new))
         self._reformatted: set[int] = set()
         self._ends: dict[int, int] = {}
         """For the last line of each rewrapped statement, the old statement's last line."""
@@ -176,6 +179,14 @@ class _Reformatting:
             self._match_statements()
         self._regroup_common_lines()
         self._match_neighbours()
+
+    def _is_common_old(self, index: int) -> bool:
+        line = self._old[index]
+        return self._old_counts[line.strip()] > 1 or not has_word(line)
+
+    def _is_common_new(self, index: int) -> bool:
+        line = self._new[index]
+        return self._new_counts[line.strip()] > 1 or not has_word(line)
 
     def _take(self, new_index: int, old_index: int) -> None:
         self._free.discard(old_index)
@@ -191,16 +202,14 @@ class _Reformatting:
 
     def _match_single_lines(self) -> None:
         """A line may have moved anywhere, if there is no other like it."""
-        old_counts = Counter(map(str.strip, self._old))
-        new_counts = Counter(map(str.strip, self._new))
         by_key: dict[str, list[int]] = {}
         for index in self._candidates:
             by_key.setdefault(_statement_key(self._old[index]), []).append(index)
         for index, line in enumerate(self._new):
-            if self._matches[index] is not None or new_counts[line.strip()] > 1:
+            if self._matches[index] is not None or self._is_common_new(index):
                 continue
             alike = by_key.get(_statement_key(line), [])
-            if len(alike) != 1 or alike[0] not in self._free or old_counts[self._old[alike[0]].strip()] > 1:
+            if len(alike) != 1 or alike[0] not in self._free or self._is_common_old(alike[0]):
                 continue
             self._take(index, alike[0])
 
@@ -210,10 +219,10 @@ class _Reformatting:
             by_start.setdefault(_first_token(self._old[index]), []).append(index)
         expected = -1
         for index, line in enumerate(self._new):
-            if self._matches[index] is None and has_word(line):
+            if self._matches[index] is None and _content(line):
                 alike = self._free_near(by_start.get(_first_token(line), []), expected)
                 if not any(self._match_statement(index, old_index, expected) for old_index in alike):
-                    self._match_piece(index, self._free_near(self._candidates, expected))
+                    self._match_piece(index, expected)
             match = self._matches[index]
             if match:
                 expected = match[-1]
@@ -235,13 +244,13 @@ class _Reformatting:
                 return False
             if new_text.startswith(old_text):
                 index = old_indexes[-1] + 1
-                if index == len(self._old) or (index not in self._free and has_word(self._old[index])):
+                if index == len(self._old) or (index not in self._free and not self._is_common_old(index)):
                     return False
                 old_indexes.append(index)
                 old_text += _content(self._old[index])
             elif old_text.startswith(new_text):
                 index = new_indexes[-1] + 1
-                if index == len(self._new) or (self._matches[index] is not None and has_word(self._new[index])):
+                if index == len(self._new) or (self._matches[index] is not None and not self._is_common_new(index)):
                     return False
                 new_indexes.append(index)
                 new_text += _content(self._new[index])
@@ -275,15 +284,19 @@ class _Reformatting:
         self._free.difference_update(old_indexes)
         self._reformatted.update(new_indexes)
 
-    def _match_piece(self, new_index: int, nearby: Sequence[int]) -> None:
+    def _match_piece(self, new_index: int, expected: int) -> None:
         """A statement was wrapped and also edited, so only some of its lines are still found in the old one."""
         line = self._new[new_index].rstrip()
-        is_wrapped = line.endswith(("(", "[", "{", ",")) or new_index - 1 in self._reformatted
-        if not is_wrapped:
+        if new_index - 1 in self._reformatted:
+            nearby = list(range(max(expected, 0), min(expected + _NEARBY, len(self._old))))
+        elif line.endswith(("(", "[", "{", ",")) and has_word(line):
+            nearby = self._free_near(self._candidates, expected)[:_NEAREST]
+        else:
             return
         content = _content(line)
         for old_index in nearby:
-            if f" {content}" in f" {_content(self._old[old_index])}":
+            old_content = _content(self._old[old_index])
+            if content != old_content and f" {content}" in f" {old_content}":
                 self._matches[new_index] = DOUBTFUL
                 self._reformatted.add(new_index)
                 return
@@ -332,6 +345,11 @@ class _Reformatting:
             if self._matches[index] is None and index - 1 in self._reformatted and self._is_layout(index):
                 before = self._matches[index - 1]
                 self._matches[index] = before[-1:] if before else DOUBTFUL
+                self._reformatted.add(index)
+        for index in reversed(range(count - 1)):
+            if self._matches[index] is None and index + 1 in self._reformatted and self._new[index].strip() == "(":
+                after = self._matches[index + 1]
+                self._matches[index] = after[:1] if after else DOUBTFUL
                 self._reformatted.add(index)
 
     def _follow(self, index: int, step: int) -> None:

@@ -17,7 +17,7 @@ from casan_git.turns.worktrees import load_baselines
 
 ATTEMPTS = "attempts"
 
-_FOLDERS = (ATTEMPTS, "turns", "sessions", "screens", "edits", "running", "drafts", "watches", "attributions")
+_FOLDERS = (ATTEMPTS, "turns", "sessions", "screens", "edits", "running", "drafts", "watches", "attributions", "blames")
 _ABANDONED_AFTER = 7 * DAY
 
 

@@ -4,9 +4,9 @@ import json
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from casan_git.evidence.attribution import attribution_from_fields, attribution_to_fields, recorded_attribution
-from casan_git.evidence.store import EvidenceStore
 from casan_git.git.changes import CommitRef, versions_in_raw_diff
 from casan_git.git.repo import Repo
 from casan_git.model.change import Commit, FileChange, FileVersion
@@ -14,6 +14,9 @@ from casan_git.model.digests import quick_digest
 from casan_git.model.files import read_file, write_file
 from casan_git.model.makers import Attribution
 from casan_git.policy.policy import Policy
+
+if TYPE_CHECKING:
+    from casan_git.evidence.store import EvidenceStore
 
 ATTRIBUTIONS = "attributions"
 _PENDING = "pending-"
@@ -63,7 +66,7 @@ def has_saved_attribution(repo: Repo, commit_id: str) -> bool:
 
 
 def known_attribution(
-    repo: Repo, commit: Commit, stores: Sequence[EvidenceStore], policy: Policy
+    repo: Repo, commit: Commit, stores: "Sequence[EvidenceStore]", policy: Policy
 ) -> Attribution | None:
     """What this clone saw when the commit was made, or else what a trusted verdict says."""
     saved = load_attribution(repo, commit.id)

@@ -44,6 +44,9 @@ class Watch(NamedTuple):
     """Of the named files, and if it covers the tree, of all that differ from `head`."""
     head: str | None = None
 
+    def disowned(self) -> "Watch":
+        return self._replace(owns_named=False, owns_unnamed=False)
+
 
 def begin_watch(state: str, call: int, watch: Watch, open_repo: Callable[[], "Repo"]) -> None:
     paths = list(watch.named)
@@ -67,15 +70,17 @@ def begin_watch(state: str, call: int, watch: Watch, open_repo: Callable[[], "Re
     _save(_file_of(state, watch.maker.turn, call), watch._replace(contents=contents))
 
 
-def end_watch(state: str, turn: str, call: int, *, goes_on: bool = False) -> None:
+def end_watch(state: str, turn: str, call: int, *, has_run: bool, goes_on: bool) -> None:
     """Note what the call has written. `goes_on` if its command is still running in the background."""
     file = _file_of(state, turn, call)
     watch = _load(file)
     if watch is None:
         return
+    if not has_run:
+        watch = watch.disowned()
     watch = _note_all_writes(state, watch)
     if goes_on:
-        _save(file, watch._replace(owns_named=False, owns_unnamed=False))
+        _save(file, watch.disowned())
     else:
         _remove(file)
 
@@ -87,7 +92,7 @@ def end_watches(state: str, turn: str) -> None:
             continue
         watch = _load(file)
         if watch:
-            _note_all_writes(state, watch._replace(owns_named=False, owns_unnamed=False))
+            _note_all_writes(state, watch.disowned())
         _remove(file)
 
 
@@ -106,7 +111,7 @@ def catch_up(repo: "Repo", paths: Sequence[str], committing: tuple[str, int] | N
             committer = watch.maker
             current = watch
         else:
-            current = watch._replace(owns_named=False, owns_unnamed=False)
+            current = watch.disowned()
         watched = [path for path in paths if watch.covers_tree or path in watch.named]
         if watched:
             contents = _note_writes(state, current, watched, repo)

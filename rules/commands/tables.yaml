@@ -349,9 +349,9 @@ lists:
   # Commands that write no new line. What they put into the working tree, someone has written before.
   history-commands:
     [git checkout, git cherry-pick, git commit, git config, git merge, git merge-base, git pull, git push, git rebase, git reflog, git remote,
-     git reset, git restore, git rev-list, git stash, git switch, git tag, git worktree]
+     git reset, git restore, git rev-list, git stash, git switch, git tag, git worktree, casan revert]
   # Those of them that may leave such lines uncommitted, where they look like the work of another command of the same call.
-  restoring-commands: [git cherry-pick, git merge, git pull, git rebase, git reset, git restore, git stash]
+  restoring-commands: [git cherry-pick, git merge, git pull, git rebase, git reset, git restore, git stash, casan revert]
   # Any other word after `git` may be an alias.
   git-subcommands:
     [add, am, apply, archive, bisect, blame, branch, cat-file, check-ignore, checkout, cherry, cherry-pick, clean, clone, commit, config,

@@ -225,3 +225,26 @@ def test_the_model_comes_from_the_transcript_and_names_no_account(tmp_path):
     assert model_in_transcript(str(tmp_path / "log")) == "second"
     assert publishable_model("arn:aws:bedrock:us-east-1:123456789012:inference-profile/us.model-1") == "us.model-1"
     assert publishable_model("not a name") == ""
+
+
+@pytest.mark.parametrize("client", ["claude", "gemini"])
+def test_without_gits_hooks_the_clients_do_their_work(repo, tmp_path, client):
+    govern(repo)
+    remote = add_remote(repo)
+    agent = Agent(repo, client)
+    agent.prompt()
+    repo.write({"own.py": "mine = True\n"})
+    agent.shell("python3 -c \"open('cart.py', 'w').write('x = 1')\" && git add -A && git commit -qm 'Add the cart'")
+    agent.shell("git push -q origin main")
+    reader = remote.clone(tmp_path / "reader")
+    assert (makers(reader), makers(reader, "own.py"), logged(reader)["evidence"]) == ("a", "p", "certified")
+
+
+def test_a_line_is_followed_through_many_formats_also_from_the_cache(repo, agent):
+    commit(repo, {"cart.py": "a = f(1, 2)\nb = f(3, 4)\n"})
+    agent.shell("echo 'c = f(5, 6)' >> cart.py")
+    commit(repo)
+    for name in "abc":
+        repo.commit({f"{name}.py": "other = 1\n"})
+        commit(repo, {"cart.py": (repo.path / "cart.py").read_text().replace("=", " =")})
+    assert makers(repo) == makers(repo) == "ppa"

@@ -13,7 +13,7 @@ from casan_git.clients.tools import with_text
 from casan_git.evidence.trace_log import TraceLog
 from casan_git.model.calls import SECRET_MASK, ToolCall
 from casan_git.model.files import write_file
-from casan_git.model.trace import MASKED, SECRET, Step
+from casan_git.model.trace import MASKED, SECRET, Step, runs_git
 from casan_git.turns.running import note_ended, running_since
 
 _MASKED = (
@@ -39,9 +39,9 @@ def run(context: HookContext) -> HookDecision:
     if pending:
         # A result may arrive after the next prompt, and still belongs to the turn of its call.
         trace_log = TraceLog(context.layout.state, pending.turn_id)
+        # A commit takes its lines from the call's watch, so that ends only afterwards.
+        warnings += _stand_in_for_git_hooks(context, call, pending)
         _note_writes(context, call, result, pending)
-        if not context.client.runs_git_hooks:
-            warnings += _stand_in_for_git_hooks(context, call, pending)
         # A command that was sent to the background has yet to make its commit.
         may_still_commit = pending.commits and result.outcome == "unknown"
         if not may_still_commit:
@@ -106,14 +106,19 @@ def _note_writes(context: HookContext, call: ToolCall, result: ToolResult, pendi
     if call.kind != "read":
         from casan_git.turns.watching import end_watch
 
-        end_watch(state, pending.turn_id, pending.step_number, goes_on=result.is_unfinished)
+        # An edit fails if someone else has changed the file meanwhile.
+        has_run = call.kind != "write" or result.outcome != "failed"
+        end_watch(state, pending.turn_id, pending.step_number, has_run=has_run, goes_on=result.is_unfinished)
 
 
 def _stand_in_for_git_hooks(context: HookContext, call: ToolCall, pending: PendingCall) -> list[str]:
     """Returns what the agent should know."""
-    pushes = context.client.pushes_without_hooks(pending.commands)
-    commits = pending.commits or _may_have_committed_in_script(context, pending)
-    if not pushes and not commits:
+    pushes = any(runs_git(command, "push") for command in pending.commands)
+    commits = pending.commits
+    # In a clone without hooks, a person's commit in the meantime would look like a script's.
+    if not commits and not context.client.runs_git_hooks:
+        commits = _may_have_committed_in_script(context, pending)
+    if not (pushes or commits) or context.runs_git_hooks:
         return []
     from casan_git.agent.unhooked_git import complete_evidence, is_dry_run
 

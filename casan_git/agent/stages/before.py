@@ -93,7 +93,7 @@ def _judge(context: HookContext, call: ToolCall) -> Decision:
         has_changed=familiarity.has_changed,
     )
     decision = judge_call(call, guard_context)
-    if decision.action != "deny" and decision.facts.push and not context.client.runs_git_hooks:
+    if decision.action != "deny" and decision.facts.push and not context.runs_git_hooks:
         from casan_git.agent.unhooked_git import judge_push
 
         decision = judge_push(context.repo(), decision, decision.facts.push)
@@ -183,7 +183,7 @@ def _record(context: HookContext, call: ToolCall, decision: Decision) -> None:
         note_unnamed_writes(context.trace_log, recorded.number)
 
     commands = step.commands
-    if facts.push and not context.client.runs_git_hooks:
+    if facts.push and not context.runs_git_hooks:
         # The push may stand in a script, and the evidence has to follow it.
         commands += (("git", "push"),)
     pending = PendingCall(

@@ -52,6 +52,10 @@ def _print_commit(entry: LogEntry) -> None:
     author = entry.author
     if entry.agents:
         author += f", with {' and '.join(entry.agents)}"
+        if entry.maker.model:
+            author += f" ({entry.maker.model})"
+    else:
+        author += f" ({entry.maker.label})"
     _print_section("commit", [f"{entry.commit.id}  {iso(entry.time)}"])
     _print_section("author", [author])
     _print_section("subject", [entry.subject])

@@ -3,6 +3,7 @@
 import sys
 
 from casan_git.commits import attest, pre_commit_framework
+from casan_git.commits.hook_presence import note_git_hook
 from casan_git.git.repo import Repo
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
 from casan_git.policy.catalogue import built_in
@@ -11,6 +12,7 @@ from casan_git.policy.catalogue import built_in
 def post_commit(_: list[str]) -> int:
     with Repo(meanwhile=built_in) as repo:
         repo.start_config()
+        note_git_hook(repo.state())
         if pre_commit_framework.is_calling():
             from casan_git.cli.hooks.checking import mention_missing_stages
 

@@ -149,5 +149,5 @@ def _log_lines(history: AuditHistory) -> Iterator[_LogLine]:
             yield _LogLine(entry.time / 1000, f"{describe_run(entry.run)}: {entry.call.command_line}")
     for event in history.occasions:
         fired = ", ".join(f"{rule} {status}" for rule, status in event.fired.items()) or "no finding"
-        made_by = ", ".join(event.agents) or "a person"
+        made_by = ", ".join(event.agents) or "no known agent"
         yield _LogLine(event.time, f"{_EVENT_NAMES[event.kind]} by {made_by} ({fired}): {event.title}")
