@@ -1,7 +1,7 @@
 """Versions of a file whose lines have known makers, and how those makers are found in a later version."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from casan_git.model.makers import PERSON, UNKNOWN, Maker, common_maker
@@ -9,6 +9,7 @@ from casan_git.turns.line_matching import has_word, match_lines
 
 _CONTEXT_LINES = 2
 _LONG_LINE = 24
+_LONGEST_PARAGRAPH = 30
 
 
 class Draft(NamedTuple):
@@ -60,15 +61,42 @@ def find_makers(draft: Draft, lines: Sequence[str], *, is_close: bool) -> dict[i
         else:
             common[index] = maker
 
-    # Anyone may write a blank line or `}`. It is a maker's own only if more of that maker's work is here.
+    # Anyone may write a blank line or `}`. It is a maker's own only if what that maker wrote beside it is here too.
+    found_indexes = {old_index for match in matches for old_index in match or ()}
     present = set(telling.values())
-    had_more = {draft.makers[index] for index in telling_indexes(draft)}
+    draft_telling = set(telling_indexes(draft))
+    had_more = {draft.makers[index] for index in draft_telling}
     for index, maker in common.items():
-        if maker in present or (is_close and maker not in had_more):
+        [old_index, *_] = matches[index] or [0]
+        companions = _companions(draft, old_index, draft_telling)
+        if companions:
+            is_own = not found_indexes.isdisjoint(companions)
+        else:
+            is_own = maker in present or (is_close and maker not in had_more)
+        if is_own:
             telling[index] = maker
         elif is_close:
             telling[index] = UNKNOWN
     return telling
+
+
+def _companions(draft: Draft, index: int, telling: Collection[int]) -> list[int]:
+    """The telling lines by the same maker in a line's paragraph: those above it, or else those below."""
+    for step in (-1, 1):
+        companions = []
+        is_in_paragraph = bool(draft.lines[index].strip())
+        for other in range(index + step, index + step * _LONGEST_PARAGRAPH, step):
+            if not 0 <= other < len(draft.lines):
+                break
+            if draft.lines[other].strip():
+                is_in_paragraph = True
+            elif is_in_paragraph:
+                break
+            if other in telling and draft.makers[other] == draft.makers.get(index):
+                companions.append(other)
+        if companions:
+            return companions
+    return []
 
 
 def find_in_drafts(drafts: Sequence[Draft], lines: Sequence[str]) -> dict[int, Maker]:

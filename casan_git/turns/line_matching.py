@@ -18,6 +18,14 @@ _TOKEN = r"\w+|[^\w\s;\\]"
 _LAYOUT_TOKENS = ("(", ")", ",")
 """A formatter adds and removes these when it wraps a line."""
 _IMPORT_WORDS = ("import", "from", "use")
+_KEYWORDS = frozenset(
+    (
+        *("break", "continue", "default", "do", "done", "else", "end", "err", "esac", "false", "fi", "finally", "if"),
+        *("nil", "none", "null", "ok", "pass", "raise", "return", "then", "true", "try", "undefined"),
+    )
+)
+_LONGEST_IDIOM = 24
+_NO_PUNCTUATION = str.maketrans(dict.fromkeys("(){}[]:;,!=", " "))
 _NEARBY = 12
 """How many of the old lines without a match are tried as the start of a wrapped statement."""
 _NEAREST = 2
@@ -32,7 +40,11 @@ def split_lines(text: str) -> list[str]:
 
 
 def has_word(line: str) -> bool:
-    return any(map(str.isalnum, line))
+    """Whether the line holds more than brackets and keywords, which anyone may write."""
+    text = line.strip()
+    if len(text) <= _LONGEST_IDIOM and _KEYWORDS.issuperset(text.lower().translate(_NO_PUNCTUATION).split()):
+        return False
+    return any(map(str.isalnum, text))
 
 
 def match_lines(old: Sequence[str], new: Sequence[str]) -> list[Match]:

@@ -248,3 +248,9 @@ def test_a_line_is_followed_through_many_formats_also_from_the_cache(repo, agent
         repo.commit({f"{name}.py": "other = 1\n"})
         commit(repo, {"cart.py": (repo.path / "cart.py").read_text().replace("=", " =")})
     assert makers(repo) == makers(repo) == "ppa"
+
+
+def test_the_end_of_a_discarded_function_is_not_found_in_a_persons_own(repo, agent):
+    agent.write("cart.py", CART + "\ndef dropped():\n    return None\n")
+    commit(repo, {"cart.py": CART + "\ndef mine():\n    return None\n"})
+    assert makers(repo) == "aaapu"
