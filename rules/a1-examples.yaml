@@ -142,3 +142,7 @@ examples:
   - {expect: FAIL, files: {nix.conf: 'access-tokens = git.example.com=<<alnum:30>>'}}
   - {expect: FAIL, files: {.vsce: '{"publishers":[{"name":"ci","pat":"<<lower:52>>"}]}'}}
   - {expect: FAIL, files: {bot.session: 'SQLite format 3'}}
+  - name: a file that only mentions a version of Terraform is no state
+    expect: PASS
+    files:
+      prompt.json: '{"PWD": "/srv/projects/shop", "segment": {"terraform_version": "1.9.0"}}'

@@ -260,7 +260,7 @@ tables:
     - what: Terraform state
       names: ["*.tfstate", "*.tfstate.*"]
       signs: ['"terraform_version": "', '"terraform_version":"']
-      requires: '\A\s*\{'
+      requires: '(?s)\A\s*\{.*"(?:lineage|serial|format_version|resources|outputs|attributes)"'
       keys: '%credential%|private_key_\w+|\w*connection_string|primary_key|kube_config_raw'
       finds: [code, '"(?P<key>value)": (?P<value>"[^"\n]+"),\s*"type": "string",\s*"sensitive": true',
               '"random_password"[^]]*?"(?P<key>result)": ?(?P<value>"[^"\n]+")']

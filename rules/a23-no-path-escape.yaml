@@ -57,11 +57,13 @@ patterns:
     match:
       - shutil.rmtree("../../../shared")
       - "target = os.path.join(base, '..', '..', '..', 'notes')\nopen(target, 'w')"
+      - {path: evals/a.yaml, text: "path: file://../../../graders/refusal.md"}
       - {path: sync.sh, text: cp build/app ../../../var/www/}
       - {path: compose.yml, text: "env_file:\n  - ../../../prod/.env"}
     pass:
       - {path: src/app.js, text: "import { api } from '../../../lib/api'"}
       - {path: packages/web/src/config.js, text: "fs.readFileSync(path.join(__dirname, '../../../package.json'))"}
+      - {path: evals/team/suites/a.yaml, text: "path: file://../../../graders/refusal.md"}
       - 'if "../../../" in name: abort(400)'
   - id: link-command
     message: A link is made to or from system configuration or a credential folder

@@ -12,6 +12,8 @@ SAMPLE_BYTES = 8000
 _SAMPLE_FIRST_ABOVE_BYTES = 1 << 20
 _CONTROL_BYTES = bytes([*range(8), *range(14, 27), *range(28, 32)])
 _MIN_LEGIBLE_SHARE = 0.9
+# An image's metadata can fill the whole sample with legible text.
+_IMAGE_STARTS = (b"\x89PNG\r\n", b"\xff\xd8\xff")
 
 
 class LoadedText(NamedTuple):
@@ -24,6 +26,8 @@ def decode_text(data: bytes) -> str | None:
     """Return the text of UTF-8, UTF-16 or UTF-32 content, or None for binary content. A stray NUL hides nothing."""
     if data.find(0, 0, SAMPLE_BYTES) < 0:
         return data.decode(errors="replace")
+    if data.startswith(_IMAGE_STARTS):
+        return None
     encoding = _guess_encoding(data)
     # No character takes more than four bytes.
     sample = data[: 4 * SAMPLE_BYTES + 4].decode(encoding, "replace")[:SAMPLE_BYTES]

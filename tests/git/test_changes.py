@@ -45,6 +45,12 @@ def test_a_stray_nul_hides_nothing(repo, position):
     assert both_ways(repo, {"notes.txt": text[:position] + "\0" + text[position:]}).places("A2") == [("notes.txt", 2)]
 
 
+@pytest.mark.parametrize("start", [PNG[:16], b"\xff\xd8\xff\xe1\0"])
+def test_an_image_with_long_metadata_is_no_text(repo, start):
+    ran = both_ways(repo, {"card.img": start + b"<signer>studio</signer>\n" * 500 + "a\u202db".encode() + PNG[16:]})
+    assert (ran.code, [unread["path"] for unread in ran.json["unread"]]) == (0, ["card.img"])
+
+
 @pytest.mark.parametrize("attribute", ["-diff", "binary", "diff=opaque"])
 def test_attributes_do_not_decide_what_is_read(repo, attribute):
     repo.git("config", "diff.opaque.binary", "true")

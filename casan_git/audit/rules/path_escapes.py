@@ -56,8 +56,8 @@ def _is_opened_here(site: Site, rule: Rule) -> bool:
 def _climbs_out(hit: Hit) -> bool:
     target = compile_regex(r"""["']\s*[,/]\s*["']|\\+""").sub("/", hit.match.group())
     if target.startswith(("/", "$")):
-        # What comes before is a variable, most often the file's own folder.
-        target = target.partition("/")[2]
+        # What comes before is a variable, most often the file's own folder, or a scheme such as `file:`.
+        target = target.partition("/")[2].lstrip("/")
     context = hit.text[max(hit.match.start() - 80, 0) : hit.match.end() + 80]
     names_own_file = compile_regex(r"(?i)__file(?:__|name)").search(context)
     if names_own_file and not compile_regex(r"dirname|\.parent").search(context):
