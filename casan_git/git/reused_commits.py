@@ -9,6 +9,7 @@ from casan_git.model.change import Commit
 from casan_git.model.files import read_file
 
 _MOST_COMMITS = 200
+_MOST_NAMESAKES = 5
 _RECENT_MOVES = 10
 _REFLOG_TAIL_BYTES = 8000
 _PICKING_COMMANDS = ("pick", "p", "reword", "r", "edit", "e", "squash", "s", "fixup", "f")
@@ -49,8 +50,10 @@ def find_reused_commits(repo: Repo, commit: Commit) -> ReusedCommits:
         undone = repo.text("rev-list", *options, *tips, "--not", *commit.parents, "--").split()
     ids = [commit_id for commit_id in dict.fromkeys([*present, *undone]) if commit_id != commit.id]
 
-    # `cherry-pick --no-commit` leaves only its message behind.
-    has_unnamed_source = not ids and len(commit.parents) < 2 and _is_picking_without_commit(repo)
+    # `cherry-pick --no-commit` leaves only a message behind, and of several commits only the last one's.
+    has_unnamed_source = not named and len(commit.parents) < 2 and _is_picking_without_commit(repo)
+    if has_unnamed_source:
+        ids = list(dict.fromkeys([*_commits_with_subject(repo, _read_state(repo, "MERGE_MSG"), commit.parents), *ids]))
     is_complete = len(present) == len(named) and len(ids) <= _MOST_COMMITS and not has_unnamed_source
     return ReusedCommits(ids[:_MOST_COMMITS], is_complete, is_replay=bool(picked))
 
@@ -77,6 +80,14 @@ def _commits_listed(message: str) -> list[str]:
 
 def _is_picking_without_commit(repo: Repo) -> bool:
     return bool(_read_state(repo, "MERGE_MSG")) and not _read_state(repo, "REVERT_HEAD")
+
+
+def _commits_with_subject(repo: Repo, message: str, excluded: Sequence[str]) -> list[str]:
+    subject = message.partition("\n")[0].replace("\0", "")
+    if not subject:
+        return []
+    options = ("--fixed-strings", f"--grep={subject}", f"--max-count={_MOST_NAMESAKES}", "--branches", "--remotes")
+    return repo.text("rev-list", *options, "--not", *excluded, "--").split()
 
 
 def _read_state(repo: Repo, name: str) -> str:

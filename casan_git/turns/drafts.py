@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from casan_git.model.makers import PERSON, UNKNOWN, Maker, common_maker
-from casan_git.turns.line_matching import has_word, match_lines
+from casan_git.turns.line_matching import Match, has_word, match_lines
 
 _CONTEXT_LINES = 2
 _LONG_LINE = 24
@@ -61,23 +61,33 @@ def find_makers(draft: Draft, lines: Sequence[str], *, is_close: bool) -> dict[i
         else:
             common[index] = maker
 
-    # Anyone may write a blank line or `}`. It is a maker's own only if what that maker wrote beside it is here too.
+    own = _own_common_lines(draft, matches, common, set(telling.values()), is_close=is_close)
+    if is_close:
+        telling |= dict.fromkeys(common, UNKNOWN)
+    return telling | own
+
+
+def _own_common_lines(
+    draft: Draft, matches: Sequence[Match], common: Mapping[int, Maker], present: Collection[Maker], *, is_close: bool
+) -> dict[int, Maker]:
+    """Anyone may write a blank line or `}`. It is a maker's own only if what that maker wrote beside it is here too.
+
+    `present` are the makers whose other lines were found.
+    """
     found_indexes = {old_index for match in matches for old_index in match or ()}
-    present = set(telling.values())
     draft_telling = set(telling_indexes(draft))
     had_more = {draft.makers[index] for index in draft_telling}
+    own = {}
     for index, maker in common.items():
-        [old_index, *_] = matches[index] or [0]
-        companions = _companions(draft, old_index, draft_telling)
+        match = matches[index]
+        companions = _companions(draft, match[0], draft_telling) if match else []
         if companions:
             is_own = not found_indexes.isdisjoint(companions)
         else:
             is_own = maker in present or (is_close and maker not in had_more)
         if is_own:
-            telling[index] = maker
-        elif is_close:
-            telling[index] = UNKNOWN
-    return telling
+            own[index] = maker
+    return own
 
 
 def _companions(draft: Draft, index: int, telling: Collection[int]) -> list[int]:

@@ -1,6 +1,7 @@
 """Who wrote each line, through real git hooks. tests/turns/test_line_makers.py plays random rewrites."""
 
 import json
+import shutil
 import time
 
 import pytest
@@ -254,3 +255,14 @@ def test_the_end_of_a_discarded_function_is_not_found_in_a_persons_own(repo, age
     agent.write("cart.py", CART + "\ndef dropped():\n    return None\n")
     commit(repo, {"cart.py": CART + "\ndef mine():\n    return None\n"})
     assert makers(repo) == "aaapu"
+
+
+def test_a_colleagues_lines_are_known_by_their_verdict_when_they_are_picked(repo, agent):
+    repo.git("switch", "-qc", "topic")
+    agent.write("cart.py", CART)
+    commit(repo)
+    shutil.rmtree(repo.path / ".git/casan")
+    repo.git("switch", "-q", "main")
+    repo.git("cherry-pick", "--no-commit", "topic")
+    commit(repo, {"cart.py": CART + "rate = 2\n"}, "Take the cart over")
+    assert makers(repo) == "aau"
