@@ -157,9 +157,13 @@ class _Worker:
             if not news:
                 # It died with no call. If every child does, this must not spin.
                 time.sleep(0.05)
-        if _ACCEPTED in news and self._check_runtime():
-            with suppress(OSError):
-                line.send(_UNTOUCHED)
+        if _ACCEPTED in news:
+            # The next caller must not wait for the check.
+            if select.select([self._listener], [], [], 0)[0] and self._spare is None:
+                self._fork_spare()
+            if self._check_runtime():
+                with suppress(OSError):
+                    line.send(_UNTOUCHED)
         if _SERVING in news:
             self._last_call = time.monotonic()
         if not news:
@@ -193,6 +197,7 @@ class _Worker:
         connection, _ = self._listener.accept()
         self._listener.close()
         to_parent.send(_ACCEPTED)
+        os.utime(self._path)
         request = worker_call.admit(connection, confinement)
         arguments = self._runtime.arguments_of(request)
         if not worker_client.is_wanted(arguments):

@@ -29,6 +29,7 @@ COPY_NAME = "casan_worker_client"
 PATIENCE_SECONDS = 1.0
 """A worker that is silent for this long counts as hung."""
 
+_BUSY_SECONDS = 5
 _STAGES_WITH_INPUT = ("agent", "post-rewrite", "pre-push")
 _STAGES = ("pre-commit", "commit-msg", "post-commit", *_STAGES_WITH_INPUT)
 _MAX_INPUT_BYTES = 16 << 20
@@ -251,12 +252,19 @@ def _hand_over(folder: str, pin: "Mapping[str, str]", request: "dict[str, Any]",
     except (OSError, EOFError, ValueError) as error:
         if child:
             _end_child(child, connection)
-        elif isinstance(error, ConnectionRefusedError | TimeoutError | BlockingIOError):
-            # The worker is dead or hung. Without its socket it ends, and this call starts another.
+        elif _is_dead_or_hung(path, error):
+            # Without its socket it ends, and this call starts another.
             posix.unlink(path)
         raise
     finally:
         connection.close()
+
+
+def _is_dead_or_hung(path: str, error: Exception) -> bool:
+    if isinstance(error, TimeoutError | BlockingIOError):
+        # Each child touches the socket as it takes a call. Replacing a worker that is only busy would add to the load.
+        return abs(time.time() - posix.stat(path).st_mtime) > _BUSY_SECONDS
+    return isinstance(error, ConnectionRefusedError)
 
 
 def _await_answer(connection: "socket") -> "Any":

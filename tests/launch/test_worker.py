@@ -9,6 +9,7 @@ import stat
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
@@ -201,6 +202,16 @@ def test_input_that_comes_slowly_is_read_whole_by_the_caller(running):
     assert b"skip-hooks" in output
 
 
+def test_calls_at_once_are_each_answered_and_recorded(running, project):
+    assert before(running, project).code == 0
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(lambda command: before(running, project, command), ["ls", "git commit -n"] * 4))
+    # On a crowded machine, a call may give up waiting.
+    served = [(place % 2, ran.code) for place, ran in enumerate(answers) if ran.code != UNSERVED]
+    assert set(served) == {(0, 0), (1, 2)}
+    assert len(served) <= len(trace(project)["steps"]) - 2 <= len(answers)
+
+
 def test_doctor_shows_it(running):
     assert f"pid {running.process.pid}" in check(running.repo, "worker")["message"]
     assert "CASAN_WORKER is set" in check(running.repo, "worker", env={"CASAN_WORKER": "off"})["message"]
@@ -210,8 +221,13 @@ def test_a_hung_worker_is_passed_over_and_loses_its_socket(running):
     """This is the end of the module's worker."""
     [spare] = wait_for(lambda: len(running.process.children()) == 1 and running.process.children())
     spare.send_signal(signal.SIGSTOP)
+    [path] = sockets_in(running.home)
+    os.utime(path)
     assert before(running, running.repo).code == UNSERVED
-    assert sockets_in(running.home) == []
+    assert path.exists(), "It took a call a moment ago, and may only be busy."
+    os.utime(path, (0, 0))
+    assert before(running, running.repo).code == UNSERVED
+    assert not path.exists()
     wait_for(lambda: worker.has_ended(running.process), seconds=10)
 
 
