@@ -106,7 +106,7 @@ class Killer:
     def __init__(self, project, home):
         self.project = project
         self.home = home
-        self.random = random.Random(24)
+        self.random = random.Random(CALLS)
         self.parent = start(project, home)
         self.seconds = {}
         self.tally = Counter()
@@ -120,6 +120,10 @@ class Killer:
         return self.run(arguments[0], "GIT_INDEX_FILE=.git/index .git/casan/launch/hook " + " ".join(arguments))
 
     def run(self, kind, command, given=""):
+        # On a crowded machine, a caller may have given the worker up as hung.
+        if has_ended(self.parent) or not sockets_in(self.home):
+            wait_for(lambda: has_ended(self.parent))
+            self.parent = start(self.project, self.home)
         [child] = wait_for(lambda: len(children := self.parent.children()) == 1 and children)
         places = self.places_of_records()
         times = times_of(places)

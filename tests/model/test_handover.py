@@ -2,6 +2,7 @@
 
 import marshal
 from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 
@@ -65,7 +66,8 @@ def test_two_turns_have_each_step_once_wherever_the_first_runs_die(repo, monkeyp
 
 
 def test_a_held_result_still_stops_the_turn(tmp_path, monkeypatch):
-    hold_result(str(tmp_path), "call")
+    monkeypatch.setattr("casan_git.agent.held_results.hold_conversation", lambda _: None)
+    hold_result(SimpleNamespace(layout=SimpleNamespace(state=str(tmp_path)), message=SimpleNamespace(call_id="call")))
     assert run_twice(monkeypatch, lambda: take_held(str(tmp_path), ["call"]))
 
 
