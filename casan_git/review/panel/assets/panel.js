@@ -89,14 +89,16 @@ function enableFilters(region) {
     findTarget()?.scrollIntoView();
   }
 
-  bar.addEventListener("input", () => {
+  function update() {
     apply();
     writeAddress();
-  });
+  }
+
+  bar.addEventListener("input", update);
+  bar.addEventListener("change", update);
   clear.addEventListener("click", () => {
     for (const control of controls) control.value = "";
-    apply();
-    writeAddress();
+    update();
     search.focus();
   });
   addEventListener("hashchange", readAddress);
