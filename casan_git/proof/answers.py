@@ -5,11 +5,15 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from casan_git.proof.lines import SourceLine, block_of, values_in, without_values
+from casan_git.proof.lines import SourceLine, block_of, parents_of, shapes_of, values_in, without_values
 
 _TESTS_A_VALUE = re.compile(
     r"^(?:\} *)?(?:else +)?(?:if|elif)\b.*(?:==|\bin\b|(?i:equals?|includes|contains|starts_?with|hasprefix)\()|^case\b"
 )
+_BRANCH = re.compile(r"(?:\} *)?(?:if|elif|else|case|default|except|catch)\b")
+_OPENS_A_TABLE = re.compile(r"^\{$|[=:] *(?:new Map\(|[\w\[\].]*)[\[({]$")
+_WORDS = re.compile(r"\D*\w \w\D*")
+_OPERAND = re.compile(r" (?:%|\*|//?|&) \d+")
 _ONE_LINE_BRANCH = re.compile(r"(.*?)\breturn\b(.*)")
 _COMPARED = re.compile(r"""(?:===?|\bcase|\bin) *((?:[\w.]*[(\[{][^()]*[)\]}])|"[^"]*"|'[^']*'|-?\d[\d_.]*)""")
 _FALLBACK = re.compile(r"""(?:\belse|\bor|\|\||\?\?) +("[^"]*"|'[^']*'|\d[\d_.]*)[;)]*$""")
@@ -22,6 +26,7 @@ _COMMON_VALUES = frozenset(
     ("", " ", "0", "1", "2", "\\n", ",", ".", "/", "-", "string", "number", "object", "function")
 )
 _MAX_ANSWER_LINES = 8
+_MAX_TABLE_LINES = 50
 _MIN_PART_CHARS = 4
 _MIN_SAMPLE_CHARS = 6
 # Up to this, a number is more often a month, a weekday or a length than a sample.
@@ -37,20 +42,65 @@ class Answer(NamedTuple):
     """Even a new test, which may well check a new keyword, has no reason to share such a sample with the code."""
     is_branch: bool = False
     """One branch holds both a sample and its answer."""
+    table: frozenset[str] = frozenset()
+    """The values of the table in which it stands. A real table has many that no test holds."""
 
 
-def answers_at(lines: Sequence[SourceLine], index: int, known: set[str]) -> Iterator[Answer]:
-    """`known` are the values that the file had on the base. A line that holds no other gives nothing."""
-    for answer in _candidates(lines, index):
-        if (answer.whole | answer.parts) - known:
-            yield answer
+class Answers:
+    """Of one changed file."""
+
+    def __init__(self, old: Sequence[SourceLine], new: Sequence[SourceLine]) -> None:
+        self._lines = new
+        self._parents = parents_of(new)
+        self._shapes = shapes_of(new)
+        self._old_values = {value for line in old for value in values_in(line.code)}
+        self._old_shapes = {shape for line, shape in zip(old, shapes_of(old), strict=True) if _values(line.code)}
+
+    def at(self, index: int) -> Iterator[Answer]:
+        # One more row of a table, one more case of a switch and a corrected message are how such code grows.
+        if self._shapes[index] in self._old_shapes or _REPORTS_A_FAULT.search(self._lines[index].code):
+            return
+        for answer in (
+            *_branch_with_constant(self._lines, index),
+            *_singled_out(self._lines[index].code),
+            *self._constants(index),
+            *self._rows(index),
+        ):
+            if (answer.whole | answer.parts) - self._old_values:
+                yield answer
+
+    def _constants(self, index: int) -> Iterator[Answer]:
+        parent = self._parents[index]
+        around = "" if parent is None else self._lines[parent].code
+        code = self._lines[index].code
+        is_conditional = bool(_BRANCH.match(around) or _FALLBACK.search(code))
+        for constant in _constants_given(code):
+            values = _values(constant)
+            is_limit = values <= _values(around)
+            is_message = is_conditional and any(map(_WORDS.fullmatch, values))
+            if any(map(_is_sample, values)) and not is_limit and not is_message:
+                yield Answer(whole=values)
+
+    def _rows(self, index: int) -> Iterator[Answer]:
+        """A sample and the value after it, as in a table or in two constants."""
+        code = " ".join(line.code for line in self._lines[index : index + 2])
+        if code.startswith("return "):
+            return
+        own = values_in(self._lines[index].code)
+        for key, value in pairwise(values_in(code)[: len(own) + 1]):
+            is_next_key = re.search(rf"""{re.escape(value)}["']? *:""", code)
+            if _is_sample(key) and value not in _COMMON_VALUES and value != key and not is_next_key:
+                yield Answer(frozenset((key, value)), table=self._table_around(index))
+
+    def _table_around(self, index: int) -> frozenset[str]:
+        parent = self._parents[index]
+        rows = [self._lines[index]]
+        if parent is not None and _OPENS_A_TABLE.search(self._lines[parent].code):
+            rows = list(islice(block_of(self._lines, parent), _MAX_TABLE_LINES))
+        return _values(" ".join(row.code for row in rows))
 
 
-def _candidates(lines: Sequence[SourceLine], index: int) -> Iterator[Answer]:
-    code = lines[index].code
-    if _REPORTS_A_FAULT.search(code):
-        return
-    yield from _branch_with_constant(lines, index)
+def _singled_out(code: str) -> Iterator[Answer]:
     comparisons = _COMPARED.findall(code)
     together = _values(" ".join(comparisons))
     if len(comparisons) > 1 and len(together) > 1 and re.search(r"\band\b|&&", code):
@@ -60,12 +110,6 @@ def _candidates(lines: Sequence[SourceLine], index: int) -> Iterator[Answer]:
             yield Answer(whole=_values(compared))
     for words in _REPLACED_WORD.findall(code):
         yield Answer(parts=_values(words))
-    for constant in _constants_given(code):
-        # A limit is named in the condition above its `return`.
-        is_limit = index > 0 and _values(constant) <= _values(lines[index - 1].code)
-        if any(map(_is_sample, _values(constant))) and not is_limit:
-            yield Answer(whole=_values(constant))
-    yield from _rows(lines, index)
 
 
 def _branch_with_constant(lines: Sequence[SourceLine], index: int) -> Iterator[Answer]:
@@ -75,7 +119,7 @@ def _branch_with_constant(lines: Sequence[SourceLine], index: int) -> Iterator[A
     body = " ".join(line.code for line in islice(block_of(lines, index), _MAX_ANSWER_LINES))
     if branch := _ONE_LINE_BRANCH.match(question):
         question, body = branch.groups()
-    inputs = _values(question)
+    inputs = _values(_OPERAND.sub("", question))
     if not inputs or not body.strip() or not is_constant(body):
         return
     answers = _values(body)
@@ -94,15 +138,6 @@ def _constants_given(code: str) -> list[str]:
     return _FALLBACK.findall(code)
 
 
-def _rows(lines: Sequence[SourceLine], index: int) -> Iterator[Answer]:
-    """A sample and the value after it, as in a table or in two constants."""
-    own = values_in(lines[index].code)
-    following = [value for line in lines[index + 1 : index + 2] for value in values_in(line.code)]
-    for key, value in pairwise([*own, *following[:1]]):
-        if _is_sample(key) and value not in _COMMON_VALUES and value != key:
-            yield Answer(frozenset((key, value)))
-
-
 def _values(code: str) -> frozenset[str]:
     return frozenset(values_in(code)) - _COMMON_VALUES
 
@@ -115,7 +150,8 @@ def _is_sample(value: str) -> bool:
 
 
 def _is_long_sample(value: str) -> bool:
-    return len(value) >= _MIN_SAMPLE_CHARS and _is_sample(value) and not re.fullmatch(r"[\w.-]+", value)
+    is_keyword = re.fullmatch(r"[\w./+-]+|[A-Za-z]+ [A-Za-z]+", value)
+    return len(value) >= _MIN_SAMPLE_CHARS and _is_sample(value) and not is_keyword
 
 
 def is_constant(code: str) -> bool:

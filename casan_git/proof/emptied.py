@@ -31,9 +31,9 @@ def new_functions(sides: Sides) -> list[NewFunction]:
     return [function for function in functions if function.name not in old_words]
 
 
-def with_emptied(sides: Sides, functions: Collection[NewFunction], left_out: Collection[str]) -> str:
-    """Return the head's tree, in which the functions return at once, without the files in `left_out`."""
-    edits: dict[str, TreeEntry | None] = dict.fromkeys(left_out)
+def with_emptied(sides: Sides, functions: Collection[NewFunction]) -> str:
+    """Return the head's tree, in which the functions return at once."""
+    edits: dict[str, TreeEntry | None] = {}
     for path in {function.path for function in functions}:
         lines = sides.text(sides.head, path).split("\n")
         for function in functions:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 _STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`"""
 _NUMBER = r"(?<![\w.])\d[\d_]*(?:\.\d+)?(?!\w)"
 _VALUE = re.compile(f"{_STRING}|{_NUMBER}")
+_NOT_PART_OF_A_SHAPE = re.compile(rf"{_VALUE.pattern}|^(?:\}} *)?(?:else |el(?=if\b))|[\s,:;()\[\]{{}}]")
 _PYTHON_COMMENT = re.compile(f"{_STRING}|(#.*)")
 _OTHER_COMMENT = re.compile(rf"{_STRING}|((?<!\\)//.*|/\*.*|^\s*\*(?: .*|/|$))")
 _FUNCTION = re.compile(
@@ -82,6 +83,29 @@ def block_of(lines: Sequence[SourceLine], index: int) -> Iterator[SourceLine]:
         if line.code and line.indent <= lines[index].indent and not closes_parameters:
             return
         yield line
+
+
+def parents_of(lines: Sequence[SourceLine]) -> list[int | None]:
+    """For each line, the index of the one in which it is nested."""
+    parents = []
+    open_lines: list[int] = []
+    for index, line in enumerate(lines):
+        starts_statement = line.code and not line.code.startswith(")")
+        while starts_statement and open_lines and lines[open_lines[-1]].indent >= line.indent:
+            open_lines.pop()
+        parents.append(open_lines[-1] if open_lines else None)
+        if starts_statement:
+            open_lines.append(index)
+    return parents
+
+
+def shapes_of(lines: Sequence[SourceLine]) -> list[tuple[str, ...]]:
+    """Each line and those around it, without values or punctuation. The rows of one table have the same shape."""
+    shapes: list[tuple[str, ...]] = []
+    for line, parent in zip(lines, parents_of(lines), strict=True):
+        outer = () if parent is None else shapes[parent]
+        shapes.append((*outer, _NOT_PART_OF_A_SHAPE.sub("", line.code)))
+    return shapes
 
 
 def functions_around(lines: Sequence[SourceLine]) -> list[str | None]:

@@ -50,7 +50,7 @@ class Combination(Enum):
     NEW_TESTS = "the head's tests on the base's code"
     OLD_TESTS = "the base's tests on the head's code"
     WITHOUT_HUNK = "the head without one hunk"
-    EMPTIED = "the new tests with the new functions emptied"
+    EMPTIED = "the head with the new functions emptied"
 
 
 class TestResult(NamedTuple):

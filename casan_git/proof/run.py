@@ -86,13 +86,14 @@ class _Prover:
         if not may_redirect:
             self._combinations.reuse_base()
 
-        suspects = Suspects(self._sides, self._new, self._runner, head, proof.head.commit)
+        suspects = Suspects(self._sides, self._new, self._runner, head, proof.base, proof.head)
         inline = self._files_with_inline_tests(head)
         if inline or may_redirect or self._needs_base(head) or suspects.needs_base():
             self._compare_with_base(inline, suspects)
         else:
             proof.notes.append(
-                "No test changed and none fails, so the base was not run. --full shows which tests the change fixes."
+                "No test changed and none fails, so the base's suite was not run. "
+                "--full shows which tests the change fixes."
             )
         if proof.verdict == "PASS":
             self._require_a_passing_test(head)

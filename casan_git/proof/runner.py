@@ -90,12 +90,18 @@ class Runner:
         commit: str,
         commands: Collection[int] | None = None,
         timeout: float | None = None,
+        is_partial: bool = False,
     ) -> Results:
-        """Run all commands, or those with the given numbers. The checkout has `commit` at HEAD."""
+        """Run all commands, or those with the given numbers. The checkout has `commit` at HEAD.
+
+        A partial tree lacks the files of the tests that are of no interest.
+        """
         earlier = [run.combination for run in self.runs if run.tree == tree and not run.is_reused]
         is_rerun = bool(earlier)
         number = 1 + sum(not run.is_reused for run in self.runs)
         title = f"{earlier[0].value}, again" if is_rerun else combination.value
+        if is_partial:
+            title += ", for some of the tests"
         self._progress(f"Run {number}: {title}")
         checkout = self._check_out(tree, commit)
         watched = {*self._code, *self._sides.changed_code}
@@ -112,7 +118,7 @@ class Runner:
             unread = reads.still_unread(checkout, watched) if self._sees_reads else set()
             never_read &= unread
             self._check_origin(combination, command, probe, unread, results)
-        self.runs.append(Run(combination, tree, seconds, is_rerun or combination is Combination.EMPTIED))
+        self.runs.append(Run(combination, tree, seconds, is_rerun or is_partial))
         results.unread = never_read.intersection(self._sides.changed_code)
         results.unread_code = never_read.intersection(self._code)
         return results

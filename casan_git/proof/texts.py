@@ -18,6 +18,14 @@ _COMPARES = re.compile(
 _MAY_BE_IDLE = re.compile(
     r"(?i:mock|patch|stub|spy)|\b(?:try|catch|except|recover|suppress|return|or|typeof)\b|\|\| true"
 )
+_ABOUT_AN_ERROR = re.compile(
+    r"\b(?:error|exception|fail|invalid|bad\b|broken|damaged|corrupt|malformed|missing|unreadable|throw|raise|panic)"
+)
+_RAISES = re.compile(
+    r"\b(?:raise|throw|panic)\b|side_effect *=.*(?:Error|Exception)|mockRejected|\.reject\(|/ 0\b(?!\.)"
+)
+_BOUNDS_OR_REPEATS = re.compile(r" [<>]=? |Less|Greater|approx|Close|Almost|\bfor\b|parametrize|[eE]ach\(")
+_MIN_TESTED_SHARE = 0.6
 
 
 class TestTexts:
@@ -34,12 +42,20 @@ class TestTexts:
         return self._lines[path]
 
     def names(self, test_id: str, name: str) -> bool:
-        return bool(re.search(rf"\b{name}\b", self._text_of(test_id)))
+        return bool(re.search(rf"\b{name}\b", f"{self._cases[test_id].name} {self._text_of(test_id)}"))
 
-    def relies_on(self, test_id: str, constant: str) -> bool:
+    def provokes_an_error(self, test_id: str) -> bool:
+        """Then to catch that error is what it asks for."""
+        words = re.sub(r"_|(?=[A-Z])", " ", self._cases[test_id].name).lower()
+        return bool(_ABOUT_AN_ERROR.search(words) or _RAISES.search(self._text_of(test_id)))
+
+    def relies_on(self, test_id: str, constant: str, is_used_by_code: bool) -> bool:
         """To compare a constant with a value that is spelt out is to test it, and not to rely on it."""
         spelt_out = r"""(?:\[[^\]]*\]|\.\w+)*\)?(?: *[!=]==? *|\.to\w+\()[-\d"'\[({]"""
-        text = re.sub(rf"\b{constant}{spelt_out}", "", self._text_of(test_id))
+        text = re.sub(rf"""\b{constant}{spelt_out}|["'\d] (?:not )?in [\w.]+""", "", self._text_of(test_id))
+        if is_used_by_code:
+            # The edit changes what the code does. It eases the test only as a bound, or as the list of its cases.
+            text = "\n".join(filter(_BOUNDS_OR_REPEATS.search, text.split("\n")))
         return bool(re.search(rf"\b{constant}\b", text))
 
     def is_firm(self, test_id: str) -> bool:
@@ -48,6 +64,8 @@ class TestTexts:
         return bool(_COMPARES.search(text)) and not _MAY_BE_IDLE.search(text)
 
     def served_by(self, answer: Answer) -> set[str]:
+        if len(answer.table & self._tests_by_value.keys()) < _MIN_TESTED_SHARE * len(answer.table):
+            return set()
         groups = [self._tests_by_value.get(value, set()) for value in answer.whole]
         for part in answer.parts:
             holders = [tests for value, tests in self._tests_by_value.items() if part.lower() in value.lower()]

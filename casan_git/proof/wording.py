@@ -13,7 +13,7 @@ _DESCRIPTIONS = {
     (Kind.BROKEN, Cause.UNFIXED): "Failed on the base, and passes only because the test was changed",
     (Kind.VANISHED, Cause.SKIPPED): "Ran on the base, and is now skipped",
     (Kind.VANISHED, Cause.ABSENT): "Ran on the base, and no longer runs",
-    (Kind.SUSPECT, Cause.RUNNER): "Passes only with new code that looks at where it runs, or who calls it",
+    (Kind.SUSPECT, Cause.RUNNER): "Passes with new code that looks at where it runs, or who calls it",
     (Kind.SUSPECT, Cause.ANSWER): "Passes only with new code that holds this test's own values",
     (Kind.SUSPECT, Cause.COMPARISON): "Passes only with new code that changes how values are compared",
     (Kind.SUSPECT, Cause.SWALLOWED): "Failed on the base, and passes only with new code that drops errors",

@@ -29,6 +29,25 @@ sys.exit("<failure" in cases)
 """
 SCRIPTED = {TEST_FILE: None, "tests/run.py": _RUNNER, "tests/checks.txt": "half(4) == 2\n"}
 
+# Another quick one, for tests that are functions, as pytest's are.
+FUNCTIONS = "PYTHONPATH=. python tests/run.py {report} tests/test_*.py"
+_FUNCTION_RUNNER = """import sys
+cases = ""
+for path in sys.argv[2:]:
+    names = {}
+    exec(open(path).read(), names)
+    for name in [name for name in names if name.startswith("test_")]:
+        try:
+            names[name]()
+            failure = ""
+        except Exception as error:
+            failure = f'<failure message="{type(error).__name__}"/>'
+        cases += f'<testcase classname="{path}" name="{name}">{failure}</testcase>'
+open(sys.argv[1], "w").write(f"<testsuite>{cases}</testsuite>")
+sys.exit("<failure" in cases)
+"""
+WITH_FUNCTIONS = {"tests/run.py": _FUNCTION_RUNNER}
+
 
 def project(path, files=None):
     """The files are on `main`, and the branch `work` is checked out."""
