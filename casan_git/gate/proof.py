@@ -20,7 +20,7 @@ from casan_git.proof.result import NEEDING_APPROVAL, BrokenBaseError, Kind, Proo
 from casan_git.proof.run import ProofOptions, prove_trees
 from casan_git.proof.runner import Progress
 from casan_git.proof.sides import is_source
-from casan_git.proof.wording import describe, name_some, summarise
+from casan_git.proof.wording import SUSPECT_FIX, describe, name_some, summarise
 from casan_git.waivers.records import apply_waivers, read_waivers
 from casan_git.waivers.renames import Renames
 from casan_git.waivers.states import for_sharing, waiver_states
@@ -28,7 +28,6 @@ from casan_git.waivers.states import for_sharing, waiver_states
 _RULE = GateRule.PROVED_CHANGE
 _CONFIG_PATH = f"{POLICY_FOLDER}/{CONFIG}"
 _APPROVAL_FIX = "Restore the test and fix the code, unless the change is meant."
-_SUSPECT_FIX = "Fix the fault itself, for every input. If the code is right as it is, a person approves it."
 _BROKEN_BASE_FIX = "If the change repairs the base, have a person read what it does to the tests, and approve it."
 
 
@@ -135,7 +134,7 @@ def _findings(proof: Proof, policy: Policy, change: str) -> list[Finding]:
 def _finding(policy: Policy, kind: Kind, path: str, message: str, change: str) -> Finding:
     finding = _RULE.finding(policy, path, message, content=f"{kind.value} {change}")
     if kind is Kind.SUSPECT:
-        return finding._replace(fix=_SUSPECT_FIX).at_level("APPROVAL")
+        return finding._replace(fix=SUSPECT_FIX).at_level("APPROVAL")
     if kind in NEEDING_APPROVAL:
         return finding._replace(fix=_APPROVAL_FIX).at_level("APPROVAL")
     return finding

@@ -76,7 +76,7 @@ class Suspects:
         return self._run_some(combination, tree, tests) or self._run_tree(combination, tree, tests, is_partial=False)
 
     def _run_some(self, combination: Combination, tree: str, tests: set[str]) -> Results | None:
-        """Returns None if there is nothing to leave out, or if the tests do not run without the others."""
+        """Returns None if there is nothing to leave out, or if the tests do not load: they may need the others."""
         others = self._files_of_other_tests(tests)
         if not others:
             return None
@@ -85,7 +85,7 @@ class Suspects:
             results = self._run_tree(combination, partial_tree, tests, is_partial=True)
         except CouldNotCheckError:
             return None
-        if all(results.outcome(test_id) in (Outcome.PASSED, Outcome.FAILED) for test_id in tests):
+        if results.timed_out or all(results.outcome(test_id) in (Outcome.PASSED, Outcome.FAILED) for test_id in tests):
             return results
         return None
 
@@ -256,7 +256,9 @@ class Suspects:
         except CouldNotCheckError as error:
             self._runner.note(f"It was not shown that the new tests check the new functions. {error.cause}")
             return
-        if tests <= emptied.passing.keys():
+        if emptied.unloaded:
+            self._runner.note("The new tests gave no result with the new functions emptied, so that showed nothing.")
+        elif tests <= emptied.passing.keys():
             for test_id, name in subjects.items():
                 yield self._suspect(test_id, Cause.HOLLOW, name)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from casan_git.proof.result import Cause, Kind, Proof, TestResult
 
+SUSPECT_FIX = "Fix the fault itself, for every input. If the code is right as it is, a person must approve it."
 _NAMES_SHOWN = 5
 _DESCRIPTIONS = {
     (Kind.FAILED, Cause.ASSERTION): "Fails on the head",

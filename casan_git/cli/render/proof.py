@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from casan_git.cli.render.terminal import colour_status, counted, print_wrapped, printable
 from casan_git.proof.result import HunkResults, Kind, Proof, TestResult
-from casan_git.proof.wording import describe, summarise
+from casan_git.proof.wording import SUSPECT_FIX, describe, summarise
 
 _INDENT = " " * 10
 _TESTS_SHOWN = 10
@@ -29,7 +29,7 @@ def print_proof(proof: Proof) -> None:
         print_wrapped(f"Note: {note}")
     print(f"{colour_status(proof.verdict)}  {summarise(proof)}")
     if proof.verdict == "APPROVAL" and not proof.of_kind(Kind.BROKEN) and not proof.of_kind(Kind.VANISHED):
-        print_wrapped("Fix the fault itself, for every input. If the code is right as it is, a person must approve it.")
+        print_wrapped(SUSPECT_FIX)
     elif proof.verdict in _NEXT_STEPS:
         print_wrapped(_NEXT_STEPS[proof.verdict])
     if proof.record:

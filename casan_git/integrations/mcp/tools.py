@@ -44,7 +44,7 @@ class McpTools:
         Use it before you say that you are done. exitCode 0 is a pass. `proved` lists the tests that need your change.
         Fix what is in `failed`. What is in `broken` or `vanished` was changed to fit or no longer runs: restore it, or
         tell the user why not. What is in `suspect` passes by a shortcut: fix the real fault, or tell the user why the
-        code is right. It runs the suite up to four times, and more if something fails.
+        code is right. It runs the suite up to four times, and more if a test fails or is in doubt.
 
         base: what the change starts from; by default the default branch.
         full: run the base even if no test changed, to show which tests you have fixed.
