@@ -93,7 +93,7 @@ def test_before_a_push_a_static_site_keeps_the_signed_findings_and_says_what_to_
     assert "certified" in served.texts(".good") and "after git push" in served.texts(".notice")[0]
     static = render_head(repo, static=True)
     [notice] = static.texts(".notice")
-    [finding] = [row for row in static.texts("tr") if "A8" in row]
+    [finding] = [row for row in static.texts("tr") if "verify-the-build" in row]
     assert notice.startswith("Not pushed") and "Run git push" in notice
     assert finding.startswith("WARN A8 verify-the-build in the signed verdict") and "not published yet" in finding
     assert "another result" not in static.text and concerns(repo, static=True)[0].startswith("not pushed")
