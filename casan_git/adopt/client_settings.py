@@ -2,28 +2,41 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from casan_git.adopt.additions import Addition
 from casan_git.adopt.journal import read_if_exists
 from casan_git.adopt.json_text import JsonPath, append_member, remove_member
 from casan_git.clients.client import Client
 from casan_git.clients.hook_command import hook_command
+from casan_git.clients.outer_command import USER_COMMAND, user_command
 from casan_git.clients.settings import command_in
 from casan_git.detect.formats import FormatError, load_json
 
 _OUR_COMMAND = re.compile(r"sh -c '[^']*\.casan/casan-hook\.py hook agent[^']*' casan [\w-]+ [\w.:-]+")
 
 
+class _Handlers(NamedTuple):
+    client: Client
+    command_for: Callable[[Client, str], str]
+    any_command: re.Pattern[str]
+    """Matches what any release has written in their place."""
+
+
 def hook_handlers(client: Client) -> Addition:
-    return Addition(
-        client.settings_path,
-        partial(_add_handlers, client),
-        partial(_remove_handlers, client),
-        allows_bom=client.reads_bom,
-    )
+    return _addition(client.settings_path, _Handlers(client, hook_command, _OUR_COMMAND))
+
+
+def user_handlers(client: Client, path: str) -> Addition:
+    """Those in the user's own settings."""
+    return _addition(path, _Handlers(client, user_command, USER_COMMAND))
+
+
+def _addition(name: str, handlers: _Handlers) -> Addition:
+    add = partial(_add_handlers, handlers)
+    return Addition(name, add, partial(_remove_handlers, handlers), allows_bom=handlers.client.reads_bom)
 
 
 def calls_casan(root: str, name: str) -> bool:
@@ -41,11 +54,12 @@ def read_settings(client: Client, text: str) -> dict[str, Any]:
     return settings
 
 
-def _add_handlers(client: Client, text: str) -> str:
-    wanted = client.hook_settings(partial(hook_command, client))
+def _add_handlers(handlers: _Handlers, text: str) -> str:
+    client = handlers.client
+    wanted = client.hook_settings(partial(handlers.command_for, client))
     if not text.strip():
         text = "{}\n"
-    text = _remove_all_but(client, text, keep=wanted["hooks"])
+    text = _remove_all_but(handlers, text, keep=wanted["hooks"])
     settings = read_settings(client, text)
     for key, value in wanted.items():
         if key not in settings:
@@ -59,17 +73,17 @@ def _add_handlers(client: Client, text: str) -> str:
     return text
 
 
-def _remove_handlers(client: Client, text: str) -> str:
+def _remove_handlers(handlers: _Handlers, text: str) -> str:
     if not text.strip():
         return text
-    return _remove_all_but(client, text, keep={})
+    return _remove_all_but(handlers, text, keep={})
 
 
-def _remove_all_but(client: Client, text: str, keep: dict[str, Any]) -> str:
+def _remove_all_but(handlers: _Handlers, text: str, keep: dict[str, Any]) -> str:
     """Removes casan's handlers. An entry in `keep` stays in its position, to which a client may tie its trust."""
     while True:
-        settings = read_settings(client, text)
-        trail = next(_find_our_handlers(client, settings, keep), None)
+        settings = read_settings(handlers.client, text)
+        trail = next(_find_our_handlers(handlers, settings, keep), None)
         if trail is None:
             return text
         while len(trail) > 1 and _leaves_container_useless(settings, trail):
@@ -85,7 +99,7 @@ def _leaves_container_useless(settings: Any, trail: JsonPath) -> bool:
     return len(container) == 1 or trail[-1] == "hooks"
 
 
-def _find_our_handlers(client: Client, settings: dict[str, Any], keep: dict[str, Any]) -> Iterator[JsonPath]:
+def _find_our_handlers(handlers: _Handlers, settings: dict[str, Any], keep: dict[str, Any]) -> Iterator[JsonPath]:
     for event, entries in settings.get("hooks", {}).items():
         if not isinstance(entries, list):
             continue
@@ -93,15 +107,15 @@ def _find_our_handlers(client: Client, settings: dict[str, Any], keep: dict[str,
             is_kept = entry in keep.get(event, ()) and entries.index(entry) == position
             if is_kept or not isinstance(entry, dict):
                 continue
-            if _is_ours(client, entry):
+            if _is_ours(handlers, entry):
                 yield ("hooks", event, position)
             if not isinstance(entry.get("hooks"), list):
                 continue
             for inner_position, handler in enumerate(entry["hooks"]):
-                if _is_ours(client, handler):
+                if _is_ours(handlers, handler):
                     yield ("hooks", event, position, "hooks", inner_position)
 
 
-def _is_ours(client: Client, handler: object) -> bool:
-    command = command_in(client, handler)
-    return command is not None and _OUR_COMMAND.fullmatch(command) is not None
+def _is_ours(handlers: _Handlers, handler: object) -> bool:
+    command = command_in(handlers.client, handler)
+    return command is not None and handlers.any_command.fullmatch(command) is not None

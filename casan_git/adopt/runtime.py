@@ -230,9 +230,39 @@ def _keep_running_release(journal: Journal, pin: Pin, needs_copy: bool) -> None:
     write_file(folder + _KEPT_SCRIPT, running.running_hook_script())
 
 
+def keep_own_packages(pin: Pin) -> None:
+    """Give the managed runtime of this casan a copy of its packages, so that it outlives this installation."""
+    folder = running.managed_folder(pin.version, pin.sha256)
+    if not os.path.isdir(_own_packages(folder)):
+        draft = temporary_path_for(_own_packages(folder))
+        try:
+            for name, path in installation.dependency_files().items():
+                _link_or_copy(path, os.path.join(draft, name))
+            os.rename(draft, _own_packages(folder))
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    _lend_packages(folder)
+
+
+def _own_packages(folder: str) -> str:
+    return f"{folder}.packages-{PLATFORM}"
+
+
+def _link_or_copy(source: str, target: str) -> None:
+    """Installers replace a file and never edit it, so a hard link keeps its content."""
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy(source, target)
+
+
 def _lend_packages(folder: str) -> None:
     """Tell a managed runtime where this installation's packages are. `launch/pinned.py` reads the file."""
-    lines = [PLATFORM, base_python(), *installation.library_folders()]
+    libraries = [_own_packages(folder)]
+    if not os.path.isdir(libraries[0]):
+        libraries = installation.library_folders()
+    lines = [PLATFORM, base_python(), *libraries]
     write_file(folder + _LENDER, os.fsencode("\n".join(lines)))
 
 

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 from casan_git.agent import mode
 from casan_git.agent.session import SCANNERS, OpenTurn, Session
 from casan_git.clients import CLIENTS
+from casan_git.clients.client import PROJECT, HookLevel
 from casan_git.clients.messages import HookMessage
 from casan_git.evidence.trace_log import TraceLog
 from casan_git.git.layout import RepoLayout
+from casan_git.git.plain_folders import has_no_files, open_layout
 from casan_git.model.calls import ToolCall
 from casan_git.model.files import read_file
 
@@ -24,10 +26,18 @@ HOLDS_CREDENTIAL = "holds-credential"
 """A file in a turn's folder: the agent has seen a credential, so the guard is stricter about what leaves."""
 EXPOSED_SECRET = "exposed-secret"
 """A file in a turn's folder: a secret has reached the model because the client let no hook mask it."""
+_ACCEPTED_PIN = "launch/version.lock"
+"""In the clone's state, where no checkout can put a file: `casan init` has run here."""
 
 
 class HookContext:
-    def __init__(self, message: HookMessage, layout: RepoLayout) -> None:
+    def __init__(self, message: HookMessage, layout: RepoLayout, level: HookLevel = PROJECT) -> None:
+        self.level = level
+        self.settings_client = message.via
+        if level != PROJECT:
+            message = message._replace(via=f"{message.via} {level}")
+        self.is_accepted = level == PROJECT or os.path.isfile(os.path.join(layout.state, _ACCEPTED_PIN))
+        """Whether the project's policy may loosen the defaults, and have records signed and published."""
         self.message = message
         self.client = CLIENTS[message.client]
         self.layout = layout
@@ -43,9 +53,24 @@ class HookContext:
     def existing_turn(self) -> OpenTurn | None:
         """The session's turn, unless there is none or it has been pruned."""
         turn = self.session.load_turn()
-        if turn is None or not TraceLog(self.layout.state, turn.id).exists:
+        if turn is None or not self.trace_log_of(turn).exists or not self.may_use(turn):
             return None
         return turn
+
+    def may_use(self, turn: OpenTurn) -> bool:
+        """False if a project's hook has opened it, under a policy that the user has not accepted."""
+        is_projects = " " not in turn.via
+        return self.is_accepted or not is_projects
+
+    def trace_log_of(self, turn: OpenTurn) -> TraceLog:
+        return TraceLog(self.layout.state, turn.id)
+
+    @property
+    def guarded_root(self) -> str:
+        """The working tree as the guard takes it: empty if the agent has no project."""
+        if self.level != PROJECT and has_no_files(self.layout):
+            return ""
+        return self.layout.root
 
     @cached_property
     def turn(self) -> OpenTurn:
@@ -57,7 +82,7 @@ class HookContext:
                 return turn
             from casan_git.agent.opening import open_turn_without_prompt
 
-            turn = open_turn_without_prompt(self.message, self.layout, self.repo, turn)
+            turn = open_turn_without_prompt(self, turn)
             self.session.save_turn(turn)
             return turn
 
@@ -76,13 +101,11 @@ class HookContext:
 
     @property
     def trace_log(self) -> TraceLog:
-        return TraceLog(self.layout.state, self.turn.id)
+        return self.trace_log_of(self.turn)
 
     def repo(self) -> Repo:
         if self._repo is None:
-            from casan_git.git.repo import Repo
-
-            self._repo = Repo(self.layout.root)
+            self._repo = open_layout(self.layout)
         return self._repo
 
     @cached_property
@@ -98,13 +121,15 @@ class HookContext:
         return TextScanner(read_file(os.path.join(self.layout.state, SCANNERS, self.turn.scanner_file)))
 
     @cached_property
-    def runs_git_hooks(self) -> bool:
-        """False if the client turns git's hooks off for its commands, or if this clone has none."""
-        if not self.client.runs_git_hooks:
+    def stands_in_for_git_hooks(self) -> bool:
+        """True if the client turns git's hooks off for its commands, or if this clone has none."""
+        if not self.is_accepted:
             return False
+        if not self.client.runs_git_hooks:
+            return True
         from casan_git.commits.hook_presence import has_git_hooks
 
-        return has_git_hooks(self.layout.state, self.repo)
+        return not has_git_hooks(self.layout.state, self.repo)
 
     def is_waived_secret(self, value: str) -> bool:
         from casan_git.waivers.working_tree import is_waived_secret

@@ -1,31 +1,39 @@
 """Take one hook call from its payload to its answer. Whatever goes wrong, the client gets an answer that it obeys."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 
+from casan_git.agent.claims import is_left_to_other_hook
 from casan_git.agent.context import HookContext
 from casan_git.agent.liveness import note_call
 from casan_git.agent.mode import is_drifted
 from casan_git.agent.session import OpenTurn
 from casan_git.clients import CLIENTS
-from casan_git.clients.client import Client, Stage
+from casan_git.clients.client import PROJECT, Client, HookLevel, Stage
 from casan_git.clients.payloads import read_message
 from casan_git.clients.replies import HookDecision, HookOutput
 from casan_git.clients.tools import with_text
 from casan_git.evidence.trace_log import TraceLog
 from casan_git.git.layout import RepoLayout, find_layout
+from casan_git.git.plain_folders import find_own_repository, layout_for_work
 from casan_git.model.errors import CasanError, NotARepositoryError
-from casan_git.model.locations import POLICY_FOLDER
+from casan_git.model.locations import POLICY_FOLDER, casan_home
 
-_WAY_OUT = "Tell the user to run `casan doctor` in a terminal; `casan uninstall` there removes these hooks."
+_WAYS_OUT: Mapping[HookLevel, str] = {
+    "project": "Tell the user to run `casan doctor` in a terminal; `casan uninstall` there removes these hooks.",
+    "user": "Tell the user to run `casan doctor` in a terminal; `casan uninstall --user` removes these hooks.",
+    "managed": "Tell the user to run `casan doctor` in a terminal, or to ask their administrator.",
+}
 _LONGEST_PLAIN_WORD = 16
 
 
 class HookCall:
-    def __init__(self, via: str, event: str) -> None:
+    def __init__(self, via: str, event: str, level: HookLevel = PROJECT) -> None:
         """`via` is the client whose settings hold the hook."""
+        self._level = level
+        self._way_out = _WAYS_OUT[level]
         self._via = via
         self._event = event
         self.stage = CLIENTS[via].events[event]
@@ -37,10 +45,16 @@ class HookCall:
         """`check_clone` runs between turns, and returns a notice for the user if it has one."""
         message = read_message(self._via, self._event, self.stage, raw)
         self._client = CLIENTS[message.client]
-        layout = _find_project(self._client, message.cwd)
-        note_call(layout.state, message.client, self.stage)
-        self._context = HookContext(message, layout)
+        if self._level == PROJECT:
+            layout = _find_project(self._client, message.cwd)
+            note_call(layout.state, message.client, self.stage)
+        else:
+            layout = _find_workplace(self._client, message.cwd)
+            note_call(casan_home(self._level), message.client, self.stage)
+        self._context = HookContext(message, layout, self._level)
         try:
+            if is_left_to_other_hook(self._context, self.stage, raw):
+                return self._client.reply(self._event, self.stage, HookDecision())
             decision = _run_stage(self.stage, self._context)
             if self.stage in ("prompt", "stop") and decision == HookDecision():
                 notice = check_clone(self._context)
@@ -57,7 +71,7 @@ class HookCall:
         """
         cause = f"{error.cause} {error.fix}".strip()
         if self.stage == "before" and self._enforces(is_stuck):
-            decision = HookDecision("block", f"casan could not check this call, so it is denied. {cause} {_WAY_OUT}")
+            decision = HookDecision("block", f"casan could not check this call, so it is denied. {cause} {self._way_out}")
         else:
             decision = HookDecision("notify", f"casan's {self.stage} hook failed. {cause} Run `casan doctor`.")
             self._note_gap()
@@ -75,7 +89,7 @@ class HookCall:
         if result.replaceable is not None:
             # A plain word may be the name of a state, without which a client would ignore the replacement.
             lines = [line if _is_plain_word(line) else "" for line in result.output.split("\n")]
-            text = f"{notice.text} The tool has run, but its output is withheld unchecked. {_WAY_OUT}"
+            text = f"{notice.text} The tool has run, but its output is withheld unchecked. {self._way_out}"
             return HookDecision("warn", text, with_text(result.replaceable, "\n".join(lines)))
         if self._client.can_hold_results:
             from casan_git.agent.held_results import hold_result
@@ -92,7 +106,7 @@ class HookCall:
             turn = self._existing_turn()
             if turn:
                 return turn.enforcing
-            if not is_stuck:
+            if not is_stuck and self._level == PROJECT:
                 from casan_git.git.repo import Repo
                 from casan_git.policy.active import head_policy
 
@@ -135,6 +149,18 @@ def _run_stage(stage: Stage, context: HookContext) -> HookDecision:
         case "end":
             from casan_git.agent.stages.end import run
     return run(context)
+
+
+def _find_workplace(client: Client, agents_folder: str) -> RepoLayout:
+    """For a hook that is no project's: where the client was started, or the worktree of it in which the agent works."""
+    start = os.getcwd()
+    if client.project_variables and os.environ.get(client.project_variables[0]):
+        start = os.environ[client.project_variables[0]]
+    layout = layout_for_work(start)
+    agents_worktree = find_own_repository(agents_folder)
+    if agents_worktree and agents_worktree.common_dir == layout.common_dir:
+        return agents_worktree
+    return layout
 
 
 def _find_project(client: Client, agents_folder: str) -> RepoLayout:

@@ -8,6 +8,7 @@ from casan_git.clients.messages import ToolResult
 from casan_git.detect.runs.reader import CommandLine, ShellResult
 from casan_git.evidence.trace_log import TraceLog
 from casan_git.git.layout import find_layout
+from casan_git.git.plain_folders import is_private
 from casan_git.model.calls import ToolCall
 from casan_git.model.decisions import Decision
 from casan_git.model.runs import Run
@@ -77,7 +78,9 @@ def _command_line(context: HookContext, call: ToolCall) -> CommandLine:
         if os.name == "nt":
             return True
         layout = find_layout(folder)
-        return layout is not None and layout.root == root
+        if layout is None:
+            return is_private(context.layout)
+        return layout.root == root
 
     allowed = context.policy.rules["A8"].names("allow_commands")
     return CommandLine(call.command, os.path.realpath(call.cwd), root, allowed, is_own_folder)

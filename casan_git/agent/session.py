@@ -74,6 +74,9 @@ class Session:
                 # This subagent may start others, which will name only it as their parent.
                 write_file(os.path.join(own_folder, "parent"), os.path.basename(self._folder).encode())
 
+    def path(self, name: str) -> str:
+        return os.path.join(self._folder, name)
+
     def lock(self) -> AbstractContextManager[int]:
         return locked(os.path.join(self._folder, "lock"))
 

@@ -57,7 +57,7 @@ def _is_allowed_to_show(context: HookContext, call: ToolCall) -> bool:
         return False
     from casan_git.guard.judge import judge_call
 
-    decision = judge_call(call, GuardContext(context.layout.root, lambda: context.policy, context.repo, settings))
+    decision = judge_call(call, GuardContext(context.guarded_root, lambda: context.policy, context.repo, settings))
     return decision.action == "allow" and decision.facts.reads_credential
 
 

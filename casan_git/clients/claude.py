@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from casan_git.clients import tools
-from casan_git.clients.client import Client, Json, Stage
+from casan_git.clients.client import Client, Json, ManagedFile, Stage
 from casan_git.clients.messages import HookMessage, Outcome, Payload
 from casan_git.model.calls import ToolCall
 
@@ -37,11 +37,20 @@ class ClaudeCode(Client):
     uses_git_bash = True
     project_variables = ("CLAUDE_PROJECT_DIR",)
 
+    user_hooks_file = "settings.json"
+    managed_file = ManagedFile(
+        "managed-settings.d/casan.json",
+        linux="/etc/claude-code",
+        macos="/Library/Application Support/ClaudeCode",
+        windows=r"C:\Program Files\ClaudeCode",
+        is_shared=False,
+    )
+
     home_folder = "~/.claude"
     home_variable = "CLAUDE_CONFIG_DIR"
     overriding_settings = (".claude/settings.local.json",)
     managed_only_keys = ("allowManagedHooksOnly", "strictPluginOnlyCustomization")
-    trust_step = "Start Claude Code in the project's root: from a subfolder it loads no project hooks."
+    trust_step = "Start Claude Code in the project's root. To start it in a subfolder, run `casan init --user`."
 
     can_ask = True
     marker_variables = ("CLAUDECODE",)

@@ -23,6 +23,10 @@ Stage = Literal["prompt", "before", "after", "send", "reuse", "stop", "end"]
 """When a client calls casan: on a prompt, around each tool, before results go to the model, when it summarises or
 forks a conversation, at a stop, and on exit."""
 
+HookLevel = Literal["project", "user", "managed"]
+"""Whose settings hold a hook: the project's, the user's own, or an administrator's."""
+PROJECT: HookLevel = "project"
+
 TIMEOUT_SECONDS: Mapping[Stage, int] = {
     "prompt": 120,
     "before": 30,
@@ -47,6 +51,21 @@ class OffSwitch(NamedTuple):
 
     keys: tuple[str, ...]
     value: bool
+
+
+class ManagedFile(NamedTuple):
+    """Where an administrator puts a client's hooks."""
+
+    name: str
+    """Below each system's folder. It is TOML or JSON, by its ending."""
+    linux: str
+    macos: str
+    windows: str | None = None
+    """None if casan's hooks cannot start there. The client then runs in WSL 2, and reads Linux's folder."""
+    is_shared: bool = True
+    """The file may hold the administrator's other settings too."""
+    settings: Mapping[str, object] = {}
+    """What keeps users from turning the hooks off."""
 
 
 class Client:
@@ -121,6 +140,15 @@ class Client:
     def before_tool(self) -> str:
         """The main one of `before_tool_events`."""
         return self.before_tool_events[0]
+
+    # Hooks for all of a user's folders, and for all users of a machine
+
+    user_hooks_file: str | None = None
+    """In `home_folder`, with the same content as `settings_path`. None if `init --user` cannot set the client up."""
+    user_trust_step = ""
+    """What the user does, besides restarting it, so that the client runs those hooks."""
+    managed_file: ManagedFile | None = None
+    """None if `init --managed` has nothing for the client."""
 
     # What can switch its hooks off
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from casan_git.clients import tools
-from casan_git.clients.client import Client, Json, OffSwitch
+from casan_git.clients.client import Client, Json, ManagedFile, OffSwitch
 from casan_git.clients.messages import Payload
 from casan_git.clients.obstacle import Obstacle
 from casan_git.clients.transcripts import ResponseUsage
@@ -25,6 +25,12 @@ class Codex(Client):
     provider = "openai"
 
     settings_path = ".codex/hooks.json"
+
+    user_hooks_file = "hooks.json"
+    user_trust_step = "In Codex, open /hooks and trust casan's hooks. Until you do, it skips them."
+    managed_file = ManagedFile(
+        "requirements.toml", linux="/etc/codex", macos="/etc/codex", settings={"features": {"hooks": True}}
+    )
 
     home_folder = "~/.codex"
     home_variable = "CODEX_HOME"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from casan_git.clients import tools
-from casan_git.clients.client import TIMEOUT_SECONDS, Client, Json, Stage
+from casan_git.clients.client import TIMEOUT_SECONDS, Client, Json, ManagedFile, Stage
 from casan_git.clients.messages import Outcome, Payload, Withheld
 from casan_git.clients.transcripts import ConversationEntry, ResponseUsage
 from casan_git.model.calls import ToolCall
@@ -50,6 +50,11 @@ class Copilot(Client):
     }
     required_settings: Mapping[str, object] = {"version": 1}
     project_variables = ("CLAUDE_PROJECT_DIR",)
+
+    user_hooks_file = "hooks/casan.json"
+    managed_file = ManagedFile(
+        "policy.d/casan.json", linux="/etc/github-copilot", macos="/etc/github-copilot", is_shared=False
+    )
 
     home_folder = "~/.copilot"
     home_variable = "COPILOT_HOME"

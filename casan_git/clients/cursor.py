@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 
 from casan_git.clients import tools
-from casan_git.clients.client import TIMEOUT_SECONDS, Client, Json, Stage
+from casan_git.clients.client import TIMEOUT_SECONDS, Client, Json, ManagedFile, Stage
 from casan_git.clients.messages import HookMessage, Payload, Withheld
 from casan_git.clients.replies import HookOutput
 from casan_git.model.calls import ToolCall
@@ -34,6 +34,9 @@ class Cursor(Client):
     }
     required_settings: Mapping[str, object] = {"version": 1}
     project_variables = ("CLAUDE_PROJECT_DIR", "CURSOR_PROJECT_DIR")
+
+    user_hooks_file = "hooks.json"
+    managed_file = ManagedFile("hooks.json", linux="/etc/cursor", macos="/Library/Application Support/Cursor")
 
     home_folder = "~/.cursor"
     trust_step = "In Cursor, trust the workspace."

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from casan_git.clients import tools
-from casan_git.clients.client import TIMEOUT_SECONDS, Client, Json, OffSwitch, Stage
+from casan_git.clients.client import TIMEOUT_SECONDS, Client, Json, ManagedFile, OffSwitch, Stage
 from casan_git.clients.messages import FieldName, Outcome, Payload
 from casan_git.clients.obstacle import Obstacle
 from casan_git.clients.transcripts import ConversationEntry, ResponseUsage
@@ -35,6 +35,14 @@ class GeminiCli(Client):
     }
     reads_comments = True
     project_variables = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR")
+
+    user_hooks_file = "settings.json"
+    managed_file = ManagedFile(
+        "settings.json",
+        linux="/etc/gemini-cli",
+        macos="/Library/Application Support/GeminiCli",
+        settings={"hooksConfig": {"enabled": True}},
+    )
 
     home_folder = "~/.gemini"
     off_switch = OffSwitch(("hooksConfig", "enabled"), value=False)

@@ -24,13 +24,13 @@ def all_shell_calls() -> tuple[str, ...]:
 
 def _shell_call(client: Client, event: str) -> str:
     # The first statement does nothing for other clients. They have it too, and trust their commands as they stand.
-    statements = [claude.ENTER_PROJECT, *_read_statements("client-command.sh")]
+    statements = [claude.ENTER_PROJECT, *read_statements("client-command.sh")]
     if event in client.before_tool_events:
         statements += _before_tool_statements(client, event)
     else:
         if client.events[event] == "send":
-            statements += _read_statements("client-command-send.sh")
-        statements += _read_statements("client-command-other.sh")
+            statements += read_statements("client-command-send.sh")
+        statements += read_statements("client-command-other.sh")
     return f"sh -c '{'; '.join(statements)}' casan"
 
 
@@ -38,26 +38,26 @@ def _before_tool_statements(client: Client, event: str) -> list[str]:
     """They run casan, and give the client's own denial if it cannot run."""
     denial = client.reply(event, "before", HookDecision("block", _CANNOT_RUN))
     if denial.code == SELF_SUFFICIENT_EXIT_CODE:
-        return _read_statements("client-command-before.sh", reason=_CANNOT_RUN)
+        return read_statements("client-command-before.sh", reason=_CANNOT_RUN)
     # A crash may end with the same exit code as a denial, and then only the output tells them apart.
     denied = f"{denial.code}:*"
     printed = ""
     if denial.stdout:
         denied = f"{denial.code}:?*"
-        printed = _printf_format(denial.stdout + "\n")
-    return _read_statements(
+        printed = printf_format(denial.stdout + "\n")
+    return read_statements(
         "client-command-before-reply.sh", reason=_CANNOT_RUN, denied=denied, denial=printed, code=str(denial.code)
     )
 
 
-def _read_statements(template: str, **values: str) -> list[str]:
+def read_statements(template: str, **values: str) -> list[str]:
     text = read_file(bundled_path("hook_templates", template)).decode()
     for name, value in values.items():
         text = text.replace(f"@{name.upper()}@", value)
     return [line for line in text.splitlines() if not line.startswith("#")]
 
 
-def _printf_format(text: str) -> str:
+def printf_format(text: str) -> str:
     """What makes `printf` print this text. It is safe between double quotes, inside the command's single quotes."""
     pieces = []
     for byte in text.encode():

@@ -78,7 +78,8 @@ def own_command_keys(client: Client) -> tuple[str, ...]:
 
 
 def mentions_casan(value: object) -> bool:
-    return "casan-hook.py" in str(value)
+    text = str(value)
+    return "casan-hook.py" in text or "casan_run" in text
 
 
 def find_shell_obstacles(client: Client) -> Iterator[Obstacle]:

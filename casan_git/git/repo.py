@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import IO, Self
 
+from casan_git.git.layout import RepoLayout, find_layout
 from casan_git.git.objects import ObjectReader
 from casan_git.model.errors import GitError, NotARepositoryError
 from casan_git.model.files import read_file
@@ -60,9 +61,17 @@ class Repo:
     """The repository that holds `path`. Close it, or use it as a context manager."""
 
     def __init__(
-        self, path: str = ".", env: Mapping[str, str] | None = None, meanwhile: Callable[[], object] | None = None
+        self,
+        path: str = ".",
+        env: Mapping[str, str] | None = None,
+        meanwhile: Callable[[], object] | None = None,
+        private_git_dir: str | None = None,
     ) -> None:
-        """`meanwhile` is called while git starts up. Give it only if you will read objects: their reader starts too."""
+        """`meanwhile` is called while git starts up. Give it only if you will read objects: their reader starts too.
+
+        `private_git_dir` stands in for the `.git` that a plain folder lacks. See `plain_folders.py`.
+        """
+        self.private_git_dir = private_git_dir
         self._cwd = os.path.realpath(path)
         self._env = _git_environment(env or os.environ)
         self._objects: ObjectReader | None = None
@@ -131,6 +140,8 @@ class Repo:
 
     def spawn(self, *args: str, env: Mapping[str, str] | None = None) -> subprocess.Popen[bytes]:
         """Start git with a pipe for each of its three streams. `env` is added to the environment."""
+        if self.private_git_dir and self._is_about_plain_folder(args):
+            args = (f"--git-dir={self.private_git_dir}", f"--work-tree={self._cwd}", *args)
         try:
             return subprocess.Popen(
                 ("git", *_FORCED_SETTINGS, *args),
@@ -144,6 +155,24 @@ class Repo:
             raise GitError(f"Cannot run git in {self._cwd}: {error}", "casan needs git 2.39 or newer.") from error
         except ValueError as error:
             raise GitError("A name that was meant for git holds a NUL, or is not valid text.") from error
+
+    def _is_about_plain_folder(self, args: Sequence[str]) -> bool:
+        """A command may also make a repository, or enter one that lies in the plain folder."""
+        if args[0] == "-C":
+            layout = self.layout_at(args[1])
+            return layout is not None and layout.git_dir == self.private_git_dir
+        return args[0] != "init"
+
+    def layout_at(self, folder: str) -> RepoLayout | None:
+        """As `find_layout`, but a plain folder counts as this repository's working tree."""
+        layout = find_layout(folder)
+        if self.private_git_dir is None:
+            return layout
+        inside = os.path.join(self._cwd, "")
+        is_inside = os.path.join(os.path.realpath(folder), "").startswith(inside)
+        if not is_inside or (layout is not None and layout.root.startswith(inside)):
+            return layout
+        return RepoLayout(self._cwd, self.private_git_dir, self.private_git_dir)
 
     def start_ahead(self, *args: str, env: Mapping[str, str] | None = None) -> None:
         """Start a command now. A later `call` or `stream` with the same arguments collects its output."""

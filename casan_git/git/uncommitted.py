@@ -48,7 +48,7 @@ class UncommittedPath(NamedTuple):
 
 def find_uncommitted(repo: "Repo", place: str, *, ignored: bool = True) -> Iterator[UncommittedPath]:
     """List it at or below `place`. Without `ignored`, repositories in ignored folders are not looked for either."""
-    layout = find_layout(os.path.dirname(place) if os.path.islink(place) else place)
+    layout = repo.layout_at(os.path.dirname(place) if os.path.islink(place) else place)
     if layout is None:
         raise GitError(f"{place} is not in a git repository.")
     root = layout.root

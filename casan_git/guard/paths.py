@@ -6,10 +6,12 @@ is only known at run time is a hole (see `detect.shell.command`). `to_native` co
 
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
 from casan_git.detect.shell.command import HOLE_OPEN, make_absolute
-from casan_git.model.locations import casan_home
+from casan_git.model.files import read_file
+from casan_git.model.locations import GUARDED_SETTINGS, USER_FOLDER, casan_home
 
 MAX_GLOB_MATCHES = 500
 
@@ -42,12 +44,38 @@ class PathResolver:
         """Returns what path patterns see: `src/a` in the repository, `~/a` in anyone's home, `/etc/a` elsewhere."""
         return self._label_as_written(self.resolve(path))
 
+    def _usual_labels(self, path: str) -> Iterator[str]:
+        """For a client's settings that a variable or a link has moved: yields the labels of their usual place."""
+        if not self._moved_settings:
+            return
+        for target in map(real_path, expand_wildcards(path)):
+            for real_place, usual_place in self._moved_settings:
+                if is_within(target, real_place):
+                    yield usual_place + target[len(real_place) :]
+
+    def holds_moved_settings(self, folder: str) -> bool:
+        return any(is_within(real_place, self.resolve(folder)) for real_place, _ in self._moved_settings)
+
+    @cached_property
+    def _moved_settings(self) -> list[tuple[str, str]]:
+        try:
+            fields = os.fsdecode(read_file(casan_home(USER_FOLDER, GUARDED_SETTINGS))).split("\0")
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        moved = []
+        for native_place, usual_place in zip(fields[::2], fields[1::2], strict=False):
+            real_place = make_absolute(native_place, "/")
+            if self._label_as_written(real_place) != usual_place:
+                moved.append((real_place, usual_place))
+        return moved
+
     def all_labels(self, path: str) -> Iterator[str]:
         """Yields a label for each spelling of the path, each file that its wildcards match, and each link's target."""
         spellings = reversed(self._list_spellings(path))
         yield from dict.fromkeys(map(self._label_as_written, spellings))
         if HOLE_OPEN in path:
             return
+        yield from self._usual_labels(path)
         for match in expand_wildcards(path):
             target = real_path(match)
             if target == path:

@@ -24,6 +24,9 @@ def check_protected_paths(access: FileAccess, scope: CallScope, edits: Sequence[
     """
     if access.path == "/dev/null":
         return
+    if access.kind in ("delete-tree", "move") and scope.paths.holds_moved_settings(access.path):
+        label = scope.paths.label(access.path)
+        yield Objection(_GUARD_FILES, detail=label, path=label)
     for label in scope.paths.all_labels(access.path):
         is_fixed = False
         for rule in scope.command_rules.rules.values():

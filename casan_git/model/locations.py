@@ -6,6 +6,10 @@ import sys
 POLICY_FOLDER = ".casan"
 RUNTIME_FOLDER = POLICY_FOLDER + "/runtime"
 WORKERS = "workers"
+USER_FOLDER = "user"
+"""Under `CASAN_HOME`: what `casan init --user` keeps."""
+GUARDED_SETTINGS = "guarded-settings"
+"""In that folder: pairs of a real path and its usual name, such as `~/.example`. A NUL stands between fields."""
 WORKER_OPTION = "--worker"
 """It makes a project's script start a worker, and so marks one among the processes."""
 

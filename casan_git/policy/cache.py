@@ -26,7 +26,7 @@ STABLE_MARSHAL = 2
 
 def cached(kind: str, source: bytes, build: Callable[[], T], refresh: bool = False) -> T:
     """Return `build()`. That must be data which marshal can store, and depend only on `source` and casan's code."""
-    return _load_or_build(kind, _code_digest() + source, build, refresh)
+    return _load_or_build(kind, code_digest() + source, build, refresh)
 
 
 def shipped_files(folder: str) -> dict[str, bytes]:
@@ -49,7 +49,7 @@ def cached_from_shipped(kind: str, folder: str, extra_source: bytes, build: Call
 
 
 @cache
-def _code_digest() -> bytes:
+def code_digest() -> bytes:
     """Two commits of casan may share a version number. An installation is hashed once, and known again by its times."""
 
     def hash_installation() -> bytes:

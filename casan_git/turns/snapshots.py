@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
-from casan_git.git.layout import find_layout
 from casan_git.git.repo import Repo
 from casan_git.git.snapshots.capture import CaptureBudget, capture_files, capture_tree
 from casan_git.git.snapshots.cleanup import exempt_bytes, store_size
@@ -184,7 +183,7 @@ def copy_into(
     """
     begun = time.time()
     capture = capture_files(repo, shadow, folder, groups, budget)
-    layout = find_layout(folder)
+    layout = repo.layout_at(folder)
     work_tree = folder
     if layout and layout.root == folder:
         work_tree = os.path.relpath(layout.git_dir, repo.common_dir)

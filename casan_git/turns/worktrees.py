@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from casan_git.evidence.trace_log import TraceLog
 from casan_git.git.layout import find_layout
+from casan_git.git.plain_folders import find_private_layout
 from casan_git.model import handover
 from casan_git.model.errors import CasanError
 from casan_git.model.files import read_file, write_file
@@ -86,7 +87,7 @@ def present_root(baseline: Baseline) -> str | None:
             link = os.fsdecode(read_file(os.path.join(baseline.git_dir, "gitdir"))).rstrip("\n")
             places.insert(0, os.path.realpath(os.path.join(baseline.git_dir, link, os.pardir)))
     for place in places:
-        layout = find_layout(place)
+        layout = find_private_layout(place) or find_layout(place)
         if layout and layout.root == place:
             return place
     return None

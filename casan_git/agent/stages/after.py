@@ -7,6 +7,7 @@ from casan_git.agent.run_words import may_be_run
 from casan_git.agent.screening import mask_secrets, note_exposure, screen_result
 from casan_git.agent.session import PendingCall
 from casan_git.agent.unhooked_output import screen_unhooked_output
+from casan_git.clients.client import PROJECT
 from casan_git.clients.messages import ToolResult
 from casan_git.clients.replies import HookDecision
 from casan_git.clients.tools import with_text
@@ -28,7 +29,7 @@ def run(context: HookContext) -> HookDecision:
     result = context.message.result
     assert call and result
     if not context.is_recording:
-        return HookDecision()
+        return _mask_only(context, call, result)
     masked = _withhold_secrets(context, call, result)
     context.may_show_result = masked is None or result.replaceable is None
     warnings = screen_unhooked_output(context)
@@ -78,6 +79,16 @@ def run(context: HookContext) -> HookDecision:
     return HookDecision()
 
 
+def _mask_only(context: HookContext, call: ToolCall, result: ToolResult) -> HookDecision:
+    """The hook that records the turn has not claimed this result, and may be gone."""
+    if context.level == PROJECT:
+        return HookDecision()
+    masked = _withhold_secrets(context, call, result)
+    if masked is None or result.replaceable is None:
+        return HookDecision()
+    return HookDecision("warn", _MASKED, with_text(result.replaceable, masked))
+
+
 def _withhold_secrets(context: HookContext, call: ToolCall, result: ToolResult) -> str | None:
     """Returns the masked output, and holds back a result that cannot be replaced.
 
@@ -113,12 +124,14 @@ def _note_writes(context: HookContext, call: ToolCall, result: ToolResult, pendi
 
 def _stand_in_for_git_hooks(context: HookContext, call: ToolCall, pending: PendingCall) -> list[str]:
     """Returns what the agent should know."""
+    if not context.is_accepted:
+        return []
     pushes = any(runs_git(command, "push") for command in pending.commands)
     commits = pending.commits
     # In a clone without hooks, a person's commit in the meantime would look like a script's.
     if not commits and not context.client.runs_git_hooks:
         commits = _may_have_committed_in_script(context, pending)
-    if not (pushes or commits) or context.runs_git_hooks:
+    if not (pushes or commits) or not context.stands_in_for_git_hooks:
         return []
     from casan_git.agent.unhooked_git import complete_evidence, is_dry_run
 

@@ -61,7 +61,7 @@ def _screen_running_commands(context: HookContext) -> list[str]:
 
 
 def _with_waiver_offer(context: HookContext, decision: Decision) -> Decision:
-    if not decision.findings:
+    if not decision.findings or not context.is_accepted:
         return decision
     from casan_git.agent.failure_report import offer_waiver
 
@@ -81,7 +81,7 @@ def _judge(context: HookContext, call: ToolCall) -> Decision:
     holds_credential = os.path.exists(context.trace_log.path(HOLDS_CREDENTIAL))
     familiarity = Familiarity(context, settings)
     guard_context = GuardContext(
-        context.layout.root,
+        context.guarded_root,
         lambda: context.policy,
         context.repo,
         settings,
@@ -93,7 +93,7 @@ def _judge(context: HookContext, call: ToolCall) -> Decision:
         has_changed=familiarity.has_changed,
     )
     decision = judge_call(call, guard_context)
-    if decision.action != "deny" and decision.facts.push and not context.runs_git_hooks:
+    if decision.action != "deny" and decision.facts.push and context.stands_in_for_git_hooks:
         from casan_git.agent.unhooked_git import judge_push
 
         decision = judge_push(context.repo(), decision, decision.facts.push)
@@ -183,7 +183,7 @@ def _record(context: HookContext, call: ToolCall, decision: Decision) -> None:
         note_unnamed_writes(context.trace_log, recorded.number)
 
     commands = step.commands
-    if facts.push and not context.runs_git_hooks:
+    if facts.push and context.stands_in_for_git_hooks:
         # The push may stand in a script, and the evidence has to follow it.
         commands += (("git", "push"),)
     pending = PendingCall(

@@ -8,7 +8,7 @@ from casan_git.agent import mode
 from casan_git.agent.context import HookContext
 from casan_git.agent.failure_report import STOP_REFUSED
 from casan_git.agent.held_conversations import RELEASE_WORDS, WAYS_OUT, is_held, release
-from casan_git.agent.opening import TurnSetup
+from casan_git.agent.opening import TurnSetup, describe_limits
 from casan_git.agent.screening import Screened, find_secret_attachment, screen_attachments, screen_output
 from casan_git.agent.session import OpenTurn
 from casan_git.agent.stages.end import interrupt_turn
@@ -65,7 +65,7 @@ def run(context: HookContext) -> HookDecision:
         if not is_repeat:
             # If what follows fails, later calls must not be taken for the last turn's.
             context.session.forget_turn()
-        setup = TurnSetup(message, context.layout, context.repo())
+        setup = TurnSetup(context)
         hits = setup.scanner.scan(message.prompt, context.is_waived_secret)
         decision = _judge_prompt(hits, mode.enforces(setup.policy.config.enforcing))
         attached_files = _attached_files(message)
@@ -85,6 +85,8 @@ def run(context: HookContext) -> HookDecision:
         else:
             tree, notice = _snapshot_start(context, setup, trace_log, may_notify=decision.action == "pass")
             step = step._replace(decision="allow", tree=tree or "")
+            if last_turn is None and decision.action == "pass":
+                notice = notice or describe_limits(context)
             if notice:
                 decision = HookDecision("notify", notice)
         trace_log.append(step, {"prompt": setup.scanner.redact_for_trace(message.prompt)})

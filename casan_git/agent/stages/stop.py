@@ -12,7 +12,7 @@ from casan_git.agent.turn_audit import audit_missing_worktree, audit_turn
 from casan_git.agent.unhooked_output import screen_unhooked_output
 from casan_git.clients.replies import HookDecision
 from casan_git.clients.usage import count_tokens
-from casan_git.git.repo import Repo
+from casan_git.git.plain_folders import open_folder
 from casan_git.model import handover
 from casan_git.model.errors import EXIT_FAIL
 from casan_git.model.trace import TOKENS_LOST, Step, Turn
@@ -53,7 +53,7 @@ def run(context: HookContext) -> HookDecision:
     was_refused = any(step.kind == "stop" and step.decision == "deny" for step in turn.steps)
     is_refused = is_failing and not was_refused and not message.is_repeated_stop
 
-    with Repo(_first_present_root(baselines) or context.layout.root) as repo:
+    with open_folder(_first_present_root(baselines) or context.layout.root) as repo:
         step = Step(
             "stop",
             flags=context.mode_flags,
@@ -80,7 +80,7 @@ def run(context: HookContext) -> HookDecision:
     # A message needs no waiver: the agent can correct it.
     in_files = [finding for finding in audit.verdict.findings if finding.path != LAST_MESSAGE]
     failures = [finding for finding in in_files if finding.severity == "FAIL"]
-    if failures:
+    if failures and context.is_accepted:
         report += "\n" + offer_waiver(context.repo(), failures)
     if is_refused:
         return HookDecision("block", f"{STOP_REFUSED}\n{report}")
@@ -112,7 +112,7 @@ def _audit_worktrees(context: HookContext, turn: Turn, baselines: Sequence[Basel
     for baseline in baselines:
         root = present_root(baseline)
         if root:
-            with Repo(root) as repo:
+            with open_folder(root) as repo:
                 audit = audit_turn(repo, turn, baseline, context.policy)
         else:
             root = baseline.root

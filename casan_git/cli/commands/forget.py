@@ -9,6 +9,7 @@ from argparse import Namespace
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.terminal import counted, print_json, printable
+from casan_git.git.plain_folders import open_folder
 from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError, UsageError
 from casan_git.model.omissions import summarise_names
@@ -37,7 +38,7 @@ def run(args: Namespace) -> int:
     selectors = [bool(args.snapshots), args.all, args.path is not None]
     if selectors.count(True) != 1:
         raise UsageError("casan forget takes snapshots, --all or --path, and only one.", "See `casan forget --help`.")
-    with Repo() as repo:
+    with open_folder() as repo:
         if args.path is None:
             forgotten = _forget_snapshots(repo, args)
         else:

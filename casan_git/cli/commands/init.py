@@ -2,6 +2,8 @@
 
 It keeps earlier choices. In a fresh clone of a project that has casan, it sets up this machine and changes no
 committed file.
+
+With --user it sets up no project: it puts the hooks into your own client settings, for every folder.
 """
 
 from argparse import BooleanOptionalAction, Namespace
@@ -9,17 +11,22 @@ from argparse import BooleanOptionalAction, Namespace
 from casan_git.adopt import installation
 from casan_git.adopt.choices import DEFAULT_CLIENTS, Choices, parse_clients
 from casan_git.adopt.init import Adoption, InitRequest, init, is_adopted, refuse_own_source
+from casan_git.adopt.managed_files import write_managed_files
+from casan_git.adopt.user_hooks import init_user
 from casan_git.cli import wizard
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.adoption import print_lists, print_setup, setup_document
+from casan_git.cli.render.outer_hooks import print_deployments, print_user_setup
 from casan_git.cli.render.terminal import print_json
 from casan_git.clients import CLIENTS
 from casan_git.git.repo import Repo
-from casan_git.model.errors import CasanError
+from casan_git.model.errors import CasanError, NotARepositoryError, UsageError
 from casan_git.policy.config import LEVELS, RUNTIMES
 
 EXAMPLES = """
 casan init
+casan init --user           guard your agents in every folder
+casan init --managed DIR    write the files that an administrator deploys
 casan init --non-interactive --level devkit --client claude,gemini
 casan init --upgrade        move the project to the casan that you have installed
 casan init --pin 0.1.0      go back to an earlier one
@@ -29,6 +36,9 @@ casan init --pin 0.1.0      go back to an earlier one
 def parser() -> Parser:
     parser = Parser("casan init", __doc__, EXAMPLES).with_json()
     add = parser.add_argument
+    place = parser.add_mutually_exclusive_group()
+    place.add_argument("--user", action="store_true", help="put the hooks into your own client settings")
+    place.add_argument("--managed", metavar="DIR", help="write each client's managed settings into DIR; install nothing")
     add(
         "--level",
         choices=(*LEVELS, "enterprise"),
@@ -72,7 +82,14 @@ def parser() -> Parser:
 
 def run(args: Namespace) -> int:
     request = _read_request(args)
-    with Repo() as repo:
+    if args.user or args.managed is not None:
+        _refuse_project_options(request, args.force)
+        if args.user:
+            print_user_setup(init_user(request.choices.clients), args.json)
+        else:
+            print_deployments(write_managed_files(args.managed, request.choices.clients), args.json)
+        return 0
+    with _open_project() as repo:
         if not args.force:
             refuse_own_source(repo.work_tree())
         if wizard.can_ask() and not is_adopted(repo):
@@ -80,6 +97,19 @@ def run(args: Namespace) -> int:
         adoption = init(repo, request)
     _print_adoption(adoption, args.json)
     return 0
+
+
+def _open_project() -> Repo:
+    try:
+        return Repo()
+    except NotARepositoryError as error:
+        fix = "Run it inside one. To guard your agents in every folder, run `casan init --user`."
+        raise NotARepositoryError(error.cause, fix) from error
+
+
+def _refuse_project_options(request: InitRequest, force: bool) -> None:
+    if force or request != InitRequest(Choices(clients=request.choices.clients)):
+        raise UsageError("--user and --managed set up no project.", "Of the other options they take only --client.")
 
 
 def _read_request(args: Namespace) -> InitRequest:

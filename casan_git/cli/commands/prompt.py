@@ -11,6 +11,7 @@ from casan_git.agent.routing import Route, check_routes
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.terminal import print_json, print_table
 from casan_git.cli.render.turns import print_turn, turn_document
+from casan_git.git.plain_folders import open_folder
 from casan_git.git.repo import Repo
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
 from casan_git.review.turns import review_turn
@@ -34,7 +35,7 @@ def parser() -> Parser:
 def run(args: Namespace) -> int:
     if args.action == "verify" and args.id:
         parser().error("verify takes no ID")
-    with Repo() as repo:
+    with open_folder() as repo:
         if args.action == "verify":
             return _report_routes(check_routes(repo), args.json)
         reviewed = review_turn(repo, args.id)

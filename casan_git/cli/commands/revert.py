@@ -11,6 +11,7 @@ from typing import TextIO
 
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.terminal import counted, print_json, printable
+from casan_git.git.plain_folders import open_folder
 from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError
 from casan_git.model.prompts import confirm
@@ -34,7 +35,7 @@ def parser() -> Parser:
 
 
 def run(args: Namespace) -> int:
-    with Repo() as repo:
+    with open_folder() as repo:
         plan = plan_revert(repo, find_snapshot(repo, args.snapshot), args.skip_ignored)
         if not args.json:
             _print_plan(plan)

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from casan_git.cli.arguments import Parser, positive
 from casan_git.cli.render.terminal import print_json, print_table, printable, truncate
+from casan_git.git.plain_folders import open_folder
 from casan_git.git.repo import Repo
 from casan_git.model.omissions import describe_omissions, summarise_names
 from casan_git.model.times import iso
@@ -22,7 +23,7 @@ def parser() -> Parser:
 
 
 def run(args: Namespace) -> int:
-    with Repo() as repo:
+    with open_folder() as repo:
         moments = read_timeline(repo, args.count)
     if args.json:
         print_json({"exitCode": 0, "snapshots": list(map(_document, moments))})

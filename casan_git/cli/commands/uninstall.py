@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from casan_git.adopt.purge_preview import purge_losses
 from casan_git.adopt.uninstall import uninstall
+from casan_git.adopt.user_hooks import folders_with_snapshots, uninstall_user
 from casan_git.audit.vendored import PIN_PATH
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.adoption import print_lists
@@ -21,27 +22,37 @@ EXAMPLES = """
 casan uninstall                  keep the evidence and the snapshots
 casan uninstall --purge          delete them too, but ask if that loses anything for good
 casan uninstall --purge --yes
+casan uninstall --user           take the hooks out of your own client settings
 """
 _KEEP_OR_DELETE = (
     "To keep it, run `casan uninstall` without --purge. `casan revert ID` restores a snapshot, and `casan push` "
     "publishes records.\nTo delete it, run `casan uninstall --purge --yes`."
 )
+_KEEP_OR_DELETE_USERS = "To keep it, leave out --purge. To delete it, run `casan uninstall --user --purge --yes`."
 _NEXT_STEP = "To remove it for the team too, commit this. A gate that is still required will want waivers for that."
 
 
 def parser() -> Parser:
     parser = Parser("casan uninstall", __doc__, EXAMPLES).with_json()
+    parser.add_argument("--user", action="store_true", help="undo `casan init --user`, and leave projects as they are")
     parser.add_argument("--purge", action="store_true", help="also delete this clone's evidence, traces and snapshots")
     parser.add_argument("--yes", action="store_true", help="with --purge, delete even what exists nowhere else")
     return parser
 
 
 def run(args: Namespace) -> int:
-    with Repo() as repo:
-        losses = purge_losses(repo) if args.purge else []
-        if losses and not args.yes:
-            _ask_before_losing(losses)
-        removed, restored, kept = uninstall(repo, args.purge)
+    losses = []
+    if args.user:
+        if args.purge:
+            losses = [f"the snapshots of {folder}" for folder in folders_with_snapshots()]
+        _ask_before_losing(losses, args)
+        removed, restored, kept = uninstall_user(args.purge)
+    else:
+        with Repo() as repo:
+            if args.purge:
+                losses = purge_losses(repo)
+            _ask_before_losing(losses, args)
+            removed, restored, kept = uninstall(repo, args.purge)
     if args.json:
         kept_documents = [kept_file._asdict() for kept_file in kept]
         print_json({"exitCode": 0, "removed": removed, "restored": restored, "kept": kept_documents})
@@ -57,8 +68,10 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _ask_before_losing(losses: Sequence[str]) -> None:
+def _ask_before_losing(losses: Sequence[str], args: Namespace) -> None:
+    if not losses or args.yes:
+        return
     listing = "\n".join(f"  {printable(loss)}" for loss in losses)
     warning = f"--purge would delete what may exist nowhere else:\n{listing}"
     if not confirm(f"{warning}\nDelete it for good?", default=False):
-        raise CasanError(f"Nothing was removed. {warning}", _KEEP_OR_DELETE)
+        raise CasanError(f"Nothing was removed. {warning}", _KEEP_OR_DELETE_USERS if args.user else _KEEP_OR_DELETE)

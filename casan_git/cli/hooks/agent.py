@@ -9,13 +9,14 @@ from typing import TextIO
 from casan_git.agent.context import HookContext
 from casan_git.agent.lifecycle import HookCall
 from casan_git.clients import CLIENTS
-from casan_git.clients.client import TIMEOUT_SECONDS
+from casan_git.clients.client import PROJECT, TIMEOUT_SECONDS, HookLevel
 from casan_git.clients.payloads import MAX_BYTES
 from casan_git.clients.replies import HookOutput
 from casan_git.model import handover
 from casan_git.model.errors import CasanError, UsageError
 
 _SHARE_OF_TIMEOUT = 2 / 3
+_LEVEL_OPTIONS: dict[str, HookLevel] = {"--user": "user", "--managed": "managed"}
 
 
 def agent(arguments: list[str]) -> int:
@@ -50,13 +51,17 @@ def agent(arguments: list[str]) -> int:
 
 
 def _parse_arguments(arguments: list[str]) -> HookCall:
+    level = PROJECT
+    if arguments and arguments[-1] in _LEVEL_OPTIONS:
+        level = _LEVEL_OPTIONS[arguments[-1]]
+        arguments = arguments[:-1]
     if len(arguments) != 2 or arguments[0] not in CLIENTS:
         raise UsageError("casan hook agent takes a client and an event.", f"The clients are: {', '.join(CLIENTS)}.")
     client_name, event = arguments
     events = CLIENTS[client_name].events
     if event not in events:
         raise UsageError(f"casan hook agent: {event!r} is not an event.", f"Use one of: {', '.join(events)}.")
-    return HookCall(client_name, event)
+    return HookCall(client_name, event, level)
 
 
 def _answer(call: HookCall) -> HookOutput:

@@ -84,7 +84,7 @@ def open_snapshot_store(repo: Repo, index: str | None = None) -> Repo:
 
 def _create_store(repo: Repo, folder: str, env: Mapping[str, str]) -> None:
     os.makedirs(folder, 0o700, exist_ok=True)
-    with Repo(repo.work_tree(), env) as plain_git:
+    with Repo(repo.work_tree(), env, private_git_dir=repo.private_git_dir) as plain_git:
         plain_git.run("init", "--quiet", "--bare", "--template=", f"--object-format={repo.object_format}", folder)
     config_file = os.path.join(folder, "config")
     write_file(config_file, read_file(config_file) + _CONFIG.encode())
