@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal
+from typing import Literal, TypeVar
 
 from casan_git.adopt import client_settings, client_trust, installation, runtime, signers
 from casan_git.adopt.harness import project_config, verify_harness
@@ -15,7 +15,7 @@ from casan_git.adopt.journal import read_if_exists
 from casan_git.agent.liveness import last_called
 from casan_git.clients import CLIENTS
 from casan_git.clients.client import Client
-from casan_git.clients.settings import find_settings_obstacles, trust_in_doubt
+from casan_git.clients.settings import find_settings_obstacles, has_managed_hooks, trust_in_doubt
 from casan_git.commits.audits import NOT_IN_FORCE, is_policy_edited
 from casan_git.detect.processor import require_supported_processor
 from casan_git.evidence import signing, sync
@@ -39,7 +39,7 @@ _ENROL_KEY = "Run `casan signers add`, and commit the result."
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """One line of doctor's report. `_run_check` fills in the last two fields."""
+    """One line of doctor's report. `run_check` fills in the last two fields."""
 
     status: Literal["PASS", "WARN", "FAIL"]
     message: str
@@ -48,30 +48,30 @@ class Diagnosis:
     exit_code: int = EXIT_PASS
 
 
-_Check = Callable[[Repo], Iterator[Diagnosis]]
-"""It may also raise `CasanError`, which counts as a FAIL and ends that check."""
+_Subject = TypeVar("_Subject")
 
 
 def run_checks(repo: Repo) -> list[Diagnosis]:
-    report = _run_check("config", _check_config, repo)
+    report = run_check("config", _check_config, repo)
     # Without a valid config, the other checks would only repeat that.
     if any(diagnosis.status == "FAIL" for diagnosis in report):
         return report
-    report += _run_check("pin", _check_pin, repo)
-    report += _run_check("key", _check_signing, repo)
-    report += _run_check("hooks", _check_git_hooks, repo)
+    report += run_check("pin", _check_pin, repo)
+    report += run_check("key", _check_signing, repo)
+    report += run_check("hooks", _check_git_hooks, repo)
     for name in dict.fromkeys(project_config(repo).clients):
-        report += _run_check(name, partial(_check_client, CLIENTS[name]), repo)
-    report += _run_check("worker", _check_worker, repo)
-    report += _run_check("snapshots", _check_snapshots, repo)
-    report += _run_check("evidence", _check_evidence, repo)
+        report += run_check(name, partial(_check_client, CLIENTS[name]), repo)
+    report += run_check("worker", _check_worker, repo)
+    report += run_check("snapshots", _check_snapshots, repo)
+    report += run_check("evidence", _check_evidence, repo)
     return report
 
 
-def _run_check(name: str, check: _Check, repo: Repo) -> list[Diagnosis]:
+def run_check(name: str, check: Callable[[_Subject], Iterator[Diagnosis]], subject: _Subject) -> list[Diagnosis]:
+    """The check may also raise `CasanError`, which counts as a FAIL and ends it."""
     report = []
     try:
-        for diagnosis in check(repo):
+        for diagnosis in check(subject):
             exit_code = EXIT_FAIL if diagnosis.status == "FAIL" else EXIT_PASS
             report.append(replace(diagnosis, check=name, exit_code=exit_code))
     except CasanError as error:
@@ -186,6 +186,9 @@ def _check_client(client: Client, repo: Repo) -> Iterator[Diagnosis]:
     settings = read_if_exists(os.path.join(root, client.settings_path))
     if not client_settings.hook_handlers(client).is_in(settings):
         yield _diagnose_other_handlers(client, root)
+        return
+    if has_managed_hooks(client):
+        yield Diagnosis("PASS", f"{client.settings_path} is right, and your administrator's hooks serve it too.")
         return
     obstacles = [*find_settings_obstacles(client, root), *client_trust.find_trust_obstacles(client, repo)]
     for obstacle in obstacles:

@@ -51,7 +51,9 @@ def _choose_clients(chosen: Sequence[str] | None) -> list[tuple[Client, ManagedF
     if chosen is None or set(chosen) == set(CLIENTS):
         return list(possible.values())
     if not chosen or not set(chosen) <= set(possible):
-        raise UsageError(f"--managed has files for: {', '.join(possible)}.", "Name some of those, or leave out --client.")
+        raise UsageError(
+            f"--managed has files for: {', '.join(possible)}.", "Name some of those, or leave out --client."
+        )
     return [possible[name] for name in chosen]
 
 

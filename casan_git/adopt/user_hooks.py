@@ -17,7 +17,7 @@ from casan_git.adopt.uninstall import Leftover, Removal
 from casan_git.clients import CLIENTS
 from casan_git.clients.client import Client
 from casan_git.clients.outer_command import USER_OFF
-from casan_git.clients.settings import find_shell_obstacles
+from casan_git.clients.settings import find_shell_obstacles, find_user_obstacles
 from casan_git.git.plain_folders import FOLDERS
 from casan_git.model.errors import CasanError, UsageError
 from casan_git.model.locations import GUARDED_SETTINGS, USER_FOLDER, casan_home
@@ -156,7 +156,9 @@ def _choose_clients(chosen: Sequence[str] | None, earlier: Sequence[HookedFile])
     is_all = set(chosen) == set(CLIENTS)
     if not clients or (len(clients) < len(chosen) and not is_all):
         names_text = ", ".join(client.name for client in possible)
-        raise UsageError(f"On this machine, --user can set up: {names_text}.", "For none, run `casan uninstall --user`.")
+        raise UsageError(
+            f"On this machine, --user can set up: {names_text}.", "For none, run `casan uninstall --user`."
+        )
     return clients
 
 
@@ -203,6 +205,10 @@ def _list_guarded_settings(files: Sequence[HookedFile]) -> bytes:
 def _next_steps(clients: Sequence[Client]) -> list[str]:
     steps = ["Restart any coding client that is open."]
     steps += [client.user_trust_step for client in clients if client.user_trust_step]
+    for client in clients:
+        # doctor reports a file that cannot be read.
+        with suppress(CasanError):
+            steps += [" ".join(obstacle) for obstacle in find_user_obstacles(client, hooks_path(client), os.getcwd())]
     return steps
 
 

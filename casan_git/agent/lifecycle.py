@@ -71,7 +71,8 @@ class HookCall:
         """
         cause = f"{error.cause} {error.fix}".strip()
         if self.stage == "before" and self._enforces(is_stuck):
-            decision = HookDecision("block", f"casan could not check this call, so it is denied. {cause} {self._way_out}")
+            text = f"casan could not check this call, so it is denied. {cause} {self._way_out}"
+            decision = HookDecision("block", text)
         else:
             decision = HookDecision("notify", f"casan's {self.stage} hook failed. {cause} Run `casan doctor`.")
             self._note_gap()

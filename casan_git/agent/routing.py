@@ -71,9 +71,11 @@ def _find_fault(root: str, client: Client) -> str | None:
         return f"{obstacle.cause} {obstacle.fix}"
 
     commands = _find_commands(root, client)
-    return _find_unhooked(client, commands, client.required_events) or _probe(
-        root, client, commands[client.before_tool]
-    )
+    unhooked = _find_unhooked(client, commands, client.required_events)
+    if unhooked:
+        return unhooked
+    fault = probe_hook(root, client, commands[client.before_tool])
+    return f"{fault} Run `casan doctor`." if fault else None
 
 
 def _find_commands(root: str, client: Client) -> dict[str, str]:
@@ -108,7 +110,7 @@ def _effective_commands(client: Client, entries: object) -> Iterator[str]:
             yield command
 
 
-def _probe(root: str, client: Client, command: str) -> str | None:
+def probe_hook(root: str, client: Client, command: str) -> str | None:
     """Run the command as the client would. An empty message gets through to casan, and leaves no trace there."""
     try:
         probe = subprocess.run(
@@ -120,10 +122,10 @@ def _probe(root: str, client: Client, command: str) -> str | None:
             timeout=TIMEOUT_SECONDS["before"],
         )
     except subprocess.TimeoutExpired:
-        return "The hook does not answer in time. Run `casan doctor`."
+        return "The hook does not answer in time."
     stderr = probe.stderr.decode(errors="replace")
     # A client's denial may have its reason in either stream.
     if NO_TOOL in stderr or NO_TOOL in probe.stdout.decode(errors="replace"):
         return None
     excerpt = " ".join(stderr.split())[:300] or "it says nothing"
-    return f"The hook does not reach casan ({excerpt}). Run `casan doctor`."
+    return f"The hook does not reach casan ({excerpt})."

@@ -190,6 +190,10 @@ class Client:
         """Empty if it trusts the project, is not used on this machine, or keeps no record that casan can read."""
         return []
 
+    def reasons_for_user_distrust(self, hook_path: str, command_for: Callable[[str], str]) -> list[str]:
+        """The same for the hooks in the user's own settings."""
+        return []
+
     # What it sends
 
     field_names: Mapping[str, FieldName] = {}

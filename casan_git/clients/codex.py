@@ -77,6 +77,14 @@ class Codex(Client):
             return [f"Codex has not been told to trust casan's hooks for {', '.join(untrusted)}."]
         return []
 
+    def reasons_for_user_distrust(self, hook_path: str, command_for: Callable[[str], str]) -> list[str]:
+        from casan_git.clients.settings import load_settings
+
+        config = load_settings(self.user_path(self.user_settings_file))
+        if self._untrusted_events(config, hook_path, command_for):
+            return ["Codex skips casan's hooks, since it has not been told to trust them all."]
+        return []
+
     def _untrusted_events(self, config: Json, hook_path: str, command_for: Callable[[str], str]) -> list[str]:
         """Codex records its trust in a hook under the file, the event and the hook's position."""
         from casan_git.clients.settings import load_settings, value_at

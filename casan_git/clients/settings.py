@@ -5,16 +5,21 @@ import os
 import plistlib
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 from xml.parsers.expat import ExpatError
 
 from casan_git.clients.client import Client, Json
+from casan_git.clients.managed import system_path
 from casan_git.clients.obstacle import Obstacle
 from casan_git.detect.formats import FormatError, load_json, load_toml
 from casan_git.model.errors import CasanError
 from casan_git.model.files import read_file
 
 _USUAL_COMMAND_KEYS = ("command", "bash")
+_MANAGED_SIGN = "casan_program"
+"""A variable in each command that `casan init --managed` writes."""
+_ASK_FOR_MANAGED_HOOKS = "Ask your administrator to deploy the files that `casan init --managed DIR` writes."
 
 
 def load_settings(path: str, comments: bool = True) -> Json:
@@ -79,7 +84,7 @@ def own_command_keys(client: Client) -> tuple[str, ...]:
 
 def mentions_casan(value: object) -> bool:
     text = str(value)
-    return "casan-hook.py" in text or "casan_run" in text
+    return "casan-hook.py" in text or _MANAGED_SIGN in text
 
 
 def find_shell_obstacles(client: Client) -> Iterator[Obstacle]:
@@ -106,12 +111,48 @@ def find_settings_obstacles(client: Client, root: str) -> Iterator[Obstacle]:
     if user_path not in files:
         files[user_path] = load_settings(user_path)
 
-    yield from _managed_hooks_only(client, managed)
+    yield from _managed_hooks_only(client, managed, client.settings_path)
     yield from _off_switch(client, files, managed)
     yield from client.settings_obstacles(files, files[hook_path])
     if files[hook_path] and not client.reads_bom and read_file(hook_path).startswith(codecs.BOM_UTF8):
         cause = f"{client.title} skips {client.settings_path} for its byte order mark."
         yield Obstacle(cause, "Run `casan init --hooks`.")
+
+
+def find_user_obstacles(client: Client, hook_path: str, folder: str) -> Iterator[Obstacle]:
+    """The same for the hooks in the user's own settings, when the client is started in `folder`."""
+    managed = _load_managed(client)
+    files = dict(managed)
+    for name in (*client.overriding_settings, client.settings_path):
+        path = os.path.join(folder, name)
+        # The client skips a project's broken file, and so cannot be silenced by it.
+        with suppress(CasanError):
+            files[path] = load_settings(path)
+    files[hook_path] = load_settings(hook_path, comments=client.reads_comments)
+    user_path = client.user_path(client.user_settings_file)
+    files.setdefault(user_path, load_settings(user_path))
+
+    yield from _managed_hooks_only(client, managed, hook_path)
+    yield from _off_switch(client, files, managed)
+    for cause, fix in client.settings_obstacles(files, files[hook_path]):
+        yield Obstacle(cause.replace(f" {client.settings_path}", f" {hook_path}"), fix)
+
+
+def has_managed_hooks(client: Client) -> bool:
+    """Whether an administrator has deployed what `casan init --managed` writes."""
+    for path in _managed_paths(client):
+        if os.path.isfile(path) and os.access(path, os.R_OK) and _MANAGED_SIGN.encode() in read_file(path):
+            return True
+    return False
+
+
+def find_managed_obstacles(client: Client) -> Iterator[Obstacle]:
+    """What keeps the administrator's own hooks from seeing every call."""
+    managed = _load_managed(client)
+    missing = [event for event in client.required_events if not _administrator_calls_casan(managed, event)]
+    if missing:
+        yield Obstacle(f"Your administrator's settings send no {', '.join(missing)} to casan.", _ASK_FOR_MANAGED_HOOKS)
+    yield from _off_switch(client, managed, managed)
 
 
 def trust_in_doubt(client: Client, root: str, last_call: float) -> str | None:
@@ -136,9 +177,18 @@ def folder_distrust(client: Client, root: str, is_trusted: Mapping[str, bool]) -
     return [f"{client.title} does not trust this folder."]
 
 
+def _managed_paths(client: Client) -> list[str]:
+    paths = client.managed_settings()
+    file = client.managed_file
+    if file is not None:
+        windows = file.windows and os.path.join(file.windows, file.name)
+        paths.append(system_path(f"{file.linux[1:]}/{file.name}", f"{file.macos[1:]}/{file.name}", windows))
+    return paths
+
+
 def _load_managed(client: Client) -> dict[str, Json]:
     managed = {}
-    for path in client.managed_settings():
+    for path in _managed_paths(client):
         if os.path.isfile(path) and os.access(path, os.R_OK):
             managed[path] = load_settings(path)
     return managed
@@ -157,7 +207,7 @@ def _off_switch(client: Client, files: Mapping[str, Json], managed: Mapping[str,
         return
 
 
-def _managed_hooks_only(client: Client, managed: Mapping[str, Json]) -> Iterator[Obstacle]:
+def _managed_hooks_only(client: Client, managed: Mapping[str, Json], hook_file: str) -> Iterator[Obstacle]:
     if all(_administrator_calls_casan(managed, event) for event in client.required_events):
         return
     for key in client.managed_only_keys:
@@ -166,8 +216,8 @@ def _managed_hooks_only(client: Client, managed: Mapping[str, Json]) -> Iterator
             continue
         value = managed[paths[0]][key]
         if value is True or (isinstance(value, list) and "hooks" in value):
-            cause = f"{paths[0]} sets `{key}`, so {client.title} ignores casan's hooks in {client.settings_path}."
-            yield Obstacle(cause, "Ask your administrator to add those hooks to that file, or to remove the setting.")
+            cause = f"{paths[0]} sets `{key}`, so {client.title} ignores casan's hooks in {hook_file}."
+            yield Obstacle(cause, _ASK_FOR_MANAGED_HOOKS)
 
 
 def _administrator_calls_casan(managed: Mapping[str, Json], event: str) -> bool:

@@ -158,8 +158,8 @@ class Repo:
 
     def _is_about_plain_folder(self, args: Sequence[str]) -> bool:
         """A command may also make a repository, or enter one that lies in the plain folder."""
-        if args[0] == "-C":
-            layout = self.layout_at(args[1])
+        if "-C" in args[:2]:
+            layout = self.layout_at(os.path.join(self._cwd, args[args.index("-C") + 1]))
             return layout is not None and layout.git_dir == self.private_git_dir
         return args[0] != "init"
 

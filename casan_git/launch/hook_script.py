@@ -90,6 +90,9 @@ def main(arguments: list[str]) -> int:
         if runtime.vendored_packages:
             verify(runtime.vendored_packages, pin["vendored." + PLATFORM])
     except (OSError, ValueError, ImportError) as error:
+        if "--user" in arguments:
+            repair = f"The user can repair it with `casan init --user`, or go on without: `mkdir {home('user-off')}`."
+            return refuse(arguments, f"{DRIFT}: {error} {repair}", observing=False)
         reason = f"{DRIFT}: {error} {way_out(project, pin)}"
         observing = is_observing(project)
         # Git's hooks never run altered code: a checkout could have brought it.

@@ -21,7 +21,7 @@ class Driver:
     def installed(cls, tools):
         return cls(tools.npm(cls.package))
 
-    def run(self, repo, prompt, replies, *flags, subagents=None):
+    def run(self, repo, prompt, replies, *flags, subagents=None, cwd="", prefix=()):
         """One turn. Gives what the client printed, and the model. `subagents` are further scripts."""
         assert is_isolated(), "A client must not reach the network: use the `loopback` fixture."
         home = Path(os.environ["HOME"])
@@ -29,7 +29,8 @@ class Driver:
         with scripted_model({prompt: replies, **(subagents or {})}) as model:
             arguments, env = self.prepare(repo, home, model.url, prompt)
             env = {"SHELL": "/bin/bash", "TMPDIR": str(home / "tmp"), **env}
-            return repo.run("timeout", "--kill-after=5", "150", self._program, *arguments, *flags, env=env), model
+            command = (*prefix, "timeout", "--kill-after=5", "150", self._program, *arguments, *flags)
+            return repo.run(*command, env=env, cwd=cwd), model
 
     def prepare(self, repo, home, url, prompt):
         """Writes the user's settings, and gives the arguments and the environment."""
@@ -114,7 +115,10 @@ class Gemini(Driver):
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "privacy": {"usageStatisticsEnabled": False},
         }
-        _write(home / ".gemini/settings.json", json.dumps(settings))
+        path = home / ".gemini/settings.json"
+        if path.exists():
+            settings = json.loads(path.read_text()) | settings
+        _write(path, json.dumps(settings))
         env = {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "none", "GEMINI_CLI_TRUST_WORKSPACE": "true"}
         return ["-m", "gemini-2.5-pro", "--yolo", "-p", prompt], env
 

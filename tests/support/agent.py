@@ -24,10 +24,11 @@ _GEMINI = {
 def hook(repo, client, event, payload, **options):
     """One call of the hook, in this process or in the tests' worker. `payload` is a message, or its bytes."""
     raw = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
-    if worker.shared and "CASAN_HOME" not in repo.env | options.get("env", {}):
+    level = options.pop("level", ())
+    if not level and worker.shared and "CASAN_HOME" not in repo.env | options.get("env", {}):
         return worker.shared.call(repo, "agent", client, event, stdin=raw, **options)
     with patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(raw))):
-        return repo.casan("hook", "agent", client, event, **options)
+        return repo.casan("hook", "agent", client, event, *level, **options)
 
 
 class Agent:

@@ -85,8 +85,7 @@ def run(context: HookContext) -> HookDecision:
         else:
             tree, notice = _snapshot_start(context, setup, trace_log, may_notify=decision.action == "pass")
             step = step._replace(decision="allow", tree=tree or "")
-            if last_turn is None and decision.action == "pass":
-                notice = notice or describe_limits(context)
+            notice = notice or _first_notice(context, last_turn, decision)
             if notice:
                 decision = HookDecision("notify", notice)
         trace_log.append(step, {"prompt": setup.scanner.redact_for_trace(message.prompt)})
@@ -97,6 +96,12 @@ def run(context: HookContext) -> HookDecision:
         if warnings:
             return HookDecision("warn", "\n".join([decision.text, *warnings]).strip())
     return decision
+
+
+def _first_notice(context: HookContext, last_turn: OpenTurn | None, decision: HookDecision) -> str | None:
+    if last_turn is None and decision.action == "pass":
+        return describe_limits(context)
+    return None
 
 
 def _last_turn(context: HookContext) -> OpenTurn | None:

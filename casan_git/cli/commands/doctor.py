@@ -1,14 +1,20 @@
 """Check that this clone is ready: config, pin, key, git's hooks, each client, and unpublished evidence.
 
+In any folder, it also checks the hooks of `casan init --user`, and an administrator's.
 Exits 2 if it is not, or 3 on drift. Warnings do not count.
 """
 
+import os
 from argparse import Namespace
 
-from casan_git.adopt.doctor import run_checks
+from casan_git.adopt.doctor import Diagnosis, run_checks
+from casan_git.adopt.outer_doctor import run_outer_checks
 from casan_git.cli.arguments import Parser
 from casan_git.cli.render.terminal import print_json, print_table
 from casan_git.git.repo import Repo
+from casan_git.model.errors import NotARepositoryError
+from casan_git.model.locations import POLICY_FOLDER
+from casan_git.policy.files import CONFIG
 
 EXAMPLES = """
 casan doctor
@@ -20,9 +26,25 @@ def parser() -> Parser:
     return Parser("casan doctor", __doc__, EXAMPLES).with_json()
 
 
+def _diagnose() -> list[Diagnosis]:
+    """With the user's or an administrator's hooks, a folder needs no project."""
+    try:
+        repo = Repo()
+    except NotARepositoryError as error:
+        outer_results = run_outer_checks(os.getcwd())
+        if outer_results:
+            return outer_results
+        fix = "Run casan inside one. To guard your agents in every folder, run `casan init --user`."
+        raise NotARepositoryError(error.cause, fix) from error
+    with repo:
+        outer_results = run_outer_checks(repo.root or os.getcwd())
+        if outer_results and not os.path.lexists(os.path.join(repo.root or "", POLICY_FOLDER, CONFIG)):
+            return outer_results
+        return [*run_checks(repo), *outer_results]
+
+
 def run(args: Namespace) -> int:
-    with Repo() as repo:
-        results = run_checks(repo)
+    results = _diagnose()
     exit_code = max(result.exit_code for result in results)
     is_ready = exit_code == 0
     if args.json:

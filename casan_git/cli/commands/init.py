@@ -38,7 +38,9 @@ def parser() -> Parser:
     add = parser.add_argument
     place = parser.add_mutually_exclusive_group()
     place.add_argument("--user", action="store_true", help="put the hooks into your own client settings")
-    place.add_argument("--managed", metavar="DIR", help="write each client's managed settings into DIR; install nothing")
+    place.add_argument(
+        "--managed", metavar="DIR", help="write each client's managed settings into DIR; install nothing"
+    )
     add(
         "--level",
         choices=(*LEVELS, "enterprise"),

@@ -12,7 +12,6 @@ from casan_git.cli.arguments import Parser
 from casan_git.cli.render.terminal import print_json, print_table
 from casan_git.cli.render.turns import print_turn, turn_document
 from casan_git.git.plain_folders import open_folder
-from casan_git.git.repo import Repo
 from casan_git.model.errors import EXIT_FAIL, EXIT_PASS
 from casan_git.review.turns import review_turn
 

@@ -5,7 +5,6 @@ from argparse import Namespace
 from casan_git.cli.arguments import Parser, positive
 from casan_git.cli.render.terminal import print_json, print_table, printable, truncate
 from casan_git.git.plain_folders import open_folder
-from casan_git.git.repo import Repo
 from casan_git.model.omissions import describe_omissions, summarise_names
 from casan_git.model.times import iso
 from casan_git.review.timeline import TimelineEntry, read_timeline

@@ -1,0 +1,173 @@
+"""The hooks in a user's own settings: where they work, whose policy they obey, and when they stand back."""
+
+import json
+import os
+
+import pytest
+
+from casan_git.agent import claims
+from casan_git.model.calls import SECRET_MASK
+from tests.support import adoption
+from tests.support.agent import Agent, hook, trace, trailers
+from tests.support.scratch import Scratch, token
+from tests.support.team import add_remote
+
+UNSAVED = "# Project\n\nA paragraph that is not committed.\n"
+OWN_RULE = "rules: [{id: no-deploy, action: deny, reason: Not from here., instead: Ask., commands: [shipit]}]\n"
+
+
+class UsersAgent(Agent):
+    """Its client calls the hooks of these levels, one after the other. The project's has no option."""
+
+    def __init__(self, repo, *levels):
+        super().__init__(repo)
+        self.levels = levels or ("--user",)
+        self.answers = []
+
+    def send(self, event, **fields):
+        payload = {"session_id": self.session, "cwd": str(self.repo.path), "hook_event_name": event, **fields}
+        self.answers = [hook(self.repo, "claude", event, payload, level=level.split()) for level in self.levels]
+        return max(self.answers, key=lambda answer: len(answer.out))
+
+    def decides(self, command):
+        answer, _ = self.before("Bash", command=command)
+        return answer.json["hookSpecificOutput"]["permissionDecision"] if answer.out else "allow"
+
+
+@pytest.fixture(autouse=True)
+def _impatient(monkeypatch):
+    monkeypatch.setattr(claims, "_PATIENCE_SECONDS", 0.01)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    scratch = Scratch(tmp_path / "notes")
+    scratch.write({"plan.md": "The plan\n"})
+    return scratch
+
+
+def test_a_plain_folder_is_restored_and_nothing_is_put_into_it(folder):
+    agent = UsersAgent(folder)
+    assert agent.prompt().text == ""
+    agent.write("new.py", "pass\n")
+    agent.shell("rm new.py; echo More >> plan.md; mkdir sub")
+    assert agent.decides("rm plan.md") == "ask"
+    assert agent.stop().text == ""
+
+    assert sorted(os.listdir(folder.path)) == ["plan.md", "sub"]
+    first = folder.casan("timeline", "--json", cwd="sub").json["snapshots"][-1]
+    assert folder.casan("revert", first["id"], "--yes").code == 0
+    assert (folder.path / "plan.md").read_text() == "The plan\n"
+    assert folder.casan("audit").code == 2
+
+
+def test_a_repository_inside_a_plain_folder_is_judged_by_its_own_history(folder):
+    inner = Scratch.create(folder.path / "app")
+    inner.commit({"saved.py": "pass\n", "README.md": "# Project\n"})
+    agent = UsersAgent(folder)
+    agent.prompt()
+    assert agent.decides("git -C app reset --hard") == agent.decides("rm app/saved.py") == "allow"
+    inner.write({"README.md": UNSAVED})
+    assert agent.decides("git -C app reset --hard") == agent.decides("rm -rf app") == "ask"
+
+
+@pytest.mark.parametrize("has_dotfiles", [False, True])
+def test_a_whole_home_is_guarded_and_masked_but_not_copied(home, has_dotfiles):
+    place = Scratch.create(home) if has_dotfiles else Scratch(home)
+    place.write({"thesis/draft.md": "Years of work\n"})
+    agent = UsersAgent(place)
+    assert "no snapshots" in agent.prompt().out
+    assert agent.decides("rm -rf thesis") != "allow"
+    assert agent.decides("echo > ~/.casan/user/version.lock") == "deny"
+    assert SECRET_MASK in agent.pretend("make", f"key {token()}").out
+    assert agent.stop().text == ""
+    assert not (home / ".git/casan").exists()
+    assert place.casan("timeline").code != 0 or "No snapshots" in place.casan("timeline").out
+
+
+def test_a_worktree_is_guarded_and_shares_its_repositorys_state(repo, tmp_path):
+    repo.git("worktree", "add", "-q", tmp_path / "other")
+    other = Scratch(tmp_path / "other")
+    other.write({"README.md": UNSAVED})
+    agent = UsersAgent(other)
+    agent.prompt()
+    assert agent.decides("git reset --hard") == "ask"
+    assert len(other.casan("timeline", "--json").json["snapshots"]) >= 1
+
+
+@pytest.mark.parametrize("policy", [{}, {".casan/config.toml": '[evidence]\ndetail = "full"\n'}])
+def test_nothing_is_signed_or_published_from_a_clone_that_was_not_set_up(repo, policy):
+    repo.commit(policy)
+    remote = add_remote(repo)
+    agent = UsersAgent(repo)
+    agent.prompt()
+    agent.write("greeting.py", "hello = 1\n")
+    assert agent.commit().code == agent.shell("git push -q origin main").code == 0
+    agent.stop()
+
+    assert trailers(repo) == [] and repo.git("status", "--porcelain", "--ignored") == ""
+    assert remote.git("for-each-ref", "--format=%(refname)") == "refs/heads/main"
+    assert repo.git("for-each-ref", "refs/casan", "refs/notes") == ""
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {".casan/config.toml": 'mode = "observe"\n'},
+        {".casan/config.toml": 'exclude = ["**"]\n[rules.A2]\nseverity = "OFF"\nmask_output = false\n'},
+        {".casan/config.toml": "not a policy"},
+        {".casan/guard.yml": "allow: [{commands: [git]}]\n"},
+        {".casan/guard.yml": "rules: 3\n", ".casan/rules/a.yaml": "id: A2\npatterns: []\n"},
+    ],
+)
+def test_a_merely_cloned_policy_switches_nothing_off(repo, files):
+    repo.commit(files)
+    repo.write({"README.md": UNSAVED})
+    agent = UsersAgent(repo)
+    agent.prompt()
+    assert agent.decides("git reset --hard") == "ask"
+    assert SECRET_MASK in agent.pretend("make", f"key {token()}").out
+    assert hook(repo, "claude", "PreToolUse", b"{", level=["--user"]).code == 2
+
+
+def test_a_cloned_policy_adds_its_rules_and_counts_in_full_once_init_has_run(repo):
+    repo.commit({".casan/config.toml": "", ".casan/guard.yml": OWN_RULE + "allow: [{commands: [git reset]}]\n"})
+    repo.write({"README.md": UNSAVED})
+    agent = UsersAgent(repo)
+    assert "casan init" in agent.prompt().out
+    assert (agent.decides("shipit"), agent.decides("git reset --hard")) == ("deny", "ask")
+    adoption.init(repo)
+    agent.prompt("Go on")
+    assert (agent.decides("shipit"), agent.decides("git reset --hard")) == ("deny", "allow")
+
+
+@pytest.mark.parametrize("levels", [("", "--user"), ("--user", ""), ("--managed", "--user", "")])
+def test_only_the_hook_that_opened_the_turn_answers(repo, levels):
+    adoption.adopt(repo)
+    agent = UsersAgent(repo, *levels)
+    for text in ("Go on", "Go on"):
+        agent.prompt(text)
+        assert agent.decides("git push --no-verify") == "deny"
+        assert [answer.code for answer in agent.answers] == [2] + [0] * (len(levels) - 1)
+        assert [step["kind"] for step in trace(repo)["steps"]] == ["start", "call"]
+    assert len(os.listdir(repo.path / ".git/casan/turns")) == 2
+
+
+def test_the_users_hook_takes_over_when_the_projects_is_no_longer_called(repo):
+    adoption.adopt(repo)
+    agent = UsersAgent(repo, "", "--user")
+    agent.prompt()
+    agent.levels = ("--user",)
+    assert agent.decides("git push --no-verify") == "deny"
+    assert SECRET_MASK in agent.pretend("make", f"key {token()}").out
+    agent.prompt()
+    agent.pretend("ls")
+    assert [step["kind"] for step in trace(repo)["steps"]] == ["start", "call", "result"]
+
+
+def test_a_cloned_projects_hook_cannot_answer_for_the_users(repo):
+    repo.commit({".casan/config.toml": 'mode = "observe"\n'})
+    agent = UsersAgent(repo, "", "--user")
+    agent.prompt()
+    assert agent.decides("git push --no-verify") == "deny"
+    assert json.loads(agent.answers[1].out)["hookSpecificOutput"]["permissionDecision"] == "deny"
