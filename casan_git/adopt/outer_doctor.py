@@ -1,6 +1,5 @@
 """Doctor's checks of the hooks that lie outside any project: the user's own, and an administrator's."""
 
-import os
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -14,7 +13,7 @@ from casan_git.agent.liveness import last_called
 from casan_git.agent.routing import probe_hook
 from casan_git.clients import CLIENTS
 from casan_git.clients.client import Client, HookLevel
-from casan_git.clients.outer_command import MACHINE_PROGRAMS, USER_OFF, managed_command, user_command
+from casan_git.clients.outer_command import MACHINE_PROGRAMS, managed_command, user_command
 from casan_git.clients.settings import find_managed_obstacles, find_user_obstacles, has_managed_hooks
 from casan_git.model.errors import CasanError, TamperedError
 from casan_git.model.locations import USER_FOLDER, casan_home
@@ -37,8 +36,6 @@ def run_outer_checks(folder: str) -> list[Diagnosis]:
 
 
 def _check_runtime(folder: str) -> Iterator[Diagnosis]:
-    if os.path.isdir(casan_home(USER_OFF)):
-        raise CasanError(f"Your hooks do nothing, since {casan_home(USER_OFF)} exists.", _RUN_INIT)
     try:
         pin = user_pin()
     except CasanError as error:

@@ -9,13 +9,13 @@ import time
 from contextlib import suppress
 
 from casan_git.agent.context import HookContext
-from casan_git.clients.client import PROJECT, Stage
+from casan_git.clients.client import Stage
 from casan_git.model.digests import quick_digest
 
 _FOLDER = "claims"
 """In a session's folder, once a hook from outside the project has been called in it."""
-_SILENT = "claims-missed"
-"""In a turn's folder: its hook has missed a call, and is not waited for again."""
+_MISSED = "missed"
+"""Among the claims: one did not come, so none is waited for again. casan 0.1.0 makes none."""
 _PATIENCE_SECONDS = 2
 _POLL_SECONDS = 0.002
 _VALID_SECONDS = 120
@@ -25,7 +25,7 @@ def is_left_to_other_hook(context: HookContext, stage: Stage, raw: bytes) -> boo
     """`raw` is the client's message, which is the same for each of its hooks."""
     folder = context.session.path(_FOLDER)
     if not os.path.isdir(folder):
-        if context.level == PROJECT:
+        if context.origin.is_projects:
             return False
         os.makedirs(folder, exist_ok=True)
     if stage == "prompt":
@@ -33,33 +33,17 @@ def is_left_to_other_hook(context: HookContext, stage: Stage, raw: bytes) -> boo
     claim = os.path.join(folder, quick_digest(stage.encode() + raw)[:32])
 
     turn = context.existing_turn()
-    if turn is None:
-        is_left = stage == "prompt" and _prefers_pinned_runtime(context) and _await_claim(claim)
-    elif turn.via == context.message.via or turn.via.partition(" ")[0] != context.settings_client:
-        is_left = False
-    else:
-        is_left = _await_recorder(claim, context.trace_log_of(turn).path(_SILENT), stage)
-    if not is_left and (turn is None or turn.via == context.message.via):
-        with open(claim, "wb"):
-            pass
-    return is_left
-
-
-def _await_recorder(claim: str, silent_mark: str, stage: Stage) -> bool:
-    if os.path.exists(silent_mark):
-        return _is_claimed(claim)
-    # A client gives the last hook of a session only a moment.
-    if stage == "end":
-        return _is_claimed(claim)
-    if _await_claim(claim):
+    if turn is not None and turn.via != context.origin.via:
+        return context.origin.is_beside_recorder(turn) and _await_claim(claim, stage)
+    if turn is None and stage == "prompt" and _prefers_pinned_runtime(context) and _await_claim(claim, stage):
         return True
-    with open(silent_mark, "wb"):
+    with open(claim, "wb"):
         return False
 
 
 def _prefers_pinned_runtime(context: HookContext) -> bool:
     """A session is the project's to record, if its hooks run, and run another release than this."""
-    if context.level == PROJECT or not context.is_accepted:
+    if context.origin.is_projects or not context.origin.is_accepted:
         return False
     from casan_git.policy.active import head_policy
     from casan_git.policy.cache import code_digest
@@ -68,11 +52,16 @@ def _prefers_pinned_runtime(context: HookContext) -> bool:
     return pin is not None and pin.sha256 != code_digest().decode()
 
 
-def _await_claim(claim: str) -> bool:
+def _await_claim(claim: str, stage: Stage) -> bool:
+    missed = os.path.join(os.path.dirname(claim), _MISSED)
+    # A client gives the last hook of a session only a moment.
+    if stage == "end" or os.path.exists(missed):
+        return _is_claimed(claim)
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while not _is_claimed(claim):
         if time.monotonic() > deadline:
-            return False
+            with open(missed, "wb"):
+                return False
         time.sleep(_POLL_SECONDS)
     return True
 
@@ -86,6 +75,6 @@ def _is_claimed(claim: str) -> bool:
 
 def _remove_old_claims(folder: str) -> None:
     for entry in list(os.scandir(folder)):
-        if not _is_claimed(entry.path):
+        if entry.name != _MISSED and not _is_claimed(entry.path):
             with suppress(FileNotFoundError):
                 os.unlink(entry.path)

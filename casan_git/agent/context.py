@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from casan_git.agent import mode
+from casan_git.agent.origin import find_origin
 from casan_git.agent.session import SCANNERS, OpenTurn, Session
 from casan_git.clients import CLIENTS
 from casan_git.clients.client import PROJECT, HookLevel
@@ -26,18 +27,12 @@ HOLDS_CREDENTIAL = "holds-credential"
 """A file in a turn's folder: the agent has seen a credential, so the guard is stricter about what leaves."""
 EXPOSED_SECRET = "exposed-secret"
 """A file in a turn's folder: a secret has reached the model because the client let no hook mask it."""
-_ACCEPTED_PIN = "launch/version.lock"
-"""In the clone's state, where no checkout can put a file: `casan init` has run here."""
 
 
 class HookContext:
     def __init__(self, message: HookMessage, layout: RepoLayout, level: HookLevel = PROJECT) -> None:
-        self.level = level
-        self.settings_client = message.via
-        if level != PROJECT:
-            message = message._replace(via=f"{message.via} {level}")
-        self.is_accepted = level == PROJECT or os.path.isfile(os.path.join(layout.state, _ACCEPTED_PIN))
-        """Whether the project's policy may loosen the defaults, and have records signed and published."""
+        self.origin = find_origin(message.via, level, layout)
+        message = message._replace(via=self.origin.via)
         self.message = message
         self.client = CLIENTS[message.client]
         self.layout = layout
@@ -53,14 +48,9 @@ class HookContext:
     def existing_turn(self) -> OpenTurn | None:
         """The session's turn, unless there is none or it has been pruned."""
         turn = self.session.load_turn()
-        if turn is None or not self.trace_log_of(turn).exists or not self.may_use(turn):
+        if turn is None or not self.trace_log_of(turn).exists or not self.origin.may_use(turn):
             return None
         return turn
-
-    def may_use(self, turn: OpenTurn) -> bool:
-        """False if a project's hook has opened it, under a policy that the user has not accepted."""
-        is_projects = " " not in turn.via
-        return self.is_accepted or not is_projects
 
     def trace_log_of(self, turn: OpenTurn) -> TraceLog:
         return TraceLog(self.layout.state, turn.id)
@@ -68,7 +58,7 @@ class HookContext:
     @property
     def guarded_root(self) -> str:
         """The working tree as the guard takes it: empty if the agent has no project."""
-        if self.level != PROJECT and has_no_files(self.layout):
+        if not self.origin.is_projects and has_no_files(self.layout):
             return ""
         return self.layout.root
 
@@ -82,7 +72,7 @@ class HookContext:
                 return turn
             from casan_git.agent.opening import open_turn_without_prompt
 
-            turn = open_turn_without_prompt(self, turn)
+            turn = open_turn_without_prompt(self.message, self.layout, self.repo, self.origin, turn)
             self.session.save_turn(turn)
             return turn
 
@@ -123,7 +113,7 @@ class HookContext:
     @cached_property
     def stands_in_for_git_hooks(self) -> bool:
         """True if the client turns git's hooks off for its commands, or if this clone has none."""
-        if not self.is_accepted:
+        if not self.origin.is_accepted:
             return False
         if not self.client.runs_git_hooks:
             return True

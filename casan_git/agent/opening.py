@@ -1,45 +1,38 @@
 """Open a turn: fix the policy under which it runs, and make its first step."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 
 from casan_git import __version__
-from casan_git.agent.context import HookContext
 from casan_git.agent.mode import mode_flags
+from casan_git.agent.origin import HookOrigin
 from casan_git.agent.run_words import words_of_runs
 from casan_git.agent.session import SCANNERS, OpenTurn
 from casan_git.agent.text_scanner import ScanHit, TextScanner, compile_scanner
-from casan_git.clients.client import PROJECT
+from casan_git.clients import CLIENTS
+from casan_git.clients.messages import HookMessage
 from casan_git.evidence.trace_log import TraceLog
+from casan_git.git.layout import RepoLayout
+from casan_git.git.repo import Repo
 from casan_git.model.files import write_file
-from casan_git.model.locations import POLICY_FOLDER
 from casan_git.model.trace import Step
 from casan_git.policy.active import ActivePolicy, local_policy, settings_digest
 from casan_git.policy.cache import code_digest
-from casan_git.policy.files import CONFIG
 from casan_git.policy.unaccepted import unaccepted_policy
-
-_NO_UNDO = "casan guards this session, but takes no snapshots of a whole home. For undo, start in a project's folder."
-_NOT_ACCEPTED = (
-    "This project has a casan policy. Until you run `casan init` here, it can only make your defaults stricter, "
-    "and nothing is signed or published."
-)
 
 
 class TurnSetup:
     """The policy and the text scanner for a turn that begins now."""
 
-    def __init__(self, context: HookContext) -> None:
-        layout = context.layout
-        repo = context.repo()
-        self._message = context.message
-        self._runs_pinned_code = context.level == PROJECT
+    def __init__(self, message: HookMessage, layout: RepoLayout, repo: Repo, origin: HookOrigin) -> None:
+        self._origin = origin
+        self._message = message
         self._root = layout.root
         self._repo = repo
         # Taken before the policy is read, so that a move of HEAD in between is noticed later.
         self._head_stamp = layout.head_stamp()
-        if context.is_accepted:
+        if origin.is_accepted:
             active = local_policy(repo, repo.resolve("HEAD"))
         else:
             active = ActivePolicy(unaccepted_policy(repo))
@@ -52,7 +45,7 @@ class TurnSetup:
     def start_step(self, hits: Sequence[ScanHit] = ()) -> Step:
         """`hits` is what the scanner found in the prompt."""
         pin = f"unpinned {__version__}"
-        if not self._runs_pinned_code:
+        if not self._origin.is_projects:
             pin = code_digest().decode()
         elif self.policy.pin:
             pin = self.policy.pin.sha256
@@ -87,27 +80,20 @@ class TurnSetup:
         )
 
 
-def describe_limits(context: HookContext) -> str | None:
-    """What the user should hear at a session's first prompt, if this folder gets less than an adopted project."""
-    if not context.guarded_root:
-        return _NO_UNDO
-    if not context.is_accepted and os.path.isfile(os.path.join(context.layout.root, POLICY_FOLDER, CONFIG)):
-        return _NOT_ACCEPTED
-    return None
-
-
-def open_turn_without_prompt(context: HookContext, stale: OpenTurn | None) -> OpenTurn:
+def open_turn_without_prompt(
+    message: HookMessage, layout: RepoLayout, open_repo: Callable[[], Repo], origin: HookOrigin, stale: OpenTurn | None
+) -> OpenTurn:
     """Join the parent's turn, go on with the `stale` one under HEAD's present policy, or else begin a new one."""
-    if stale is None and context.client.starts_subagent_without_prompt:
+    if stale is None and CLIENTS[message.client].starts_subagent_without_prompt:
         from casan_git.agent.delegation import delegating_turn
 
-        parent = delegating_turn(context.message, context.layout)
-        if parent and context.may_use(parent):
+        parent = delegating_turn(message, layout)
+        if parent and origin.may_use(parent):
             return parent
-    setup = TurnSetup(context)
+    setup = TurnSetup(message, layout, open_repo(), origin)
     if stale:
         return setup.open_turn(stale.id)._replace(via=stale.via)
-    trace_log = TraceLog.create(context.layout.state)
+    trace_log = TraceLog.create(layout.state)
     trace_log.append(setup.start_step())
     return setup.open_turn(trace_log.id)
 

@@ -81,10 +81,7 @@ class HookMessage(NamedTuple):
     client: str
     """The client that really sent it."""
     via: str
-    """The client whose settings hold the hook, then the hook's level unless that is the project's.
-
-    Some clients also run the hooks in another's settings.
-    """
+    """The client whose settings hold the hook. Some clients also run the hooks in another's settings."""
     session: str
     parent_session: str
     """The session that started this one, where a subagent has a session of its own."""

@@ -14,7 +14,7 @@ MACHINE_PROGRAMS = ("/usr/local/bin/casan", "/usr/bin/casan", "/c/Program Files/
 """Where an administrator may install casan. The last is Windows's, as Git Bash spells it."""
 
 USER_OFF = "user-off"
-"""While this folder is in `CASAN_HOME`, the user's hooks do nothing."""
+"""While this folder is in `CASAN_HOME`, a user's hook that cannot run casan lets the call pass."""
 
 _USER_CANNOT_RUN = (
     "casan could not run. The user can repair it with: casan init --user. To go on without casan: mkdir -p {folder}"
@@ -25,8 +25,7 @@ _MANAGED_CANNOT_RUN = "casan could not run. Ask your administrator to install it
 def user_command(client: Client, event: str) -> str:
     """It names no release, so a client goes on trusting it after an upgrade."""
     home = _home_in_shell()
-    permit = client.permit if event in client.before_tool_events else ""
-    start = read_statements("user-command.sh", home=home, off=USER_OFF, permit=printf_format(permit))
+    start = read_statements("user-command.sh", home=home, off=USER_OFF)
     return _command(client, event, start, _USER_CANNOT_RUN.format(folder=f"{home}/{USER_OFF}"))
 
 
@@ -45,6 +44,7 @@ def _command(client: Client, event: str, start: list[str], cannot_run: str) -> s
             reason=printf_format(cannot_run + "\n"),
             denied=f"{denial.code}:?*" if denial.stdout else f"{denial.code}:*",
             denial=printf_format(denial.stdout + "\n") if denial.stdout else "",
+            permit=printf_format(client.permit),
             code=str(denial.code),
         )
     else:

@@ -91,6 +91,8 @@ def main(arguments: list[str]) -> int:
             verify(runtime.vendored_packages, pin["vendored." + PLATFORM])
     except (OSError, ValueError, ImportError) as error:
         if "--user" in arguments:
+            if os.path.isdir(home("user-off")):
+                return 1  # The command in the user's settings then lets the call pass.
             repair = f"The user can repair it with `casan init --user`, or go on without: `mkdir {home('user-off')}`."
             return refuse(arguments, f"{DRIFT}: {error} {repair}", observing=False)
         reason = f"{DRIFT}: {error} {way_out(project, pin)}"

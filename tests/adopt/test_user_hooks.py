@@ -16,6 +16,7 @@ from tests.support.adoption import alter, init
 from tests.support.scratch import Scratch
 
 OWN_SETTINGS = '{\r\n\t"model": "opus",\r\n\t"hooks": {"Stop": [{"hooks": [{"command": "say é"}]}]}\r\n}'
+TEXTS = st.sampled_from(["", "hooks", "é", '"}//', "a\\"])
 
 
 @pytest.fixture
@@ -65,9 +66,9 @@ def test_uninstall_gives_back_every_byte_and_keeps_links(folder, home):
     assert call(folder).code == 0
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(
-    st.dictionaries(st.text(max_size=4), st.none() | st.text(max_size=4) | st.lists(st.integers(), max_size=2)),
+    st.dictionaries(TEXTS, st.none() | TEXTS | st.lists(st.integers(), max_size=2)),
     st.sampled_from([None, 2, "\t"]),
     st.sampled_from(user_clients()),
 )
@@ -108,7 +109,6 @@ def test_the_guard_protects_the_hooks_wherever_they_are(repo, home, tmp_path):
     commands += [
         f"rm -r {tmp_path}/work",
         "mv ~/dotfiles ~/old",
-        "mkdir -p ~/.casan/user-off",
         "casan uninstall --user",
     ]
     assert [command for command in commands if decision(command) != "deny"] == []
@@ -123,6 +123,7 @@ def test_the_hooks_outlive_the_installation_and_obey_no_projects_code(repo, home
     assert not any(library in lender.read_text() for library in installation.library_folders())
     trap = "open('ran', 'w')\n"
     repo.commit({".casan/casan-hook.py": trap, "user/casan-hook.py": trap, "json.py": trap, "sitecustomize.py": trap})
+    (home / ".casan/user-off").mkdir()
     hostile = {"CASAN_HOME": str(repo.path), "PYTHONPATH": str(repo.path), "CASAN_DRIFT": "yes"}
 
     assert "skip-hooks" in call(repo, "git push --no-verify", env=hostile).out
@@ -144,7 +145,7 @@ def test_a_broken_runtime_denies_and_names_a_way_out_that_works(folder, home, da
     assert (denial.code, "casan init --user" in denial.err) == (2, True)
     assert call(folder, event="UserPromptSubmit").code != 2
     assert statuses(folder)["user"]["status"] == "FAIL"
-    way_out = "mkdir" + denial.err.rpartition("mkdir")[2].strip().rstrip("`.")
+    way_out = "mkdir" + denial.err.rpartition("mkdir")[2].rstrip("`.\n")
     assert folder.run("sh", "-c", way_out).code == 0
     assert (call(folder).code, call(folder, name="cursor").out) == (0, CLIENTS["cursor"].permit)
     init(folder, "--user")

@@ -47,14 +47,15 @@ def folder(tmp_path):
 
 
 def test_a_plain_folder_is_restored_and_nothing_is_put_into_it(folder):
+    folder.write({"ideas.md": "Nowhere else\n"})
     agent = UsersAgent(folder)
     assert agent.prompt().text == ""
     agent.write("new.py", "pass\n")
     agent.shell("rm new.py; echo More >> plan.md; mkdir sub")
-    assert agent.decides("rm plan.md") == "ask"
+    assert agent.decides("rm ideas.md") == "ask"
     assert agent.stop().text == ""
 
-    assert sorted(os.listdir(folder.path)) == ["plan.md", "sub"]
+    assert sorted(os.listdir(folder.path)) == ["ideas.md", "plan.md", "sub"]
     first = folder.casan("timeline", "--json", cwd="sub").json["snapshots"][-1]
     assert folder.casan("revert", first["id"], "--yes").code == 0
     assert (folder.path / "plan.md").read_text() == "The plan\n"
@@ -82,7 +83,7 @@ def test_a_whole_home_is_guarded_and_masked_but_not_copied(home, has_dotfiles):
     assert SECRET_MASK in agent.pretend("make", f"key {token()}").out
     assert agent.stop().text == ""
     assert not (home / ".git/casan").exists()
-    assert place.casan("timeline").code != 0 or "No snapshots" in place.casan("timeline").out
+    assert not any(b"thesis" in index.read_bytes() for index in home.glob(".casan/folders/*/casan/history.git/index*"))
 
 
 def test_a_worktree_is_guarded_and_shares_its_repositorys_state(repo, tmp_path):
@@ -116,7 +117,7 @@ def test_nothing_is_signed_or_published_from_a_clone_that_was_not_set_up(repo, p
         {".casan/config.toml": 'mode = "observe"\n'},
         {".casan/config.toml": 'exclude = ["**"]\n[rules.A2]\nseverity = "OFF"\nmask_output = false\n'},
         {".casan/config.toml": "not a policy"},
-        {".casan/guard.yml": "allow: [{commands: [git]}]\n"},
+        {".casan/guard.yml": "allow: [{commands: [git], reason: Mine}]\n"},
         {".casan/guard.yml": "rules: 3\n", ".casan/rules/a.yaml": "id: A2\npatterns: []\n"},
     ],
 )
@@ -131,7 +132,9 @@ def test_a_merely_cloned_policy_switches_nothing_off(repo, files):
 
 
 def test_a_cloned_policy_adds_its_rules_and_counts_in_full_once_init_has_run(repo):
-    repo.commit({".casan/config.toml": "", ".casan/guard.yml": OWN_RULE + "allow: [{commands: [git reset]}]\n"})
+    repo.commit(
+        {".casan/config.toml": "", ".casan/guard.yml": OWN_RULE + "allow: [{commands: [git reset], reason: Mine}]\n"}
+    )
     repo.write({"README.md": UNSAVED})
     agent = UsersAgent(repo)
     assert "casan init" in agent.prompt().out

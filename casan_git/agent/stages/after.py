@@ -7,7 +7,6 @@ from casan_git.agent.run_words import may_be_run
 from casan_git.agent.screening import mask_secrets, note_exposure, screen_result
 from casan_git.agent.session import PendingCall
 from casan_git.agent.unhooked_output import screen_unhooked_output
-from casan_git.clients.client import PROJECT
 from casan_git.clients.messages import ToolResult
 from casan_git.clients.replies import HookDecision
 from casan_git.clients.tools import with_text
@@ -81,7 +80,7 @@ def run(context: HookContext) -> HookDecision:
 
 def _mask_only(context: HookContext, call: ToolCall, result: ToolResult) -> HookDecision:
     """The hook that records the turn has not claimed this result, and may be gone."""
-    if context.level == PROJECT:
+    if context.origin.is_projects:
         return HookDecision()
     masked = _withhold_secrets(context, call, result)
     if masked is None or result.replaceable is None:
@@ -124,7 +123,7 @@ def _note_writes(context: HookContext, call: ToolCall, result: ToolResult, pendi
 
 def _stand_in_for_git_hooks(context: HookContext, call: ToolCall, pending: PendingCall) -> list[str]:
     """Returns what the agent should know."""
-    if not context.is_accepted:
+    if not context.origin.is_accepted:
         return []
     pushes = any(runs_git(command, "push") for command in pending.commands)
     commits = pending.commits

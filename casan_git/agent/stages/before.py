@@ -61,7 +61,7 @@ def _screen_running_commands(context: HookContext) -> list[str]:
 
 
 def _with_waiver_offer(context: HookContext, decision: Decision) -> Decision:
-    if not decision.findings or not context.is_accepted:
+    if not decision.findings or not context.origin.is_accepted:
         return decision
     from casan_git.agent.failure_report import offer_waiver
 

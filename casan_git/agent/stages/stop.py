@@ -80,7 +80,7 @@ def run(context: HookContext) -> HookDecision:
     # A message needs no waiver: the agent can correct it.
     in_files = [finding for finding in audit.verdict.findings if finding.path != LAST_MESSAGE]
     failures = [finding for finding in in_files if finding.severity == "FAIL"]
-    if failures and context.is_accepted:
+    if failures and context.origin.is_accepted:
         report += "\n" + offer_waiver(context.repo(), failures)
     if is_refused:
         return HookDecision("block", f"{STOP_REFUSED}\n{report}")

@@ -1,0 +1,45 @@
+"""Whose settings hold the hook that is running, and how far it trusts the project."""
+
+import os
+from typing import NamedTuple
+
+from casan_git.agent.session import OpenTurn
+from casan_git.clients.client import PROJECT, HookLevel
+from casan_git.git.layout import RepoLayout
+
+_ACCEPTED_PIN = "launch/version.lock"
+"""In the clone's state, where no checkout can put a file: `casan init` has run here."""
+
+
+class HookOrigin(NamedTuple):
+    client: str
+    """The client whose settings hold the hook."""
+    level: HookLevel
+    is_accepted: bool
+    """The project's policy may loosen the defaults, and have records signed and published."""
+
+    @property
+    def is_projects(self) -> bool:
+        return self.level == PROJECT
+
+    @property
+    def via(self) -> str:
+        """As a turn names the hook that records it."""
+        if self.is_projects:
+            return self.client
+        return f"{self.client} {self.level}"
+
+    def may_use(self, turn: OpenTurn) -> bool:
+        """False if the project's hook has opened the turn, under a policy that the user has not accepted."""
+        has_level = " " in turn.via
+        return self.is_accepted or has_level
+
+    def is_beside_recorder(self, turn: OpenTurn) -> bool:
+        """Whether the turn is recorded through the same client's settings, at another level."""
+        return turn.via != self.via and turn.via.partition(" ")[0] == self.client
+
+
+def find_origin(client: str, level: HookLevel, layout: RepoLayout) -> HookOrigin:
+    """A client runs a project's own hooks only once the user has trusted the project."""
+    is_accepted = level == PROJECT or os.path.isfile(os.path.join(layout.state, _ACCEPTED_PIN))
+    return HookOrigin(client, level, is_accepted)
