@@ -50,6 +50,7 @@ def test_a_plain_folder_is_restored_and_nothing_is_put_into_it(folder):
     folder.write({"ideas.md": "Nowhere else\n"})
     agent = UsersAgent(folder)
     assert agent.prompt().text == ""
+    agent.read("plan.md")
     agent.write("new.py", "pass\n")
     agent.shell("rm new.py; echo More >> plan.md; mkdir sub")
     assert agent.decides("rm ideas.md") == "ask"
@@ -160,12 +161,14 @@ def test_the_users_hook_takes_over_when_the_projects_is_no_longer_called(repo):
     adoption.adopt(repo)
     agent = UsersAgent(repo, "", "--user")
     agent.prompt()
+    agent.pretend("pwd")
     agent.levels = ("--user",)
     assert agent.decides("git push --no-verify") == "deny"
     assert SECRET_MASK in agent.pretend("make", f"key {token()}").out
     agent.prompt()
     agent.pretend("ls")
     assert [step["kind"] for step in trace(repo)["steps"]] == ["start", "call", "result"]
+    assert len(os.listdir(repo.path / ".git/casan/turns")) == 2
 
 
 def test_a_cloned_projects_hook_cannot_answer_for_the_users(repo):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Sequence
 
 from casan_git.agent import mode
@@ -27,6 +28,7 @@ from casan_git.turns.snapshots import take_unannounced
 from casan_git.turns.worktrees import take_baseline
 
 _MOST_KNOWN_FILES = 2000
+_REPEAT_SECONDS = 30
 _MENTION = r'(?:^|\s)@(?:"([^"#]+)|((?:\\ |[^\s#])+))'
 """`@"a file"`, or `@a\\ file`."""
 _REFUSAL = (
@@ -161,7 +163,8 @@ def _is_repeat(context: HookContext, last_turn: OpenTurn | None) -> bool:
     if last_turn.via == context.message.via or last_turn.prompt_digest != digest(context.message.prompt):
         return False
     # Otherwise the user has sent the same words again, and the hook that recorded them then may be gone.
-    return len(context.trace_log_of(last_turn).read().steps) == 1
+    steps = context.trace_log_of(last_turn).read().steps
+    return len(steps) == 1 and time.time() - steps[0].time / 1000 < _REPEAT_SECONDS
 
 
 def _record_within_turn(context: HookContext, is_tool_output: bool) -> HookDecision:
