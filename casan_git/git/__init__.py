@@ -7,5 +7,5 @@ Other packages open a `repo.Repo` and pass it to the functions here. Every modul
 - The working tree: `layout`, `status`, `index`, `uncommitted`, `checkout`; `scratch` makes checkouts elsewhere.
 - Writing commits: `writer`, `user_commits`, `rewording`.
 - Inside a hook: `pending_commit`, `hook_caller`, `processes`.
-- Copies of the working tree: `snapshots/`.
+- Copies of the working tree: `snapshots/`; `plain_folders` gives them to a folder that is no repository.
 """
