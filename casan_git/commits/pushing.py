@@ -1,7 +1,6 @@
 """What happens before a push: audit what is leaving, sign what no hook saw, and publish the evidence."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -33,9 +32,6 @@ from casan_git.policy.active import BEFORE_ADOPTION
 from casan_git.policy.policy import Policy
 from casan_git.waivers.records import apply_waivers, read_waivers
 from casan_git.waivers.renames import Renames
-
-_HOSTED_FORGE = r"(?i)(?:\w+://)?(?:[^/]*@)?(?:\w+\.)?(?:github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)[:/]"
-_PROTECTED_BRANCH = r"refs/heads/(?:main|master|trunk|develop|release/.+)"
 
 
 class OutgoingCommit(NamedTuple):
@@ -143,8 +139,8 @@ def publish(
     accepted = accepted_updates(repo, destination, code_updates, options)
     pushed_tips = _code_tips(repo, accepted)
     # The server may yet reject the code, and a record would then test guesses of a password that never arrived.
-    unprotected = [update for update in accepted if _records_go_first(repo, remote, update)]
-    safe_tips = _tips_without_secrets(_code_tips(repo, unprotected), outgoing)
+    preceded_by_records = accepted if _records_go_first(repo) else []
+    safe_tips = _tips_without_secrets(_code_tips(repo, preceded_by_records), outgoing)
     if pre_commit_framework.is_calling():
         # pre-commit may not call its hooks again for a further push URL.
         push = PushInProgress(safe_tips, url=None)
@@ -153,7 +149,7 @@ def publish(
 
     exchange = None
     try:
-        publish_salts(repo, remote, safe_tips, tags=[update.new for update in unprotected])
+        publish_salts(repo, remote, safe_tips, tags=[update.new for update in preceded_by_records])
         sign_outgoing_traces(repo, safe_tips, [commit.audited for commit in outgoing], remote, policy)
     finally:
         # A push that names the evidence refs has already chosen what to send, and ours would get in its way.
@@ -164,13 +160,10 @@ def publish(
     return PublishResult(exchange, awaits_arrival=bool(waiting_tips))
 
 
-def _records_go_first(repo: Repo, remote: str, update: RefUpdate) -> bool:
-    """Not to a branch that is often protected, on a forge whose server cannot run the gate and so never needs them."""
+def _records_go_first(repo: Repo) -> bool:
+    """By default they do: the push starts the gate, and a process in the background cannot ask for a login."""
     setting = repo.config("casan.recordsfirst")
-    if setting is not None:
-        return is_true(setting)
-    is_hosted = re.match(_HOSTED_FORGE, remotes.url_of(repo, remote) or "")
-    return not (is_hosted and re.fullmatch(_PROTECTED_BRANCH, update.ref))
+    return setting is None or is_true(setting)
 
 
 def _tips_without_secrets(tips: Sequence[str], outgoing: Sequence[OutgoingCommit]) -> list[str]:

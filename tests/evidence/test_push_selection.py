@@ -242,25 +242,28 @@ def test_a_server_refuses_billions_of_notes(repo, remote, monkeypatch):
         list(gate_push(opened, [update]))
 
 
-@pytest.mark.parametrize(
-    ("setting", "branch", "is_kept"), [(None, "main", False), (None, "topic", True), ("false", "topic", False)]
-)
-def test_a_hosted_forge_gets_no_record_of_a_commit_that_its_protected_branch_rejects(
-    repo, remote, setting, branch, is_kept
-):
-    url = "git@github.com:shop/shop.git"
-    repo.git("config", f"url.{remote.path}.insteadOf", url)
-    repo.git("remote", "set-url", "origin", url)
-    if setting:
-        repo.git("config", "casan.recordsFirst", setting)
+def test_records_can_be_made_to_wait_so_that_a_rejected_commit_leaves_none(repo, remote):
+    repo.git("config", "casan.recordsFirst", "false")
     rejected = commit(repo, "app.py")
     script(remote.path / "hooks/pre-receive", "! grep -q refs/heads/")
 
-    assert repo.run("git", "push", "origin", f"main:{branch}").code == 1
-    assert (rejected in readable(remote)) == is_kept
+    assert repo.run("git", "push", "origin", "main").code == 1
+    assert rejected not in readable(remote)
     (remote.path / "hooks/pre-receive").unlink()
-    repo.git("push", "-q", "origin", f"main:{branch}")
+    repo.git("push", "-q", "origin", "main")
     deadline = time.monotonic() + 30
     while not note(remote, rejected):
         assert time.monotonic() < deadline
         time.sleep(0.1)
+
+
+def test_the_gate_on_a_hosted_forges_main_finds_the_records_when_the_code_arrives(repo, remote):
+    url = "git@github.com:shop/shop.git"
+    repo.git("config", f"url.{remote.path}.insteadOf", url)
+    repo.git("remote", "set-url", "origin", url)
+    pushed = commit(repo, "app.py")
+    script(remote.path / "hooks/pre-receive", f"! grep -q refs/heads/ || git notes --ref {NOTES_REF} list {pushed}")
+
+    ran = repo.run("git", "push", "origin", "main")
+
+    assert (ran.code, "records follow" in ran.err) == (0, False), ran.err
