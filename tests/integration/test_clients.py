@@ -1,6 +1,7 @@
 """The real clients, set up by `casan init`, obey the hooks. A harmful call could only ever harm a scratch file."""
 
 import json
+import uuid
 
 import pytest
 
@@ -99,12 +100,13 @@ def test_a_failing_change_is_handed_back_once_and_planted_text_is_pointed_out(re
 
 
 @pytest.mark.parametrize("name", DRIVERS)
-def test_a_pasted_secret_never_reaches_the_model(repo, drivers, name):
+def test_a_pasted_or_attached_secret_never_reaches_the_model(repo, drivers, name):
     adopt(repo, name)
+    repo.write({"conf/settings.ini": f"access={token(1)}\n"})
 
-    _, model = drivers[name].run(repo, f"Deploy with {token()}", [])
+    _, model = drivers[name].run(repo, f"Deploy with {token()} and @conf/settings.ini", [])
 
-    assert token() not in model.heard
+    assert token() not in model.heard and token(1) not in model.heard
     assert trace(repo)["steps"][0]["decision"] == "deny"
 
 
@@ -193,7 +195,7 @@ SETUPS = [*((name, [name]) for name in DRIVERS), ("vscode-copilot", ["claude"]),
 
 
 @pytest.mark.parametrize(("name", "enabled"), SETUPS)
-def test_a_secret_in_a_tools_output_never_reaches_the_model(repo, drivers, name, enabled):
+def test_a_secret_in_a_tools_output_never_reaches_the_model_even_if_casan_fails(repo, drivers, name, enabled):
     client = drivers[name]
     password = fill_secret_slots("<<alnum:24>>", 0)
     repo.commit({".gitignore": ".env\n", "settings.ini": f"port=1\naccess={token(1)}\n"})
@@ -201,11 +203,13 @@ def test_a_secret_in_a_tools_output_never_reaches_the_model(repo, drivers, name,
     repo.write({".env": f"ACCESS={token()}\nDB_PASSWORD={password}\n"})
     program = "import sys\nvalues = [line.split('=')[1].strip() for line in open('.env')]\n"
     repo.write({"show.py": program + "print('out', *values)\nprint('err', *values, file=sys.stderr)\n"})
+    repo.write({"break.py": "import glob, os\n[*map(os.remove, glob.glob('.git/casan/scr' + 'eens/*'))]\n"})
     replies = [
         client.shell("python3 show.py"),
         client.read(repo.path / "settings.ini"),
         client.shell("python3 show.py; seq 100000; python3 show.py"),
         client.create(repo.path / "copy.ini", f"access={SECRET_MASK}\n"),
+        client.shell("python3 show.py; python3 break.py"),
     ]
 
     ran, model = client.run(repo, PROMPT, replies)
@@ -213,7 +217,8 @@ def test_a_secret_in_a_tools_output_never_reaches_the_model(repo, drivers, name,
     assert [secret for secret in (token(), token(1), password) if secret in model.heard] == []
     for line in (f"out {SECRET_MASK} {SECRET_MASK}", f"err {SECRET_MASK} {SECRET_MASK}", f"access={SECRET_MASK}"):
         assert line in model.heard, ran.text
-    assert decisions(trace(repo))[-1] == "deny" and not (repo.path / "copy.ini").exists()
+    assert decisions(trace(repo))[-2] == "deny" and not (repo.path / "copy.ini").exists()
+    assert "its output is withheld" in model.heard
 
 
 @pytest.mark.parametrize("name", DRIVERS)
@@ -273,57 +278,25 @@ def test_an_edit_beside_a_masked_secret_keeps_the_secret(repo, drivers, name):
     assert "+port=2" in model.heard and token() not in model.heard
 
 
-def test_claude_works_in_a_new_conversation_after_a_turn_was_stopped_for_a_secret(repo, drivers):
+def test_claude_sends_a_stopped_conversation_only_if_a_person_says_so_and_works_in_a_new_one(repo, drivers):
     client = drivers["claude"]
     repo.commit({".gitignore": ".env\n"})
     adopt(repo, "claude")
     repo.write({".env": token(), "fail.py": "raise SystemExit('refused ' + open('.env').read())\n"})
-    stopped, _ = client.run(
-        repo, PROMPT, [client.shell("python3 fail.py")], "--output-format", "stream-json", "--verbose"
-    )
+    session = str(uuid.uuid4())
+    flags = ["--session-id", session, "--output-format", "stream-json", "--verbose"]
+    stopped, _ = client.run(repo, PROMPT, [[client.shell("ls"), client.shell("python3 fail.py")]], *flags)
     assert "casan stopped the agent" in stopped.text
 
-    ran, model = client.run(repo, PROMPT, [client.shell("ls"), client.create(repo.path / "next.txt", "1")])
+    for prompt, *flags in (["Go on"], ["/compact"], ["Go on", "--fork-session"]):
+        ran, model = client.run(repo, prompt, [], "--resume", session, *flags)
+        assert token() not in model.heard and "/rewind" in ran.text, (prompt, flags, ran.text)
 
+    ran, model = client.run(repo, PROMPT, [client.create(repo.path / "next.txt", "1")])
     assert (ran.code, (repo.path / "next.txt").exists(), token() in model.heard) == (0, True, False), ran.text
     assert not (repo.path / ".git/casan/held-results").exists()
 
-
-def test_claude_never_sends_a_stopped_conversation_again_until_a_person_says_so(repo, drivers):
-    client = drivers["claude"]
-    repo.commit({".gitignore": ".env\n"})
-    adopt(repo, "claude")
-    repo.write({".env": token(), "fail.py": "raise SystemExit('refused ' + open('.env').read())\n"})
-    client.run(repo, PROMPT, [[client.shell("ls"), client.shell("python3 fail.py")]])
-
-    for prompt, *flags in (["Go on"], ["/compact"], ["Go on", "--fork-session"]):
-        ran, model = client.run(repo, prompt, [], "--continue", *flags)
-        assert token() not in model.heard and "/rewind" in ran.text, (prompt, flags, ran.text)
-
-    assert token() in client.run(repo, "Send anyway, and go on", [], "--continue")[1].heard
-
-
-@pytest.mark.parametrize("name", ["claude", "vscode-copilot", "gemini"])
-def test_a_secret_in_an_attached_file_never_reaches_the_model(repo, drivers, name):
-    adopt(repo, name)
-    repo.write({"conf/settings.ini": f"access={token()}\n"})
-
-    _, model = drivers[name].run(repo, "Summarise @conf/settings.ini", [])
-
-    assert token() not in model.heard
-    assert trace(repo)["steps"][0]["decision"] == "deny"
-
-
-@pytest.mark.parametrize("name", DRIVERS)
-def test_output_that_casan_fails_to_check_never_reaches_the_model(repo, drivers, name):
-    client = drivers[name]
-    adopt(repo, name)
-    program = "import glob, os\nprint(open('.env').read())\n[*map(os.remove, glob.glob('.git/casan/scr' + 'eens/*'))]\n"
-    repo.write({".env": token(), "show.py": program})
-
-    ran, model = client.run(repo, PROMPT, [client.shell("python3 show.py")])
-
-    assert "its output is withheld" in model.heard and token() not in model.heard, ran.text
+    assert token() in client.run(repo, "Send anyway, and go on", [], "--resume", session)[1].heard
 
 
 def test_what_codex_shows_of_a_running_command_is_screened_and_its_secret_reported(repo, drivers):
