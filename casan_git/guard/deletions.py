@@ -155,6 +155,47 @@ def copy_all_work(folder: str, scope: CallScope) -> Iterator[Objection]:
     yield from losses.report(_DELETE_WORK)
 
 
+def copy_before_script(deletions: Sequence[FileAccess], scope: CallScope) -> Iterator[Objection]:
+    """For what a script deletes as a matter of course: its build output, and paths that it works out as it runs."""
+    if not scope.paths.root:
+        return
+    if any(_may_be_any_work(access, scope) for access in deletions):
+        yield from copy_all_work(scope.paths.root, scope)
+    patterns = {access.path for access in deletions if HOLE_OPEN not in access.path}
+    folders = {to_native(_cut_at_wildcard(pattern)) for pattern in patterns}
+    folders = set(filter(os.path.lexists, folders))
+    if not folders:
+        return
+    losses = LossTracker(scope)
+    try:
+        files = list(find_uncommitted(scope.context.repo(), os.path.commonpath(folders), ignored=False))
+    except GitError:
+        yield from object_to_git_failure(_DELETE_WORK, scope.paths.root, scope)
+        return
+    for file in files:
+        is_deleted = any(_lies_in(file, pattern) for pattern in patterns)
+        if is_deleted and not scope.context.is_agents_own(file.path):
+            losses.plan_copy(file, is_vital=False)
+    yield from losses.report(_DELETE_WORK)
+
+
+def _may_be_any_work(access: FileAccess, scope: CallScope) -> bool:
+    """True for `$file` and `src/$name`, but not for `$tmpdir`, `/tmp/$name` or `dist/$name`."""
+    if HOLE_OPEN not in access.path or access.path.startswith(REMOTE_CWD):
+        return False
+    if access.path.startswith(HOLE_OPEN):
+        return not _is_named_as_scratch(access, _strip_catch_all(access.path, scope), scope)
+    known_folder = _cut_at_wildcard(access.path)
+    if is_within(scope.paths.root, known_folder):
+        return not scope.is_scratch_outside(access.path) or is_within(known_folder, scope.paths.root)
+    relative_path = scope.paths.relative_to_root(known_folder)
+    return relative_path is not None and not scope.is_disposable(relative_path)
+
+
+def _lies_in(file: UncommittedPath, pattern: str) -> bool:
+    return is_within(make_absolute(file.path, "/"), _cut_at_wildcard(pattern)) and _is_deleted_by(file, pattern)
+
+
 def _is_scratch_outside(access: FileAccess, target: str, scope: CallScope) -> bool:
     paths = scope.paths
     if scope.matches_globs("disposable-outside", paths.label(access.path)):
@@ -277,6 +318,9 @@ def _check_lost_files(path: str, label: str, scope: CallScope) -> Iterator[Objec
         files.append(UncommittedPath(UncommittedKind.REPOSITORY, folder, scope.paths.root))
     losses = LossTracker(scope)
     needing_consent = losses.add_files([file for file in files if _is_deleted_by(file, path)], _reach_of(path))
+    if not scope.is_disposable(label):
+        entered = [file for file in files if _may_reach_into(file, path)]
+        needing_consent += losses.add_parts_of_ignored(entered, _reach_of(path))
     yield from losses.report(_DELETE_WORK, summarise_names(needing_consent), label)
     if needing_consent or scope.is_disposable(label):
         return
@@ -299,6 +343,14 @@ def _cut_at_wildcard(path: str) -> str:
             break
         fixed_part += f"/{name}"
     return fixed_part or "/"
+
+
+def _may_reach_into(file: UncommittedPath, pattern: str) -> bool:
+    """`**/*.md` does not match the ignored folder `notes`, and still takes files from it."""
+    if file.kind != UncommittedKind.IGNORED or not os.path.isdir(file.path):
+        return False
+    goes_deeper = "/" in pattern[len(_cut_at_wildcard(pattern)) + 1 :]
+    return goes_deeper and not _is_deleted_by(file, pattern)
 
 
 def _reach_of(pattern: str) -> Reach:

@@ -22,6 +22,8 @@ from casan_git.model.decisions import FileAtRisk
 
 _BULKY_BYTES = 1 << 20
 _MAX_IGNORED_FILES = 2000
+_MAX_SEARCHED_FILES = 50_000
+"""In one ignored folder, for those that a pattern takes."""
 _NO_WORK_MARKERS = (".git", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 """A folder with one of these is an environment, a cache, or a repository, whose work is listed by itself."""
 
@@ -61,6 +63,11 @@ class LossTracker:
                 self.plan_copy(file, is_vital=False)
         return needing_consent
 
+    def add_parts_of_ignored(self, folders: Iterable[UncommittedPath], reach: Reach) -> list[str]:
+        """As `add_files`, for ignored folders of which only some files go."""
+        too_large = [folder for folder in folders if not self._plan_ignored_copies(folder, reach)]
+        return [self._scope.paths.label(make_absolute(folder.path, "/")) for folder in too_large]
+
     def plan_copy(self, file: UncommittedPath, is_vital: bool) -> None:
         """If a vital file cannot be copied, the call must not run unasked."""
         if file.kind in (UncommittedKind.IGNORED, UncommittedKind.REPOSITORY) or not os.path.lexists(file.path):
@@ -78,12 +85,13 @@ class LossTracker:
     def _plan_ignored_copies(self, ignored: UncommittedPath, reach: Reach) -> bool:
         """People also have git ignore their notes and results. False if there are too many to copy."""
         start = max(ignored.path, to_native(reach.start), key=len)
-        files = list(islice(self._list_unless_made_again(ignored._replace(path=start)), _MAX_IGNORED_FILES + 1))
-        if not files or not self._context.policy().config.snapshot_ignored_files:
+        files = self._list_unless_made_again(ignored._replace(path=start))
+        taken = list(islice(filter(reach.takes, islice(files, _MAX_SEARCHED_FILES)), _MAX_IGNORED_FILES + 1))
+        is_cut_short = len(taken) > _MAX_IGNORED_FILES or next(files, None) is not None
+        if not (taken or is_cut_short) or not self._context.policy().config.snapshot_ignored_files:
             return True
-        taken = [file for file in files if reach.takes(file)]
-        if len(files) > _MAX_IGNORED_FILES:
-            return all(self._context.has_changed(file.path) for file in taken)
+        if is_cut_short:
+            return bool(taken) and all(self._context.has_changed(file.path) for file in taken)
         for file in taken:
             is_agents = self._context.has_changed(file.path)
             if not is_bulky(file) or not (is_agents or os.access(file.path, os.X_OK)):

@@ -91,6 +91,10 @@ def _check_with_scripts(
         from casan_git.guard.deletions import copy_all_work
 
         objections += copy_all_work(scope.paths.root, scope)
+    elif inspector.unchecked_deletions:
+        from casan_git.guard.deletions import copy_before_script
+
+        objections += copy_before_script(inspector.unchecked_deletions, scope)
     for script in scripts:
         scope.script_commands += script.commands[script.start :]
         script_leaks = LeakTracker(scope)

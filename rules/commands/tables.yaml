@@ -344,7 +344,7 @@ lists:
   # Commands that write no file but those that the command line names.
   transparent-commands:
     [ls, cat, head, tail, wc, grep, egrep, fgrep, rg, ag, find, fd, tree, stat, file, du, df, diff, cmp, cut, tr, nl, jq, pwd, cd, which,
-     date, sleep, wait, ps, echo, printf, test, "true", "false", basename, dirname, realpath, sort, uniq, sed, mkdir, rmdir, rm, touch, tee,
+     nproc, date, sleep, wait, ps, echo, printf, test, "true", "false", basename, dirname, realpath, sort, uniq, sed, mkdir, rmdir, rm, touch, tee,
      git status, git log, git diff, git show, git blame, git grep, git ls-files, git rev-parse, git branch, git fetch, git add, git clean]
   # Commands that write no new line. What they put into the working tree, someone has written before.
   history-commands:
@@ -382,6 +382,7 @@ lists:
     [node_modules, __pycache__, .pytest_cache, .mypy_cache, .ruff_cache, .hypothesis, .tox, .nox, .venv, venv, .eggs, "*.egg-info",
      build, _build, dist, out, target, obj, bin, coverage, htmlcov, .coverage, ".coverage.*", coverage.xml, "*.out", .nyc_output, .cache,
      cache, .next, .nuxt, .turbo, .vite, .parcel-cache, .svelte-kit, .angular, .gradle, .terraform, .dart_tool, .ipynb_checkpoints,
+     .output, .open-next, .docusaurus, .astro, storybook-static, .build, .cxx, zig-out, .zig-cache, .stack-work, dist-newstyle, elm-stuff,
      _site, vendor, Pods, DerivedData, "cmake-build-*", test-results, playwright-report, tmp, temp, .tmp, scratch, logs,
      "tmp_*", "tmp-*", "temp_*", "*.log", "*.tmp", "*.bak", "*.orig", "*.rej", "*.pyc", "*.pyo", "*.o", "*.a", "*.so", "*.class", "*.swp",
      "*~", "*.pid", "*.lock", "*.tsbuildinfo", "*.whl", "*.tgz", .DS_Store, Thumbs.db, .eslintcache]

@@ -266,3 +266,33 @@ def test_no_ignored_file_is_copied_if_the_project_keeps_none(repo):
     agent.shell("rm -r ignored")
 
     assert len(repo.casan("timeline", "--json").json["snapshots"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        ("src/idea.py", 'rm "$(cat list)"'),
+        ("src/app.py", 'name=$(cat list); rm -rf "./$name"'),
+        ("bin/deploy.sh", "rm -rf bin dist"),
+    ],
+)
+def test_what_a_script_deletes_unasked_is_copied(repo, agent, path, line):
+    user_saves(repo, {path: WORK, "list": path, "tidy.sh": line})
+    agent.shell("sh tidy.sh")
+    assert not (repo.path / path).exists()
+    assert path in undo_last_deletion(repo)["restored"]
+    assert (repo.path / path).read_text() == WORK
+
+
+def test_a_script_that_deletes_only_scratch_files_and_ignored_output_needs_no_copy(repo, agent):
+    script = 'rm -rf "$tmpdir" "/tmp/$name" "dist/$name" "$(mktemp -d)" ignored/dist; find . -name "*.pyc" -delete'
+    user_saves(repo, {"idea.py": WORK, "ignored/dist/a.js": "", "tidy.sh": script})
+    assert question(agent, "sh tidy.sh") is None
+    assert [snapshot["reason"] for snapshot in repo.casan("timeline", "--json").json["snapshots"]] == ["prompt"]
+
+
+@pytest.mark.parametrize("command", ["find . -name '*.txt' -delete", "rm */*.txt"])
+def test_a_pattern_that_reaches_into_an_ignored_folder_has_its_files_copied(repo, agent, command):
+    user_saves(repo, {"ignored/plan.txt": WORK, "ignored/other.py": ""})
+    agent.shell(command)
+    assert undo_last_deletion(repo)["restored"] == ["ignored/plan.txt"]

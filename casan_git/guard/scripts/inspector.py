@@ -77,6 +77,8 @@ class ScriptInspector:
         self.unread: list[Objection] = []
         """To the code that was not read, and is not established."""
         self.skipped_established = False
+        self.unchecked_deletions: list[FileAccess] = []
+        """Those of an unknown path or of build output. They need a copy, and no question."""
         self._variables = variables
         self._scope = scope
         self._seen: set[tuple[str, ...]] = set()
@@ -184,11 +186,16 @@ class ScriptInspector:
 
     def _classify(self, command: ShellCommand, earlier: Sequence[ClassifiedCommand]) -> ClassifiedCommand:
         classified = classify_command(command, self._scope.command_rules)
-        accesses = [access for access in classified.accesses if self._is_worth_checking(access, earlier)]
+        accesses = []
+        for access in classified.accesses:
+            if self._is_worth_checking(access, earlier):
+                accesses.append(access)
+            elif access.kind in ("delete", "delete-tree"):
+                self.unchecked_deletions.append(access)
         return classified._replace(accesses=accesses, is_in_script=True)
 
     def _is_worth_checking(self, access: FileAccess, earlier: Sequence[ClassifiedCommand]) -> bool:
-        """Leaves out unknown paths, and a project's own cleaning of its build output, which would cost a git call."""
+        """Leaves out unknown paths, and a project's own cleaning of its build output."""
         if HOLE_OPEN in access.path:
             # What `git ls-files | xargs rm` deletes can be worked out.
             sources = find_upstream_commands([access.as_written], earlier) if access.kind == "delete" else []
