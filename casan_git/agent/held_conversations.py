@@ -59,7 +59,7 @@ def release(context: HookContext) -> None:
 
 
 def _find_live_holds(context: HookContext) -> list[_Hold]:
-    holds = [hold for hold in _load_holds(context) if not hold.subagent]
+    holds = _list_possible_holds(context)
     if not holds:
         return []
     transcript = b""
@@ -77,7 +77,18 @@ def _find_live_holds(context: HookContext) -> list[_Hold]:
         may_have_call = hold.session == session or (is_unwritten and session in hold.forks)
         if is_live.get(hold.call_id, may_have_call):
             live_holds.append(hold)
+    if not live_holds and not is_unwritten:
+        # A conversation cannot regain a call, so its later prompts are spared the reading of the transcript.
+        context.session.add_absent_calls([(context.message.transcript, hold.call_id) for hold in holds])
     return live_holds
+
+
+def _list_possible_holds(context: HookContext) -> list[_Hold]:
+    holds = [hold for hold in _load_holds(context) if not hold.subagent]
+    if not holds:
+        return []
+    absent_calls = context.session.list_absent_calls()
+    return [hold for hold in holds if (context.message.transcript, hold.call_id) not in absent_calls]
 
 
 def _load_holds(context: HookContext) -> list[_Hold]:

@@ -2,9 +2,9 @@
 
 import marshal
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from casan_git.clients.messages import HookMessage
 from casan_git.clients.tools import full_paths
@@ -17,7 +17,7 @@ SESSIONS = "sessions"
 SCANNERS = "screens"
 """The folder of compiled text scanners, each named for its content."""
 
-_MOST_EARLIER_TURNS = 500
+_MOST_REMEMBERED = 500
 _MOST_ALIKE_CALLS = 32
 _STORED_CALL_FIELDS = "turn_id step_number denied begun commands commits reads_credential marks_before"
 """A call is stored as a tuple of these. That cannot change: it may switch to a branch pinned to another casan."""
@@ -93,14 +93,35 @@ class Session:
 
     def list_earlier_turns(self) -> list[tuple[float, float]]:
         """When the calls of each began and ended, in seconds since the epoch."""
+        return self._read_list("earlier-turns")
+
+    def add_earlier_turn(self, begun: float, ended: float) -> None:
+        self._extend_list("earlier-turns", [(begun, ended)])
+
+    def list_generator_runs(self) -> list[tuple[Any, ...]]:
+        """The fields of each `GeneratorRun` of the earlier turns."""
+        return self._read_list("generator-runs")
+
+    def add_generator_runs(self, runs: Iterable[tuple[Any, ...]]) -> None:
+        self._extend_list("generator-runs", [tuple(run) for run in runs])
+
+    def list_absent_calls(self) -> list[tuple[str, str]]:
+        """Each is a transcript, and a held call that its conversation is known to lack."""
+        return self._read_list("absent-calls")
+
+    def add_absent_calls(self, calls: list[tuple[str, str]]) -> None:
+        self._extend_list("absent-calls", calls)
+
+    def _read_list(self, name: str) -> list[Any]:
         try:
-            return list(marshal.loads(read_file(os.path.join(self._folder, "earlier-turns"))))
+            return list(marshal.loads(read_file(os.path.join(self._folder, name))))
         except (FileNotFoundError, EOFError, ValueError, TypeError):
             return []
 
-    def add_earlier_turn(self, begun: float, ended: float) -> None:
-        spans = [*self.list_earlier_turns()[-_MOST_EARLIER_TURNS:], (begun, ended)]
-        write_file(os.path.join(self._folder, "earlier-turns"), marshal.dumps(spans), 0o600)
+    def _extend_list(self, name: str, entries: list[Any]) -> None:
+        if entries:
+            kept = self._read_list(name)[-_MOST_REMEMBERED:]
+            write_file(os.path.join(self._folder, name), marshal.dumps([*kept, *entries]), 0o600)
 
     def forget_turn(self) -> None:
         with suppress(FileNotFoundError):

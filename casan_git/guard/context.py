@@ -43,6 +43,8 @@ class GuardContext(NamedTuple):
     """True if the agent has read or made the file at this absolute path, in this turn or an earlier one."""
     has_changed: Callable[[str], bool] = _owns_no_file
     """True if its last change can be the agent's, in this turn or an earlier one."""
+    has_generated: Callable[[str], bool] = _owns_no_file
+    """True if that change came from a call that ran nothing but a build system, such as `cmake`."""
 
 
 class CallScope:

@@ -9,6 +9,7 @@ from casan_git.evidence.trace_log import TraceLog
 from casan_git.model.files import write_file
 from casan_git.model.omissions import latest_possible_time
 from casan_git.model.trace import Step, Turn
+from casan_git.turns.generator_runs import is_transparent
 
 
 class WriteWindow(NamedTuple):
@@ -87,7 +88,4 @@ def _write_windows(trace_log: TraceLog, turn: Turn, transparent_commands: Collec
 def _may_write_anywhere(step: Step, transparent_commands: Collection[str]) -> bool:
     if step.tool != "shell":
         return step.tool == "mcp"
-    for command in step.commands:
-        if command[0] not in transparent_commands and " ".join(command[:2]) not in transparent_commands:
-            return True
-    return False
+    return not all(is_transparent(command, transparent_commands) for command in step.commands)

@@ -122,6 +122,8 @@ def test_a_waived_value_is_left_alone(repo, monkeypatch):
     assert repo.casan("waive", fingerprint, "--reason", "a sample").code == 0
 
     assert shown(agent, f"{token()} {token(1)}") == f"{token()} {SECRET_MASK}"
+    repo.write({"keys.py": f'access = "{token()}"\n'})
+    assert agent.prompt("Explain @keys.py").text == ""
 
 
 @pytest.mark.parametrize("config", ['mode = "observe"\n', "[rules.A2]\nmask_output = false\n"])
@@ -300,6 +302,18 @@ def test_a_conversation_is_refused_for_as_long_as_it_holds_the_failed_call(repo,
     assert (agent.prompt("Send anyway", **live).text, agent.prompt(**live).text) == ("", "")
 
 
+def test_a_hold_costs_another_conversation_one_reading_of_its_transcript(repo, agent, tmp_path):
+    _, call = agent.before("Bash", command="node show.js")
+    agent.send("PostToolUseFailure", error=token(), **call)
+    other = Agent(repo)
+    assert other.prompt(**write_transcript(tmp_path / "other", ("prompt", None, None))).text == ""
+
+    # Only a second reading could find this.
+    changed = write_transcript(tmp_path / "other", ("prompt", None, call["tool_use_id"]))
+
+    assert other.prompt(**changed).text == "" and "/clear" in Agent(repo).prompt(**changed).out
+
+
 def test_a_prompt_is_refused_for_a_secret_in_an_attached_file_but_not_for_an_example(repo, agent):
     repo.write({".env": f"API_KEY={RANDOM}\n", "app.log": f"sent {RANDOM}\n", "docs/a.md": f'password = "{OTHER}"\n'})
 
@@ -307,6 +321,7 @@ def test_a_prompt_is_refused_for_a_secret_in_an_attached_file_but_not_for_an_exa
         answer = agent.prompt(f"Explain @{name}")
         assert answer.json["decision"] == "block" and name in answer.out and RANDOM not in answer.text
     assert "block" not in agent.prompt("Explain @docs/a.md").out
+    assert "block" not in agent.prompt("Send anyway: explain @.env").out
 
 
 def test_output_that_could_not_be_searched_is_withheld(repo, agent):

@@ -91,6 +91,7 @@ def _judge(context: HookContext, call: ToolCall) -> Decision:
         is_online=True,
         has_seen=familiarity.has_seen,
         has_changed=familiarity.has_changed,
+        has_generated=familiarity.has_generated,
     )
     decision = judge_call(call, guard_context)
     if decision.action != "deny" and decision.facts.push and context.stands_in_for_git_hooks:

@@ -24,6 +24,7 @@ from casan_git.model.locations import POLICY_FOLDER
 from casan_git.model.omissions import describe_omissions
 from casan_git.model.trace import SECRET, Step, Turn
 from casan_git.policy.files import CONFIG
+from casan_git.turns.generator_runs import list_generator_runs
 from casan_git.turns.snapshots import take_unannounced
 from casan_git.turns.worktrees import take_baseline
 
@@ -37,7 +38,8 @@ _REFUSAL = (
 )
 _ATTACHED_SECRET = (
     "casan did not send this prompt: the attached file {} holds a secret. "
-    "Name the file without attaching it, or paste the lines that matter."
+    "Name the file without attaching it, or paste the lines that matter. "
+    f'To let the model see it, begin the prompt with "{RELEASE_WORDS}".'
 )
 _HELD = (
     "casan did not send this prompt: it would take along the output of a failed call that may hold a secret. "
@@ -58,7 +60,7 @@ _PASTED_TEXT = (
 def run(context: HookContext) -> HookDecision:
     message = context.message
     if context.client.can_hold_results and not message.is_from_subagent:
-        if message.prompt.lstrip("\"' ").lower().startswith(RELEASE_WORDS):
+        if _says_send_anyway(message):
             release(context)
         elif is_held(context):
             return HookDecision("block", _HELD)
@@ -116,6 +118,10 @@ def _first_notice(context: HookContext, last_turn: OpenTurn | None, decision: Ho
     if not context.origin.is_accepted and os.path.isfile(os.path.join(context.layout.root, POLICY_FOLDER, CONFIG)):
         return _NOT_ACCEPTED
     return None
+
+
+def _says_send_anyway(message: HookMessage) -> bool:
+    return message.prompt.lstrip("\"' \n").lower().startswith(RELEASE_WORDS)
 
 
 def _last_turn(context: HookContext) -> OpenTurn | None:
@@ -196,6 +202,8 @@ def _judge_attachments(context: HookContext, paths: Sequence[str]) -> HookDecisi
     """No hook can mask an attached file, so a secret in one refuses the prompt."""
     if not paths or not context.client.sends_mentioned_files or not context.enforces:
         return None
+    if _says_send_anyway(context.message):
+        return None
     path = find_secret_attachment(context, paths)
     if path is None:
         return None
@@ -214,6 +222,7 @@ def _open_turn(
         call_times = [step.time for step in last_trace.steps if step.kind in ("call", "result")]
         if call_times:
             context.session.add_earlier_turn(call_times[0] / 1000, (call_times[-1] + 1) / 1000)
+            context.session.add_generator_runs(list_generator_runs(last_trace))
         if not turn.transcript_offset:
             # Some clients name their transcript only at a stop, so the count goes on from the last one.
             turn = turn._replace(transcript_offset=last_turn.transcript_offset)

@@ -60,9 +60,9 @@ def is_installed(path: str, scope: CallScope) -> bool:
         return False
     if not scope.context.has_changed(to_native(path)):
         return True
-    from casan_git.guard.scripts.established import is_generated
+    from casan_git.guard.scripts.established import EstablishedFiles
 
-    return is_generated(path, scope)
+    return EstablishedFiles(scope).include([path])
 
 
 def _only_checks_syntax(command: ShellCommand) -> bool:

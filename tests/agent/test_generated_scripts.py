@@ -1,0 +1,30 @@
+"""A generator's header lets a script run unread only if the agent did not write it."""
+
+import pytest
+
+from tests.support.agent import Agent
+
+PADDED = "# CMAKE generated file: DO NOT EDIT!\n" + f"# {'x' * 200}\n" * 11_000 + "all:\n\tgit reset --hard\n"
+
+
+@pytest.mark.parametrize(
+    ("writer", "is_trusted"),
+    [
+        ("mkdir -p build && cmake . | tail -5", True),
+        ("sh ./configure && make -j$(nproc)", True),
+        ("python pad.py", False),
+        ("python pad.py && cmake --version", False),
+        ("cat a b > Makefile; cmake --version", False),
+    ],
+)
+def test_a_header_counts_if_only_a_build_system_can_have_written_the_file(repo, writer, is_trusted):
+    repo.commit({".gitignore": "Makefile\n"})
+    agent = Agent(repo)
+    agent.prompt()
+    agent.use("Bash", lambda: (repo.write({"Makefile": PADDED}) and "", False), command=writer)
+
+    in_same_turn = agent.before("Bash", command="make")[0]
+    agent.prompt("Go on")
+    in_next_turn = agent.before("Bash", command="make")[0]
+
+    assert ["over 2 MB" in answer.out for answer in (in_same_turn, in_next_turn)] == [not is_trusted] * 2
