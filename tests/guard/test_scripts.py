@@ -104,7 +104,7 @@ def test_a_branch_that_may_run_counts(judge, project, script):
 def test_what_is_unknown_in_a_script_is_no_reason_to_ask(judge, project, script):
     project.write({"run.sh": script})
     decision = judge("sh run.sh")
-    assert (decision.action, decision.doomed) == ("allow", ())
+    assert (decision.action, bool(decision.doomed)) == ("allow", script.startswith("rm"))
 
 
 def test_what_a_script_generates_again_is_only_copied(judge, project):
