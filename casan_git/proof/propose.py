@@ -13,8 +13,10 @@ JEST = "JEST_JUNIT_OUTPUT_FILE={report} npx --no-install jest --ci --reporters=j
 _NODE_OPTIONS = "--test --test-reporter=junit --test-reporter-destination={report}"
 NODE = f"node {_NODE_OPTIONS}"
 GO = "gotestsum --junitfile {report} -- ./..."
-MAVEN = "mvn -B -q test -Dmaven.test.failure.ignore; mkdir {report}; cp target/surefire-reports/TEST-*.xml {report}"
-GRADLE = "./gradlew test --continue; mkdir {report}; cp build/test-results/test/*.xml {report}"
+_COLLECT = "mkdir {report}; find . -path '*/%s*.xml' | tar -cf - -T - | tar -xf - -C {report}"
+"""Each module of a project writes its reports into a folder of its own."""
+MAVEN = "mvn -B -q test -Dmaven.test.failure.ignore; " + _COLLECT % "surefire-reports/TEST-"
+GRADLE = "./gradlew test --continue; " + _COLLECT % "build/test-results/"
 RSPEC = "bundle exec rspec --format RspecJunitFormatter --out {report}"
 
 _MENTIONS_OF_PYTEST = ("pyproject.toml", "setup.cfg", "tox.ini", "requirements*.txt", "requirements/*.txt")

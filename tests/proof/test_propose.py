@@ -1,11 +1,13 @@
 """The test command that `init` proposes."""
 
 import json
+import subprocess
 import tomllib
 
 import pytest
 
 from casan_git.proof import propose
+from casan_git.proof.report import read_report
 from tests.support.proofs import project
 
 REPORTER = "--test-reporter=junit --test-reporter-destination={report}"
@@ -36,3 +38,18 @@ def test_nodes_runner_keeps_the_scripts_options_and_the_line_is_toml(tmp_path, s
 def test_a_reporter_that_the_project_lacks_is_named(tmp_path, packages, is_named):
     line = advice_for(tmp_path, {"devDependencies": dict.fromkeys(packages, "*")})
     assert ("install jest-junit" in line) == is_named
+
+
+@pytest.mark.parametrize(
+    ("command", "folder"), [(propose.MAVEN, "target/surefire-reports"), (propose.GRADLE, "build/test-results/test")]
+)
+def test_the_reports_of_every_module_are_collected(tmp_path, command, folder):
+    checkout = tmp_path / "checkout"
+    for module in (".", "api", "a b/core"):
+        (checkout / module / folder).mkdir(parents=True)
+        (checkout / module / folder / "TEST-A.xml").write_text(f'<testsuite><testcase name="in {module}"/></testsuite>')
+    collecting = command.partition("; ")[2].replace("{report}", str(tmp_path / "report"))
+
+    subprocess.run(["sh", "-c", collecting], cwd=checkout, check=True)
+
+    assert len(read_report(tmp_path / "report", checkout)) == 3
