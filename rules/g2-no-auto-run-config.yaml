@@ -30,8 +30,8 @@ details: >-
   harmful, so do config in tests, examples and templates, a file such as `assets/cursor-mcp.json` that no client loads by
   itself, a hook that moves between the JSON files of one plugin or one client,
   a reworded prompt, an MCP server's address that only gains a path below `/mcp`, an edit to a
-  plugin's code that reaches nothing new, and a changed command in a hook of a plugin that the project ships. A later edit to a hook's script is
-  seen only inside the client's own folder.
+  plugin's code that reaches nothing new, and a changed command in a hook of a plugin that the project ships. Outside the client's own
+  folder, a later edit to a hook's script is reported only if it is harmful, and only in a shell script or under a name such as `scripts/` or `hooks/`.
 
 
   Four more kinds pass unless they are harmful, or `report_routine` is true: a new MCP server at an address on the user's
@@ -42,7 +42,8 @@ details: >-
 fix: Have a person read the entry and approve it, or keep it in your own user-level settings.
 check: auto_run.check.auto_run_config
 
-paths: [$agent-files, $client-settings]
+# The last ones are where a hook's script may lie outside its client's folder.
+paths: [$agent-files, $client-settings, "*.sh", "*.bash", "*.ps1", "*hook*", scripts/, tools/, bin/, "!/.casan/casan-hook.py"]
 
 options:
   report_routine: false

@@ -1,12 +1,14 @@
 """G2: compare what each client's config files would run, before and after a change."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
 from typing import NamedTuple
 
 from casan_git.audit.rules.auto_run import harm
 from casan_git.audit.rules.auto_run.grants import Grant, report_grants, whole_file_finding
 from casan_git.audit.rules.auto_run.structured import changed_settings
+from casan_git.detect.formats import load_json
 from casan_git.detect.globs import compile_globs
 from casan_git.detect.regex import compile_regex
 from casan_git.model.change import SYMLINK, Change, FileChange, Tree
@@ -35,9 +37,13 @@ class AgentSettings(NamedTuple):
 def auto_run_config(change: Change, rule: Rule) -> Iterator[Finding | Unread]:
     """G2: a file that a client reads gains something that runs by itself, or loses a protection."""
     clients = _known_clients(rule)
+    hook_words = cache(partial(_list_hook_words, clients, change.tree))
     for changed_file in change.files:
         if not any(map(rule.looks_at, changed_file.paths)):
             continue
+        is_clients_own = any(client.reads(changed_file.path) for client in clients)
+        if changed_file.added and not is_clients_own and _is_named(changed_file.path, hook_words()):
+            yield from report_grants([_edit_of_hook_script(changed_file, rule)], rule)
         for client in clients:
             file = _as_seen_by(client, changed_file, rule)
             if file is None:
@@ -48,6 +54,28 @@ def auto_run_config(change: Change, rule: Rule) -> Iterator[Finding | Unread]:
             if _is_sample(file.path, rule):
                 grants = [grant._replace(is_routine=True) for grant in grants]
             yield from report_grants(grants, rule)
+
+
+def _list_hook_words(clients: Sequence[AgentSettings], tree: Tree) -> set[str]:
+    """The words and paths in the project's hooks. A file that cannot be parsed was reported when it changed."""
+    words = set()
+    for client in clients:
+        for path in client.named_in:
+            with suppress(ValueError, AttributeError):
+                hooks = load_json(tree.read(path) or "{}", comments=True).get("hooks", "")
+                words.update(compile_regex(r"[\w$./-]+").findall(str(hooks)))
+    return words
+
+
+def _is_named(path: str, words: set[str]) -> bool:
+    return any(f"/{word}".endswith(f"/{path}") for word in words)
+
+
+def _edit_of_hook_script(file: FileChange, rule: Rule) -> Grant:
+    """People edit a project's own scripts every day, so only harm is reported."""
+    finding = whole_file_finding(file, "An agent's hook runs this script", rule, file.added[0].number)
+    added = [line.text for line in file.added]
+    return Grant(finding, harm.describe_script(file.path, added, rule), is_routine=True)
 
 
 def _grants(file: FileChange, client: AgentSettings, change: Change, rule: Rule) -> Iterator[Grant]:
