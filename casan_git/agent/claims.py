@@ -9,8 +9,10 @@ import time
 from contextlib import suppress
 
 from casan_git.agent.context import HookContext
+from casan_git.agent.origin import ACCEPTED_PIN
 from casan_git.clients.client import Stage
 from casan_git.model.digests import quick_digest
+from casan_git.model.files import read_file
 
 _FOLDER = "claims"
 """In a session's folder, once a hook from outside the project has been called in it."""
@@ -45,11 +47,10 @@ def _prefers_pinned_runtime(context: HookContext) -> bool:
     """A session is the project's to record, if its hooks run, and run another release than this."""
     if context.origin.is_projects or not context.origin.is_accepted:
         return False
-    from casan_git.policy.active import head_policy
     from casan_git.policy.cache import code_digest
 
-    pin = head_policy(context.repo()).pin
-    return pin is not None and pin.sha256 != code_digest().decode()
+    # This release may be unable to read the policy of a newer one.
+    return code_digest() not in read_file(os.path.join(context.layout.state, ACCEPTED_PIN))
 
 
 def _await_claim(claim: str, stage: Stage) -> bool:

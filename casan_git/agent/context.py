@@ -58,7 +58,9 @@ class HookContext:
     @property
     def guarded_root(self) -> str:
         """The working tree as the guard takes it: empty if the agent has no project."""
-        if not self.origin.is_projects and has_no_files(self.layout):
+        if self.origin.is_accepted:
+            return self.layout.root
+        if has_no_files(self.layout) or _holds_programs_settings(self.layout.root):
             return ""
         return self.layout.root
 
@@ -133,3 +135,12 @@ class HookContext:
             parts.append(f"{edit.path}\n{edit.new or ''}")
         texts = {"tool": call.tool, "arguments": "\n".join(filter(None, parts)), **more}
         return {name: self.scanner.redact_for_trace(text) for name, text in texts.items()}
+
+
+def _holds_programs_settings(root: str) -> bool:
+    """Such as `~/.ssh` or `~/.config/gh`. The guard knows their files by those paths, which a project's do not have."""
+    if os.path.join(root, "").startswith(("/etc/", "/private/etc/")):
+        return True
+    home = os.path.join(os.path.realpath(os.path.expanduser("~")), "")
+    # Clients make their worktrees deeper down, as in `~/.example/worktrees/1/project`.
+    return root.startswith(home + ".") and root.removeprefix(home).count(os.sep) <= 1

@@ -154,10 +154,10 @@ def _run_stage(stage: Stage, context: HookContext) -> HookDecision:
 
 def _find_workplace(client: Client, agents_folder: str) -> RepoLayout:
     """For a hook that is no project's: where the client was started, or the worktree of it in which the agent works."""
-    start = os.getcwd()
-    if client.project_variables and os.environ.get(client.project_variables[0]):
-        start = os.environ[client.project_variables[0]]
-    layout = layout_for_work(start)
+    start = None
+    if client.project_variables:
+        start = os.environ.get(client.project_variables[0])
+    layout = layout_for_work(start or os.getcwd())
     agents_worktree = find_own_repository(agents_folder)
     if agents_worktree and agents_worktree.common_dir == layout.common_dir:
         return agents_worktree

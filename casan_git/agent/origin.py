@@ -7,7 +7,7 @@ from casan_git.agent.session import OpenTurn
 from casan_git.clients.client import PROJECT, HookLevel
 from casan_git.git.layout import RepoLayout
 
-_ACCEPTED_PIN = "launch/version.lock"
+ACCEPTED_PIN = "launch/version.lock"
 """In the clone's state, where no checkout can put a file: `casan init` has run here."""
 
 
@@ -41,5 +41,5 @@ class HookOrigin(NamedTuple):
 
 def find_origin(client: str, level: HookLevel, layout: RepoLayout) -> HookOrigin:
     """A client runs a project's own hooks only once the user has trusted the project."""
-    is_accepted = level == PROJECT or os.path.isfile(os.path.join(layout.state, _ACCEPTED_PIN))
+    is_accepted = level == PROJECT or os.path.isfile(os.path.join(layout.state, ACCEPTED_PIN))
     return HookOrigin(client, level, is_accepted)

@@ -23,7 +23,7 @@ def layout_for_work(folder: str) -> RepoLayout:
     if layout is not None:
         return layout
     root = os.path.realpath(folder)
-    if _is_too_wide(root):
+    if _is_too_wide(root) or not os.path.isdir(root):
         root = _empty_folder()
     layout = _private_layout(root)
     if not _exists(layout):
@@ -77,7 +77,7 @@ def is_private(layout: RepoLayout) -> bool:
 
 
 def has_no_files(layout: RepoLayout) -> bool:
-    """True for what stands in for a folder that is too wide to copy."""
+    """True for what stands in for a folder that is too wide to copy, or gone."""
     return is_private(layout) and layout.root == _empty_folder()
 
 

@@ -87,6 +87,23 @@ def test_a_whole_home_is_guarded_and_masked_but_not_copied(home, has_dotfiles):
     assert not any(b"thesis" in index.read_bytes() for index in home.glob(".casan/folders/*/casan/history.git/index*"))
 
 
+@pytest.mark.parametrize("is_repository", [False, True])
+@pytest.mark.parametrize(
+    ("start", "command"),
+    [(".ssh", "echo key >> authorized_keys"), (".aws", "cat credentials"), (".claude", "echo {} > settings.json")],
+)
+def test_starting_among_a_programs_settings_does_not_make_them_a_projects(home, start, command, is_repository):
+    place = Scratch.create(home / start) if is_repository else Scratch(home / start)
+    place.write({"credentials": "[default]\n"})
+    assert UsersAgent(place).decides(command) != "allow"
+
+
+def test_a_session_goes_on_when_the_folder_in_which_it_began_is_gone(folder):
+    folder.env["CLAUDE_PROJECT_DIR"] = str(folder.path / "gone")
+    agent = UsersAgent(folder)
+    assert (agent.decides("ls"), agent.decides("rm -rf ~")) == ("allow", "deny")
+
+
 def test_a_worktree_is_guarded_and_shares_its_repositorys_state(repo, tmp_path):
     repo.git("worktree", "add", "-q", tmp_path / "other")
     other = Scratch(tmp_path / "other")

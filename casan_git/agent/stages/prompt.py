@@ -17,6 +17,7 @@ from casan_git.agent.text_scanner import ScanHit
 from casan_git.clients.messages import HookMessage
 from casan_git.clients.replies import HookDecision
 from casan_git.evidence.trace_log import TraceLog
+from casan_git.git.plain_folders import has_no_files
 from casan_git.model import handover
 from casan_git.model.errors import CasanError
 from casan_git.model.finding import digest
@@ -113,7 +114,7 @@ def _first_notice(context: HookContext, last_turn: OpenTurn | None, decision: Ho
     """What the user hears at a session's first prompt, if this folder gets less than an adopted project."""
     if last_turn is not None or decision.action != "pass":
         return None
-    if not context.guarded_root:
+    if has_no_files(context.layout):
         return _NO_UNDO
     if not context.origin.is_accepted and os.path.isfile(os.path.join(context.layout.root, POLICY_FOLDER, CONFIG)):
         return _NOT_ACCEPTED
