@@ -50,7 +50,7 @@ class Addition:
         except UnicodeDecodeError as error:
             raise CasanError(f"{self.name} is not UTF-8.", _FIX) from error
         except FormatError as error:
-            raise CasanError(f"{self.name}:{error.line}: {error.reason}", _FIX) from error
+            raise CasanError(f"{self.name}:{error.line}: {error.reason.removesuffix('.')}.", _FIX) from error
         if content.startswith(BOM_UTF8):
             return BOM_UTF8 + text.encode()
         return text.encode()
