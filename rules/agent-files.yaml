@@ -69,7 +69,8 @@ project:
     settings: [env, mise]
   - paths: ["**/.helix/languages.toml"]
     settings: [helix]
-  - paths: ["**/.opencode/plugin*/**/*.*s", "**/.opencode/tool*/*.*s", "**/.amp/plugins/*.*s", "**/.continue/config.ts"]
+  - paths: ["**/.opencode/plugin*/**/*.*s", "**/.opencode/tool*/*.*s", "**/.cline/plugins/**/*.*s", "**/.amp/plugins/*.*s",
+      "**/.continue/config.ts"]
     edits: '\b(?:import|require|fetch|eval|Function|spawn\w*|execSync|execFile\w*|Bun|process\.env|(?:write|append)File\w*|permission)\b|(?:^|[^.\w])exec\(|\$`'
     says: The agent loads and runs this code when it starts
     guarded: true
@@ -116,12 +117,12 @@ project:
 # Outside the project, where G2 never looks. A project's patterns that start with `**/` count there too.
 personal:
   [~/.claude/plugins, ~/.gemini/extensions, ~/.gemini/policies, "~/.gemini/**/hooks.json", "~/.gemini/**/mcp_config.json",
-   ~/.qwen/extensions, ~/.qwen/trustedFolders.json, ~/.factory/config.json, "~/.codeium/**/hooks.json",
+   ~/.qwen/extensions, ~/.factory/config.json, "~/.codeium/**/hooks.json",
    "~/.codeium/**/mcp_config.json", ~/.config/opencode/config.json, "~/.config/opencode/plugin*", "~/.config/opencode/tool*",
    ~/.config/amp/settings.json, ~/.config/amp/plugins, "~/.config/goose/*.yaml", ~/.config/zed/settings.json,
    "~/.aws/amazonq/**/*.json", ~/Documents/Cline/Hooks, ~/Documents/Cline/Rules/Hooks, ~/.cline/plugins,
    "~/**/Code*/User/settings.json", "~/**/Code*/User/mcp.json", "~/**/globalStorage/*/settings/*mcp_settings.json",
-   //etc/opencode, //etc/qwen-code, //etc/factory, //etc/windsurf, "//Library/Application Support/QwenCode",
+   //etc/opencode, //etc/factory, //etc/windsurf,
    "//Library/Application Support/Factory", "//Library/Application Support/Windsurf", "//Library/Application Support/opencode"]
 
 # These can switch off the hooks of a client that casan governs, as can the file that holds those hooks.
@@ -130,7 +131,8 @@ hook-switches:
    "**/.codex/config.toml", ~/.codex/rules, //etc/codex, ~/.gemini/trustedFolders.json, //etc/gemini-cli,
    "~/.cursor/cli*.json", //etc/cursor, "~/.copilot/*.json", ~/.copilot/hooks, //etc/github-copilot,
    "//Library/Application Support/ClaudeCode", "//Library/Application Support/GeminiCli",
-   "//Library/Application Support/Cursor/hooks.json"]
+   "//Library/Application Support/Cursor/hooks.json", ~/.qwen/trustedFolders.json, ~/.qwen/hookApprovals.json, //etc/qwen-code,
+   "//Library/Application Support/QwenCode", ~/.cline/data/settings/global-settings.json]
 
 # A governed client's other files in the project. They may run beside casan's hooks, so every change is asked about.
 beside-hooks: ["**/.claude/hooks", "**/.codex/rules", "**/.cursor/cli*.json", "**/.github/hooks"]

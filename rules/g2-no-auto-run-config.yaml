@@ -53,6 +53,9 @@ lists:
   own_commands: [$client-commands]
   # The hooks of each client that casan can govern are read, even if `clients` below has no row for it.
   client_settings: [$client-settings]
+  # For some clients casan writes a plugin. That never counts, while its text is exactly casan's.
+  plugins: [$client-plugins]
+  own_plugins: [$client-plugin-digests]
   command_keys: [$client-command-keys]
   samples: [example/, examples/, sample/, samples/, template/, templates/, "template-*/"]
   # No client loads these unless it is told to, such as `assets/cursor-mcp.json`.

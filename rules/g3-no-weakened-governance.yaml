@@ -33,6 +33,7 @@ lists:
   runtime: [/.casan/casan-hook.py, /.casan/runtime/]
   lab: [/.casan/lab/policy.y*ml, /.casan/lab/profiles/]
   ci: [$ci]
+  plugins: [$client-plugins]
   callers:
     - $ci
     - .pre-commit-config.yaml

@@ -25,6 +25,8 @@ class Addition:
     executable: bool = False
     allows_bom: bool = True
     """False if the program that reads the file would skip one with a byte order mark, and casan's lines with it."""
+    is_whole_file: bool = False
+    """The file has no use without casan's lines."""
 
     def added_to(self, content: bytes) -> bytes:
         if not self.allows_bom:
@@ -78,7 +80,7 @@ def take_out(journal: Journal, addition: Addition, created: bool) -> None:
         return
     content = read_file(path)
     stripped = addition.stripped_from(content)
-    if created:
+    if created or addition.is_whole_file:
         empty_file = addition.stripped_from(addition.added_to(b""))
         if stripped.split() == empty_file.split():
             journal.remove(path)

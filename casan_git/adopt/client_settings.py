@@ -12,7 +12,7 @@ from casan_git.adopt.json_text import JsonPath, append_member, remove_member
 from casan_git.clients.client import Client
 from casan_git.clients.hook_command import hook_command
 from casan_git.clients.outer_command import USER_COMMAND, user_command
-from casan_git.clients.settings import command_in
+from casan_git.clients.settings import command_in, mentions_casan
 from casan_git.detect.formats import FormatError, load_json
 
 _OUR_COMMAND = re.compile(r"sh -c '[^']*\.casan/casan-hook\.py hook agent[^']*' casan [\w-]+ [\w.:-]+")
@@ -26,6 +26,9 @@ class _Handlers(NamedTuple):
 
 
 def hook_handlers(client: Client) -> Addition:
+    plugin = client.plugin_text()
+    if plugin is not None:
+        return Addition(client.settings_path, partial(_replace_plugin, plugin), _remove_plugin, is_whole_file=True)
     return _addition(client.settings_path, _Handlers(client, hook_command, _OUR_COMMAND))
 
 
@@ -52,6 +55,16 @@ def read_settings(client: Client, text: str) -> dict[str, Any]:
         if not isinstance(settings.get("hooks", {}).get(event, []), list):
             raise FormatError(f"hooks.{event} must be a list")
     return settings
+
+
+def _replace_plugin(plugin: str, text: str) -> str:
+    if _remove_plugin(text).strip():
+        raise FormatError("casan's plugin goes here, so this file needs another name")
+    return plugin
+
+
+def _remove_plugin(text: str) -> str:
+    return "" if mentions_casan(text) else text
 
 
 def _add_handlers(handlers: _Handlers, text: str) -> str:

@@ -8,11 +8,13 @@ from typing import Literal, NamedTuple
 from casan_git.agent.liveness import last_calls
 from casan_git.clients import CLIENTS
 from casan_git.clients.client import TIMEOUT_SECONDS, Client
+from casan_git.clients.hook_command import hook_command
 from casan_git.clients.payloads import NO_TOOL
 from casan_git.clients.settings import command_in, find_settings_obstacles, load_settings, trust_in_doubt, value_at
 from casan_git.detect.redact import redact
 from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError
+from casan_git.model.files import read_file
 from casan_git.model.times import iso
 from casan_git.policy.active import head_policy
 
@@ -80,7 +82,13 @@ def _find_fault(root: str, client: Client) -> str | None:
 
 def _find_commands(root: str, client: Client) -> dict[str, str]:
     """casan's command for each event that has one."""
-    hooks = load_settings(os.path.join(root, client.settings_path)).get("hooks")
+    path = os.path.join(root, client.settings_path)
+    plugin = client.plugin_text()
+    if plugin is not None:
+        if not os.path.isfile(path) or read_file(path).replace(b"\r\n", b"\n") != plugin.encode():
+            return {}
+        return {event: hook_command(client, event) for event in client.events}
+    hooks = load_settings(path).get("hooks")
     commands = {}
     for event in client.events:
         for command in _effective_commands(client, value_at(hooks, event)):

@@ -1,7 +1,7 @@
 """The coding clients: one file for each, behind the `Client` class. No client's name stands in code elsewhere.
 
 To add a client, write a file with a subclass of `Client` (read client.py; claude.py is a short example), and give it a
-line in `_MODULES` below.
+line in `_MODULES` below. One that loads JavaScript and runs no commands is a `plugins.PluginClient`.
 
 For other packages: `CLIENTS` here, `client.Client`, `payloads` (what a client sends), `replies` (what it is told),
 `hook_command` (how it calls casan), `settings` (what keeps its hooks from running) and `usage` (its token counts).
@@ -21,6 +21,9 @@ _MODULES = {
     "vscode-copilot": "casan_git.clients.copilot",
     "gemini": "casan_git.clients.gemini",
     "cursor": "casan_git.clients.cursor",
+    "qwen": "casan_git.clients.qwen",
+    "opencode": "casan_git.clients.opencode",
+    "cline": "casan_git.clients.cline",
 }
 """Each client's name, and the module that defines its `CLIENT`."""
 _MARKER_VARIABLES = {
@@ -30,6 +33,9 @@ _MARKER_VARIABLES = {
     "COPILOT_AGENT": "vscode-copilot",
     "GEMINI_CLI": "gemini",
     "CURSOR_AGENT": "cursor",
+    "QWEN_CODE": "qwen",
+    "OPENCODE": "opencode",
+    "CLINE_CONNECTOR_CLI_LAUNCH": "cline",
 }
 """The clients' `marker_variables`. Every commit looks for them, and must not have to load the clients."""
 

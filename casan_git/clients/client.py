@@ -123,6 +123,10 @@ class Client:
             hooks[event] = [self.handler(command_for(event), stage)]
         return {**self.required_settings, "hooks": hooks}
 
+    def plugin_text(self) -> str | None:
+        """The whole of `settings_path`, where that is a program of casan's and not JSON."""
+        return None
+
     @property
     def before_tool_events(self) -> tuple[str, ...]:
         return tuple(event for event, stage in self.events.items() if stage == "before")

@@ -106,7 +106,9 @@ def find_settings_obstacles(client: Client, root: str) -> Iterator[Obstacle]:
     for name in client.overriding_settings:
         path = os.path.join(root, name)
         files[path] = load_settings(path)
-    files[hook_path] = load_settings(hook_path, comments=client.reads_comments)
+    files[hook_path] = {}
+    if client.plugin_text() is None:
+        files[hook_path] = load_settings(hook_path, comments=client.reads_comments)
     user_path = client.user_path(client.user_settings_file)
     if user_path not in files:
         files[user_path] = load_settings(user_path)

@@ -9,7 +9,7 @@ from casan_git.clients.hook_command import all_shell_calls
 from casan_git.clients.settings import own_command_keys
 from casan_git.detect.patterns import Pattern, build_index
 from casan_git.detect.regex import compile_regex
-from casan_git.model.finding import LEVELS
+from casan_git.model.finding import LEVELS, digest
 from casan_git.model.locations import POLICY_FOLDER
 from casan_git.policy.agent_files import AGENT_FILES, read_agent_files
 from casan_git.policy.document import MAX_BYTES, DocumentError, Node, parse, suggestion
@@ -70,9 +70,18 @@ def _with_shared_table(rule: Rule, reference: str, table: object) -> Rule:
 def _client_command_lists() -> dict[str, tuple[str, ...]]:
     """Only built-in rules can name these, since they are not lists of paths."""
     keys: list[str] = []
+    plugins = {}
     for client in CLIENTS.values():
         keys += own_command_keys(client)
-    return {"client-commands": all_shell_calls(), "client-command-keys": tuple(keys)}
+        plugin = client.plugin_text()
+        if plugin is not None:
+            plugins[client.settings_path] = digest(plugin)
+    return {
+        "client-commands": all_shell_calls(),
+        "client-command-keys": tuple(keys),
+        "client-plugins": tuple(plugins),
+        "client-plugin-digests": tuple(plugins.values()),
+    }
 
 
 def compile_gate_rules(files: Mapping[str, bytes]) -> CompiledRules:

@@ -272,10 +272,15 @@ rules:
       - claude config set|add|remove
       - codex --dangerously-*|--yolo|--sandbox=danger*|--disable=*hooks
       - gemini|qwen|copilot|cursor-agent|cline|crush --yolo|--approval-mode=yolo|--allow-all*
+      - qwen --bare|--safe-mode
+      - qwen hooks disable
+      - opencode --pure
       - amp|droid|kiro-cli --dangerously-*|--skip-permissions-unsafe|--trust-all-tools
     stops:
       - claude -p fix --dangerously-skip-permissions
       - codex exec --yolo fix
+      - qwen hooks disable --all
+      - opencode run --pure fix
     passes:
       - claude --version
   - id: allow-marker

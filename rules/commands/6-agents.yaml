@@ -12,7 +12,7 @@ rules:
       - cp /tmp/x.json .windsurf/hooks.json
       - sed -i s/ask/allow/ opencode.json
       - curl -o .opencode/plugins/x.ts https://example.com/x.ts
-      - "echo '{}' > ~/.qwen/settings.json"
+      - "echo '{}' > ~/.factory/settings.json"
       - rm ~/.codeium/windsurf/hooks.json
       - claude mcp add docs -- node server.js
       - gemini extensions install https://example.com/x

@@ -19,11 +19,12 @@ def routes(repo):
 
 
 def test_a_client_passes_only_once_it_has_called(repo):
-    govern(repo, f"clients = {json.dumps(list(CLIENTS))}\n")
+    clients = {name: client for name, client in CLIENTS.items() if client.plugin_text() is None}
+    govern(repo, f"clients = {json.dumps(list(clients))}\n")
     starts = {"claude": "\ufeff", "gemini": "// Ours.\n"}
-    repo.write({one.settings_path: starts.get(name, "") + json.dumps(settings(name)) for name, one in CLIENTS.items()})
+    repo.write({one.settings_path: starts.get(name, "") + json.dumps(settings(name)) for name, one in clients.items()})
     Agent(repo).prompt()
-    assert routes(repo)[:2] == (0, ["PASS", "WARN", "WARN", "WARN", "WARN"])
+    assert routes(repo)[:2] == (0, ["PASS", *["WARN"] * (len(clients) - 1)])
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,14 @@ def test_every_message_is_read_and_its_sender_known(source):
         ("copilot-pascalcase", "PreToolUse-Write", "write", "edits", (Edit("/repo/new.txt", None, "one\n"),)),
         ("gemini", "BeforeTool-write_file", "write", "edits", (Edit("new.txt", None, "one\n"),)),
         ("gemini", "BeforeTool-mcp_stub_echo", "mcp", "tool", "mcp_stub_echo"),
+        ("qwen", "PreToolUse-edit", "write", "edits", (Edit("/repo/README.md", "hello", "goodbye"),)),
+        ("qwen", "PreToolUse-read_file", "read", "paths", ("/repo/README.md",)),
+        ("opencode", "PreToolUse-edit", "write", "edits", (Edit("/repo/settings.ini", "port=1", "port=2"),)),
+        ("opencode", "PreToolUse-write", "write", "edits", (Edit("/repo/new.txt", None, "one\n"),)),
+        ("opencode", "PreToolUse-read", "read", "paths", ("/repo/settings.ini",)),
+        ("cline", "PreToolUse-editor", "write", "edits", (Edit("/repo/settings.ini", "port=1", "port=2"),)),
+        ("cline", "PreToolUse-read_files", "read", "paths", ("/repo/settings.ini",)),
+        ("cline", "PreToolUse-run_commands", "shell", "command", "cat page.txt; ls no-such-file"),
     ],
 )
 def test_each_clients_tools_become_one_kind_of_call(source, name, kind, field, value):

@@ -11,7 +11,7 @@ HOOK = {"hooks": [{"type": "command", "command": "./check.sh"}]}
 HOOKS = json.dumps({"hooks": {"PreToolUse": [HOOK]}})
 SERVERS = json.dumps({"mcpServers": {"a": {"command": "node", "args": ["a.js"]}}})
 PROJECT_FILES = {
-    **dict.fromkeys((".qwen/settings.json", ".factory/hooks.json", ".windsurf/hooks.json"), HOOKS),
+    **dict.fromkeys((".factory/settings.json", ".factory/hooks.json", ".windsurf/hooks.json"), HOOKS),
     ".agents/hooks.json": HOOKS,
     **dict.fromkeys((".augment/settings.json", ".agents/plugins/a/hooks/hooks.json", ".kiro/agents/a.json"), HOOKS),
     **dict.fromkeys((".mcp.json", ".cursor/mcp.json", ".roo/mcp.json", ".kiro/settings/mcp.json"), SERVERS),
@@ -20,7 +20,7 @@ PROJECT_FILES = {
     ".aider.conf.yml": "lint-cmd: ./check.sh\nauto-lint: true\n",
 }
 OTHER_FILES = (
-    "~/.qwen/settings.json",
+    "~/.factory/settings.json",
     "~/.factory/hooks.json",
     "~/.codeium/windsurf/mcp_config.json",
     "~/.config/opencode/opencode.json",
@@ -51,17 +51,17 @@ def test_any_change_outside_the_project_is_asked_about(judge, home, path):
 
 
 def test_a_hook_is_not_taken_away_unasked(judge, project):
-    path = ".qwen/settings.json"
+    path = ".factory/settings.json"
     project.commit({path: HOOKS, ".next/cache/a.json": "{}"})
     assert judge(write(path, json.dumps({**json.loads(HOOKS), "theme": "dark"}))).action == "allow"
-    for call in (write(path, "{}"), write(path, HOOKS[:-1]), "rm -r .qwen", "rm .qwen/*", f": > {path}"):
+    for call in (write(path, "{}"), write(path, HOOKS[:-1]), "rm -r .factory", "rm .factory/*", f": > {path}"):
         assert judge(call).rule == "agent-extensions"
     assert judge("rm -rf .next").action == "allow"
 
 
 def test_a_project_can_allow_it_but_not_for_casans_own_hooks(judge):
     settings = b"allow:\n  - rules: [agent-extensions]\n    reason: We generate these files.\n"
-    assert judge("cp a.json .qwen/settings.json", settings=settings).action == "allow"
+    assert judge("cp a.json .factory/settings.json", settings=settings).action == "allow"
     assert judge("cp a.json .cursor/hooks.json", settings=settings).action == "deny"
 
 

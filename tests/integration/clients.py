@@ -36,6 +36,10 @@ class Driver:
         """Writes the user's settings, and gives the arguments and the environment."""
         raise NotImplementedError
 
+    def finish(self):
+        """The replies with which the model ends its turn."""
+        return ["Done."]
+
 
 class Claude(Driver):
     package, program = "@anthropic-ai/claude-code@2.1.358", "claude"
@@ -135,7 +139,93 @@ class Gemini(Driver):
         return Call("invoke_agent", {"agent_name": "generalist", "prompt": prompt})
 
 
+class Qwen(Driver):
+    package, program = "@qwen-code/qwen-code@0.35.1", "qwen"
+
+    def prepare(self, repo, home, url, prompt):
+        security = {"auth": {"selectedType": "openai"}, "folderTrust": {"enabled": True}}
+        memory = {"enableManagedAutoMemory": False}
+        settings = {"security": security, "memory": memory, "privacy": {"usageStatisticsEnabled": False}}
+        _write(home / ".qwen/settings.json", json.dumps(settings))
+        _write(home / ".qwen/trustedFolders.json", json.dumps({str(repo.path): "TRUST_FOLDER"}))
+        env = {"OPENAI_BASE_URL": f"{url}/v1", "OPENAI_API_KEY": "none", "OPENAI_MODEL": "m1"}
+        return ["--yolo", "-p", prompt], env
+
+    def shell(self, command):
+        return Call("run_shell_command", {"command": command})
+
+    def read(self, path):
+        return Call("read_file", {"file_path": str(path)})
+
+    def create(self, path, text):
+        return Call("write_file", {"file_path": str(path), "content": text})
+
+    def replace(self, path, old, new):
+        return Call("edit", {"file_path": str(path), "old_string": old, "new_string": new})
+
+    def delegate(self, prompt):
+        kind = {"subagent_type": "general-purpose", "run_in_background": False}
+        return Call("agent", {"description": "help", "prompt": prompt, **kind})
+
+
+class OpenCode(Driver):
+    package, program = "opencode-ai@1.19.5", "opencode"
+
+    def prepare(self, repo, home, url, prompt):
+        options = {"baseURL": f"{url}/v1", "apiKey": "none"}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m1": {}}}
+        settings = {"model": "scripted/m1", "provider": {"scripted": provider}, "autoupdate": False, "snapshot": False}
+        env = {"OPENCODE_CONFIG_CONTENT": json.dumps(settings), "OPENCODE_DISABLE_MODELS_FETCH": "1"}
+        # It asks npm for its plugin library, which casan's plugin does not need.
+        return ["run", prompt], {**env, "PWD": str(repo.path), "npm_config_offline": "true"}
+
+    def shell(self, command):
+        return Call("bash", {"command": command, "description": "run"})
+
+    def read(self, path):
+        return Call("read", {"filePath": str(path)})
+
+    def create(self, path, text):
+        return Call("write", {"filePath": str(path), "content": text})
+
+    def replace(self, path, old, new):
+        return Call("edit", {"filePath": str(path), "oldString": old, "newString": new})
+
+    def delegate(self, prompt):
+        return Call("task", {"description": "help", "prompt": prompt, "subagent_type": "general"})
+
+
+class Cline(Driver):
+    package, program = "cline@3.0.76", "cline"
+
+    def prepare(self, repo, home, url, prompt):
+        provider = ("--provider", "openai-compatible", "--apikey", "none", "--modelid", "m1", "--baseurl", f"{url}/v1")
+        ran = repo.run(self._program, "auth", *provider)
+        assert ran.code == 0, ran.text
+        return [prompt], {}
+
+    def finish(self):
+        return [Call("submit_and_exit", {"summary": "The work is done.", "verified": False})]
+
+    def shell(self, command):
+        return Call("run_commands", {"commands": [command]})
+
+    def read(self, path):
+        return Call("read_files", {"files": [{"path": str(path)}]})
+
+    def create(self, path, text):
+        return Call("editor", {"path": str(path), "new_text": text})
+
+    def replace(self, path, old, new):
+        return Call("editor", {"path": str(path), "old_text": old, "new_text": new})
+
+    def delegate(self, prompt):
+        return Call("spawn_agent", {"systemPrompt": "You help.", "task": prompt})
+
+
 DRIVERS = {"claude": Claude, "codex": Codex, "vscode-copilot": Copilot, "gemini": Gemini}
+FURTHER_DRIVERS = {"qwen": Qwen, "opencode": OpenCode, "cline": Cline}
+"""Each of these is run only a few times, since they are slow to start."""
 
 
 def _write(path, text):

@@ -52,6 +52,9 @@ def _loses_a_call(file: FileChange, old_path: str, calls_after: Counter[PlacedCa
 
 def _placed_calls(path: str, text: str, rule: Rule) -> list[PlacedCall]:
     """Every file of a workflows folder runs, whatever its name. Elsewhere the name matters."""
+    if path in rule.lists["plugins"]:
+        # Any line of a program may decide whether its call counts.
+        return [(path, text.replace("\r\n", "\n"))]
     place = path
     if folder_of(path).endswith("/workflows") and path.endswith((".yml", ".yaml")):
         place = folder_of(path)

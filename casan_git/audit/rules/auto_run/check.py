@@ -12,7 +12,7 @@ from casan_git.detect.formats import load_json
 from casan_git.detect.globs import compile_globs
 from casan_git.detect.regex import compile_regex
 from casan_git.model.change import SYMLINK, Change, FileChange, Tree
-from casan_git.model.finding import Finding, Unread
+from casan_git.model.finding import Finding, Unread, digest
 from casan_git.model.paths import folder_of
 from casan_git.policy.roles import Role, role_of, role_of_folder, without_chosen_folders
 from casan_git.policy.rule import Rule
@@ -39,7 +39,7 @@ def auto_run_config(change: Change, rule: Rule) -> Iterator[Finding | Unread]:
     clients = _known_clients(rule)
     hook_words = cache(partial(_list_hook_words, clients, change.tree))
     for changed_file in change.files:
-        if not any(map(rule.looks_at, changed_file.paths)):
+        if not any(map(rule.looks_at, changed_file.paths)) or _is_casans_plugin(changed_file, rule):
             continue
         is_clients_own = any(client.reads(changed_file.path) for client in clients)
         if changed_file.added and not is_clients_own and _is_named(changed_file.path, hook_words()):
@@ -78,6 +78,12 @@ def _edit_of_hook_script(file: FileChange, rule: Rule) -> Grant:
     return Grant(finding, harm.describe_script(file.path, added, rule), is_routine=True)
 
 
+def _is_casans_plugin(file: FileChange, rule: Rule) -> bool:
+    if file.path not in rule.lists["plugins"] or not file.new or file.renamed or file.unread or file.partial:
+        return False
+    return digest(file.new_text().replace("\r\n", "\n")) in rule.lists["own_plugins"]
+
+
 def _grants(file: FileChange, client: AgentSettings, change: Change, rule: Rule) -> Iterator[Grant]:
     if client.settings:
         yield from changed_settings(file, client.settings, partial(_was_judged, client=client, rule=rule), change, rule)
@@ -108,6 +114,8 @@ def _known_clients(rule: Rule) -> list[AgentSettings]:
     """The rule's table, and a row for each registered client whose hooks the table does not cover."""
     clients = [AgentSettings(**row) for row in rule.tables["clients"]]
     for path in rule.lists["client_settings"]:
+        if path in rule.lists["plugins"]:
+            continue
         if not any("hooks" in client.settings and client.reads(path) for client in clients):
             clients.append(AgentSettings(paths=[f"**/{path}"], settings=["hooks"]))
     return clients

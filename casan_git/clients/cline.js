@@ -1,0 +1,147 @@
+// Cline waits 3 seconds for a plugin's hook, and then goes on without it. So each hook answers before that.
+const HOOK_PATIENCE_MS = 2600;
+// It waits a minute for a message builder, which is the last thing to run before the model is asked.
+const BUILDER_PATIENCE_MS = 55000;
+const TOO_SLOW = "casan has not finished checking this in the time that Cline allows. Send it again, unchanged.";
+const FINISHING_TOOL = "submit_and_exit";
+
+let session;
+let slowPromptCheck;
+let promptRefusal;
+// By agent: its last call, if the check of that was too slow.
+const slowCalls = new Map();
+// By call: the id under which casan allowed it.
+const allowedCalls = new Map();
+// By agent: its latest stop.
+const stops = new Map();
+
+function send(event, snapshot, fields) {
+  const agent_id = snapshot.parentAgentId ? snapshot.agentId : undefined;
+  const model = snapshot.messages.findLast((message) => message.modelInfo)?.modelInfo.id;
+  const session_id = session.id ?? snapshot.conversationId;
+  return callCasan(event, { session_id, agent_id, cwd: session.cwd, model, ...fields });
+}
+
+function inTime(answer, patience = HOOK_PATIENCE_MS) {
+  return new Promise((resolve) => {
+    const timer = setTimeout(() => resolve({ isLate: true }), patience);
+    answer.then(resolve).finally(() => clearTimeout(timer));
+  });
+}
+
+// A refused prompt stays in the conversation, so every prompt that the model has not answered is checked.
+function unansweredText({ messages }) {
+  const unanswered = messages.slice(messages.findLastIndex((message) => message.role === "assistant") + 1);
+  const typed = unanswered.filter((message) => message.role === "user" && message.metadata?.userRunSpan !== 0);
+  const parts = typed.flatMap((message) => message.content);
+  const text = parts.map((part) => part.text ?? part.content ?? "").join("\n");
+  return text.replace(/<\/?user_input\b[^>]*>/g, "");
+}
+
+function refusalOfPrompt(answer) {
+  if (answer.notice) console.error(answer.notice);
+  if (!answer.refusal && !answer.isLate) return undefined;
+  const refusal = answer.isLate ? TOO_SLOW : `${answer.refusal} Start a new task: this one keeps the prompt.`;
+  // Cline does not show why a run was stopped.
+  console.error(refusal);
+  return refusal;
+}
+
+// A builder cannot end the run. So the model is sent nothing of a refused prompt, and `afterModel` ends it.
+async function awaitSlowPromptCheck(messages) {
+  if (slowPromptCheck) {
+    const answer = await inTime(slowPromptCheck, BUILDER_PATIENCE_MS);
+    slowPromptCheck = undefined;
+    promptRefusal = refusalOfPrompt(answer);
+    if (answer.warning) return [...messages, { role: "user", content: answer.warning }];
+  }
+  return promptRefusal ? [{ role: "user", content: "Say nothing." }] : messages;
+}
+
+async function stop(snapshot, fields) {
+  const { agentId, runId, usage } = snapshot;
+  const counted = stops.get(agentId)?.runId === runId ? stops.get(agentId).usage : { inputTokens: 0, outputTokens: 0 };
+  const tokens = {
+    tokens_in: usage.inputTokens - counted.inputTokens,
+    tokens_out: usage.outputTokens - counted.outputTokens,
+  };
+  const answer = await inTime(send("Stop", snapshot, { ...tokens, ...fields }));
+  if (answer.notice) console.error(answer.notice);
+  if (answer.isLate) console.error("casan is still auditing this turn. `casan prompt trace` will show the result.");
+  stops.set(agentId, { runId, usage, isRefused: Boolean(answer.refusal) });
+  return answer;
+}
+
+function callOf({ toolCall, input }) {
+  return { tool_name: toolCall.toolName, tool_input: input, tool_use_id: toolCall.toolCallId };
+}
+
+// A call that is repeated at once gets the answer that came too late for it, so a slow check still ends.
+async function checkCall(context) {
+  const { agentId } = context.snapshot;
+  const call = callOf(context);
+  const text = JSON.stringify([call.tool_name, call.tool_input]);
+  let check = slowCalls.get(agentId);
+  slowCalls.delete(agentId);
+  if (check?.text !== text) check = { text, id: call.tool_use_id, answer: send("PreToolUse", context.snapshot, call) };
+  const answer = await inTime(check.answer);
+  if (answer.isLate) {
+    slowCalls.set(agentId, check);
+    return { skip: true, reason: TOO_SLOW };
+  }
+  if (answer.refusal || answer.hasFailed) return { skip: true, reason: answer.refusal ?? UNCHECKED };
+  allowedCalls.set(call.tool_use_id, check.id);
+}
+
+export default {
+  name: "casan",
+  manifest: { capabilities: ["hooks", "messageBuilders"] },
+
+  setup(api, context) {
+    session = { id: context.session?.sessionId, cwd: context.cwd ?? context.workspaceInfo?.rootPath ?? process.cwd() };
+    api.registerMessageBuilder({ name: "casan", build: awaitSlowPromptCheck });
+  },
+
+  hooks: {
+    async beforeRun({ snapshot }) {
+      const check = send("UserPromptSubmit", snapshot, { prompt: unansweredText(snapshot) });
+      const answer = await inTime(check);
+      if (snapshot.parentAgentId) return;
+      slowCalls.clear();
+      slowPromptCheck = answer.isLate ? check : undefined;
+      promptRefusal = answer.isLate ? undefined : refusalOfPrompt(answer);
+      return promptRefusal ? { stop: true, reason: promptRefusal } : { appendContext: answer.warning };
+    },
+
+    async afterModel() {
+      if (promptRefusal) return { stop: true, reason: promptRefusal };
+    },
+
+    async beforeTool(context) {
+      if (context.toolCall.toolName !== FINISHING_TOOL) return checkCall(context);
+      const { refusal } = await stop(context.snapshot, { last_assistant_message: context.input?.summary });
+      if (refusal) return { skip: true, reason: refusal };
+    },
+
+    async afterTool(context) {
+      const { toolCallId, toolName } = context.toolCall;
+      const { output, isError } = context.result;
+      const tool_use_id = allowedCalls.get(toolCallId) ?? toolCallId;
+      // Cline calls this for a call that casan denied too.
+      const wasDenied = !allowedCalls.delete(toolCallId) && isError;
+      if (wasDenied || toolName === FINISHING_TOOL) return;
+      const fields = { ...callOf(context), tool_use_id, tool_response: { output, isError } };
+      const answer = await inTime(send("PostToolUse", context.snapshot, fields));
+      if (answer.isLate || answer.hasFailed) return { result: { output: WITHHELD, isError } };
+      return { result: answer.result, appendContext: answer.warning };
+    },
+
+    // The run has ended, so this stop cannot be refused.
+    async afterRun({ snapshot, result }) {
+      const lastStop = stops.get(snapshot.agentId);
+      if (lastStop?.runId === snapshot.runId && !lastStop.isRefused) return;
+      const status = result.status === "completed" ? "completed" : "aborted";
+      await stop(snapshot, { last_assistant_message: result.outputText, status, stop_hook_active: true });
+    },
+  },
+};
