@@ -72,11 +72,17 @@ jobs:
             export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="credential.$server.helper"
             export GIT_CONFIG_VALUE_0='!f() { echo username=casan; echo "password=$CASAN_SOURCE_TOKEN"; }; f'
           fi
-          casan/bin/python -I -m pip install --quiet -- "$CASAN_REQUIREMENT"
+          casan/bin/python -I -m pip install --quiet --no-deps -- "$CASAN_REQUIREMENT"
           found=$(cd casan/lib/python*/site-packages &&
             find casan_git -type f ! -path '*/__pycache__/*' | LC_ALL=C sort | xargs sha256sum | sha256sum)
           [ -z "$sha256" ] || [ "$found" = "$sha256  -" ] ||
             { echo "The pinned source does not give the pinned sha256. An administrator must merge a new pin." >&2; exit 3; }
+          lock=$(find casan/lib -path "*/casan_git/requirements.lock") # casan 0.1.0 has none
+          if [ -n "$lock" ]; then
+            casan/bin/python -I -m pip install --quiet --no-deps --require-hashes --only-binary :all: -r "$lock"
+          else
+            casan/bin/python -I -m pip install --quiet -- "$CASAN_REQUIREMENT"
+          fi
       # The next step runs the change's tests, which cannot undo this step's result. It also writes the annotations.
       - name: Gate the change before its code runs
         id: untouched
@@ -144,11 +150,17 @@ jobs:
             export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="credential.$server.helper"
             export GIT_CONFIG_VALUE_0='!f() { echo username=casan; echo "password=$CASAN_SOURCE_TOKEN"; }; f'
           fi
-          casan/bin/python -I -m pip install --quiet -- "$CASAN_REQUIREMENT"
+          casan/bin/python -I -m pip install --quiet --no-deps -- "$CASAN_REQUIREMENT"
           found=$(cd casan/lib/python*/site-packages &&
             find casan_git -type f ! -path '*/__pycache__/*' | LC_ALL=C sort | xargs sha256sum | sha256sum)
           [ -z "$sha256" ] || [ "$found" = "$sha256  -" ] ||
             { echo "The pinned source does not give the pinned sha256. An administrator must merge a new pin." >&2; exit 3; }
+          lock=$(find casan/lib -path "*/casan_git/requirements.lock") # casan 0.1.0 has none
+          if [ -n "$lock" ]; then
+            casan/bin/python -I -m pip install --quiet --no-deps --require-hashes --only-binary :all: -r "$lock"
+          else
+            casan/bin/python -I -m pip install --quiet -- "$CASAN_REQUIREMENT"
+          fi
       - name: Countersign, and attest what landed
         env:
           # An OpenSSH private key. Without this secret, nothing is signed.
@@ -209,11 +221,17 @@ jobs:
             export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="credential.$server.helper"
             export GIT_CONFIG_VALUE_0='!f() { echo username=casan; echo "password=$CASAN_SOURCE_TOKEN"; }; f'
           fi
-          casan/bin/python -I -m pip install --quiet -- "$CASAN_REQUIREMENT"
+          casan/bin/python -I -m pip install --quiet --no-deps -- "$CASAN_REQUIREMENT"
           found=$(cd casan/lib/python*/site-packages &&
             find casan_git -type f ! -path '*/__pycache__/*' | LC_ALL=C sort | xargs sha256sum | sha256sum)
           [ -z "$sha256" ] || [ "$found" = "$sha256  -" ] ||
             { echo "The pinned source does not give the pinned sha256. An administrator must merge a new pin." >&2; exit 3; }
+          lock=$(find casan/lib -path "*/casan_git/requirements.lock") # casan 0.1.0 has none
+          if [ -n "$lock" ]; then
+            casan/bin/python -I -m pip install --quiet --no-deps --require-hashes --only-binary :all: -r "$lock"
+          else
+            casan/bin/python -I -m pip install --quiet -- "$CASAN_REQUIREMENT"
+          fi
       - name: Keep the brief as a comment
         continue-on-error: true # a fork's request has a read-only token, so there the gate's job shows the brief
         env:

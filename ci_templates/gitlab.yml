@@ -45,11 +45,17 @@ workflow:
       runtime=$(mktemp -d)
       cd "$runtime"
       python3 -I -m venv casan
-      casan/bin/python -I -m pip install --quiet -- "$CASAN_REQUIREMENT"
+      casan/bin/python -I -m pip install --quiet --no-deps -- "$CASAN_REQUIREMENT"
       found=$(cd casan/lib/python*/site-packages &&
         find casan_git -type f ! -path '*/__pycache__/*' | LC_ALL=C sort | xargs sha256sum | sha256sum)
       [ -z "$sha256" ] || [ "$found" = "$sha256  -" ] ||
         { echo "The pinned source does not give the pinned sha256. An administrator must merge a new pin." >&2; exit 3; }
+      lock=$(find casan/lib -path "*/casan_git/requirements.lock") # casan 0.1.0 has none
+      if [ -n "$lock" ]; then
+        casan/bin/python -I -m pip install --quiet --no-deps --require-hashes --only-binary :all: -r "$lock"
+      else
+        casan/bin/python -I -m pip install --quiet -- "$CASAN_REQUIREMENT"
+      fi
       cd "$CI_PROJECT_DIR"
 
 casan-gate:

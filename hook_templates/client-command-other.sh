@@ -1,2 +1,2 @@
-# Python exits 2 for a missing script, which would refuse every prompt and never let a turn end.
-[ ! -f .casan/casan-hook.py ] || exec "$casan_python" -IS .casan/casan-hook.py hook agent "$@"
+# Without casan, prompts still go through and a turn can still end.
+[ ! -f "${casan_file-}" ] || exec "$@"

@@ -7,6 +7,12 @@ home=@HOME@
 # A graphical client starts without the shell's variables.
 [ -z "$home" ] || export CASAN_HOME="${CASAN_HOME:-$home}"
 
+# This branch is from before casan was adopted, or from after it was dropped. See adopt/departure.py.
+if [ ! -f .casan/version.lock ]; then
+    export CASAN_UNPINNED=1
+    [ "$runtime" != @VENDORED@ ] || runtime=${0%/*/*}/fallback/runtime
+fi
+
 # Tell the hook of casan's that ran the project's, so that it does not call casan a second time.
 [ -z "$CASAN_HOOK_CALLER" ] || true 2>/dev/null >"${0%/*}/reached.$1.${CASAN_HOOK_CALLER##*/}"
 
@@ -28,6 +34,8 @@ fi
 if [ ! -x "$python" ]; then
     echo "casan: the $1 hook cannot find $python." >&2
     echo "       Install casan again from the source in .casan/version.lock, then run: casan init" >&2
+    # A client would take 2 for a refusal of the prompt.
+    [ "$1" != agent ] || exit 1
     exit 2
 fi
 

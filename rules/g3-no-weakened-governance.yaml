@@ -30,7 +30,7 @@ paths:
   - $client-settings
   - .github/hooks/
 lists:
-  runtime: [/.casan/casan-hook.py, /.casan/runtime/]
+  runtime: [/.casan/casan-hook.py, /.casan/casan-fetch.py, /.casan/runtime/]
   lab: [/.casan/lab/policy.y*ml, /.casan/lab/profiles/]
   ci: [$ci]
   plugins: [$client-plugins]

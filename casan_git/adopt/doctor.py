@@ -21,7 +21,7 @@ from casan_git.detect.processor import require_supported_processor
 from casan_git.evidence import signing, sync
 from casan_git.git import remotes
 from casan_git.git.repo import Repo
-from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, CasanError
+from casan_git.model.errors import EXIT_FAIL, EXIT_PASS, CasanError, PolicyError
 from casan_git.model.locations import casan_home
 from casan_git.model.workers import find_workers
 from casan_git.policy.active import committed_policy, head_policy, working_policy_files
@@ -103,6 +103,10 @@ def _check_config(repo: Repo) -> Iterator[Diagnosis]:
 
 
 def _check_pin(repo: Repo) -> Iterator[Diagnosis]:
+    stand_in = _stand_in_version(repo)
+    if stand_in is not None:
+        yield Diagnosis("WARN", f"The pinned release is missing, and casan {stand_in} stands in.", _RUN_INIT)
+        return
     harness = verify_harness(repo)
     pin = harness.pin
     if not harness.is_kept:
@@ -110,6 +114,16 @@ def _check_pin(repo: Repo) -> Iterator[Diagnosis]:
     yield Diagnosis("PASS", f"The {pin.placement} runtime matches the pin: casan {pin.version}, {pin.sha256[:12]}.")
     if not pin.source:
         yield Diagnosis("WARN", installation.NO_SOURCE, installation.GIVE_SOURCE)
+
+
+def _stand_in_version(repo: Repo) -> str | None:
+    try:
+        pin = runtime.project_pin(repo.work_tree())
+    except PolicyError:
+        return None  # The check of the pin reports it.
+    if pin is None:
+        return None
+    return runtime.stand_in_for(pin, repo.work_tree())
 
 
 def _check_signing(repo: Repo) -> Iterator[Diagnosis]:
@@ -159,7 +173,8 @@ def _check_git_hooks(repo: Repo) -> Iterator[Diagnosis]:
     if missed_hooks:
         raise CasanError(f"This clone does not run the shared hook {missed_hooks[0]}.", _RUN_INIT)
     pin = runtime.project_pin(repo.work_tree())
-    if pin is not None and (pin.sha256 != accepted_pin.sha256 or pin.vendored != accepted_pin.vendored):
+    is_other_pin = pin is not None and (pin.sha256 != accepted_pin.sha256 or pin.vendored != accepted_pin.vendored)
+    if is_other_pin and _stand_in_version(repo) != accepted_pin.version:
         raise CasanError(f"git's hooks run casan {accepted_pin.version} under an earlier pin.", _RUN_INIT)
     _require_launcher_starts(repo)
 

@@ -72,9 +72,10 @@ def _require_pin(root: str) -> Pin:
 
 
 def _require_genuine_script(pin: Pin, root: str) -> None:
-    script = read_if_exists(os.path.join(root, runtime.HOOK_SCRIPT_PATH)) or b""
-    if script.replace(b"\r\n", b"\n") != runtime.hook_script_of(pin, root):
-        raise TamperedError(
-            f"{DRIFT}: {runtime.HOOK_SCRIPT_PATH} is not the pinned runtime's.",
-            "Restore it from git, or write it again with `casan init --hooks`.",
-        )
+    for name, genuine in runtime.scripts_of(pin, root).items():
+        script = read_if_exists(os.path.join(root, name)) or b""
+        if script.replace(b"\r\n", b"\n") != genuine:
+            raise TamperedError(
+                f"{DRIFT}: {name} is not the pinned runtime's.",
+                "Restore it from git, or write it again with `casan init --hooks`.",
+            )

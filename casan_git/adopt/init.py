@@ -95,14 +95,14 @@ def init(repo: Repo, request: InitRequest) -> Adoption:
             _write_config(repo, manifest, request.choices, is_first)
         config = working_config(repo)
         pin = _settle_pin(repo, manifest, request, config, may_change)
-        runtime.provide(journal, pin)
+        provided_pin = runtime.provide(journal, pin)
 
         # In a fresh clone, init changes no committed file. Once the clone is set up, init also repairs them.
         may_repair = may_change or launcher.accepted_pin(repo) is not None
         if not may_repair:
             _write_untracked_clients(repo, journal, config.clients)
         elif os.path.exists(journal.inside(PIN_PATH)):
-            manifest.own(runtime.HOOK_SCRIPT_PATH, runtime.hook_script_of(pin, root))
+            _write_scripts(manifest, pin, provided_pin)
             # Handlers that are there suit the pinned release, which may not know the events and commands of this one.
             rewrite_handlers = bool(request.hooks) or pin.sha256 == running_digest()
             _write_clients(manifest, config.clients, rewrite_handlers)
@@ -112,7 +112,7 @@ def init(repo: Repo, request: InitRequest) -> Adoption:
         if request.source:
             devkit.update_source(manifest, pin)
 
-        launcher.accept(journal, repo, pin)
+        launcher.accept(journal, repo, provided_pin)
         if wants_hooks:
             routes.install(repo, journal, manifest if may_repair else None, request.forward_hooks)
             _watch_hooks(repo, journal)
@@ -128,7 +128,7 @@ def init(repo: Repo, request: InitRequest) -> Adoption:
             _activate_uncommitted_policy(repo, journal)
         steps += next_steps(repo, wants_hooks, config, pin)
 
-    for sha256 in earlier_digests - {pin.sha256}:
+    for sha256 in earlier_digests - {provided_pin.sha256}:
         end_workers(sha256)
     state_folder = journal.name_of(repo.state()) + "/"
     written = sorted({name for name in journal.written if not name.startswith(state_folder)})
@@ -211,6 +211,16 @@ def _choose_release(old_pin: Pin | None, request: InitRequest, config: Config) -
     if old_pin.sha256 == running_digest():
         return runtime.running_pin(old_pin.source)
     return runtime.running_pin()
+
+
+def _write_scripts(manifest: InitManifest, pin: Pin, provided_pin: Pin) -> None:
+    if provided_pin != pin:
+        return  # A stand-in does not know the pinned release's scripts.
+    scripts = runtime.scripts_of(pin, manifest.journal.root)
+    for name, script in scripts.items():
+        manifest.own(name, script)
+    if runtime.FETCH_SCRIPT_PATH in manifest.files and runtime.FETCH_SCRIPT_PATH not in scripts:
+        manifest.disown(runtime.FETCH_SCRIPT_PATH)
 
 
 def _write_clients(manifest: InitManifest, chosen: Sequence[str], rewrite_handlers: bool) -> None:

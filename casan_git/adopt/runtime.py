@@ -1,7 +1,7 @@
 """Put the runtime that a pin names in its place, and say whether it is still there.
 
 A managed runtime is kept under `CASAN_HOME`, and borrows the third-party packages of the installation that put it
-there. A vendored runtime is committed to the project, with those packages.
+there. One that was fetched has its own. A vendored runtime is committed to the project, with those packages.
 """
 
 import hashlib
@@ -20,18 +20,18 @@ from casan_git.audit.vendored import PIN_PATH, RUNTIME_INDEX_PATH
 from casan_git.model.errors import CasanError, TamperedError
 from casan_git.model.files import read_file, temporary_path_for, write_file
 from casan_git.model.locations import POLICY_FOLDER, RUNTIME_FOLDER, casan_home
-from casan_git.policy import hook_script_text, running
+from casan_git.policy import fetching, hook_script_text, running
 from casan_git.policy.document import read_document
 from casan_git.policy.pin import Pin, read_pin
 from casan_git.policy.running import DRIFT, PLATFORM, THIRD_PARTY, VENDORED, running_digest, running_files
 
 HOOK_SCRIPT_PATH = f"{POLICY_FOLDER}/casan-hook.py"
+FETCH_SCRIPT_PATH = f"{POLICY_FOLDER}/casan-fetch.py"
 _HEADER = "# The casan that this project's hooks and CI run. Change it with `casan init --upgrade`, never by hand.\n"
 
 # The endings of the files beside a managed runtime's folder.
-_KEPT_PIN = ".lock"
+_KEPT_PIN = fetching.INSTALLED_PIN
 _KEPT_SCRIPT = ".script"
-_LENDER = ".installation"
 
 
 def running_pin(source: str | None = None) -> Pin:
@@ -86,7 +86,10 @@ def _kept_releases() -> list[str]:
 
 def find_drift(pin: Pin, root: str) -> TamperedError | None:
     """Read the whole runtime. Returns the error to report, or None if the runtime matches the pin."""
-    folder = folder_of(pin, root)
+    return _find_drift_in(folder_of(pin, root), pin)
+
+
+def _find_drift_in(folder: str, pin: Pin) -> TamperedError | None:
     digests = {folder: pin.sha256}
     for platform, sha256 in pin.vendored.items():
         digests[os.path.join(folder, THIRD_PARTY, platform)] = sha256
@@ -94,7 +97,8 @@ def find_drift(pin: Pin, root: str) -> TamperedError | None:
         try:
             _compare(part, sha256)
         except running.DriftError as error:
-            return TamperedError(f"{DRIFT}: {error}", running.repair_advice(pin.source, bool(pin.vendored)))
+            fix = running.RESTORE_VENDORED if pin.vendored else "Run `casan init`."
+            return TamperedError(f"{DRIFT}: {error}", fix)
     return None
 
 
@@ -104,27 +108,79 @@ def _compare(folder: str, sha256: str) -> None:
     running.compare(folder, sha256)
 
 
-def provide(journal: Journal, pin: Pin) -> None:
-    """Make sure that this machine can run what the pin names. It changes nothing in the project."""
+def provide(journal: Journal, pin: Pin) -> Pin:
+    """Make sure that this machine can run the project's hooks. It changes nothing in the project.
+
+    Returns the pin of what they will run: `pin`, or that of a newer casan that stands in.
+    """
     drift = find_drift(pin, journal.root)
-    folder = folder_of(pin, journal.root)
-    if not pin.vendored and pin.sha256 == running_digest():
+    if pin.vendored:
+        _require_vendored(pin, drift)
+    elif pin.sha256 == running_digest():
         _keep_running_release(journal, pin, needs_copy=drift is not None)
-    elif drift is not None:
-        versions = f"The project pins casan {pin.version} ({pin.sha256[:12]}), and this is {__version__}"
-        raise TamperedError(
-            f"{drift.cause}\n{versions} ({running_digest()[:12]}).",
-            f"{drift.fix}\nOr move the whole project to this casan, newer or older: `casan init --upgrade`.",
-        )
-    elif pin.vendored and PLATFORM not in pin.vendored:
+    else:
+        pin = _provide_other_release(journal, pin, drift)
+    _link_python()
+    return pin
+
+
+def _require_vendored(pin: Pin, drift: TamperedError | None) -> None:
+    if drift is not None:
+        raise drift
+    if PLATFORM not in pin.vendored:
         raise CasanError(
             f"The vendored runtime is for {', '.join(pin.vendored)}, and this Python is {PLATFORM}.",
             f"If this machine has one of those, run `python3 {HOOK_SCRIPT_PATH} init`.\n"
             f"Or add this one: install casan {pin.version}, run `casan init --runtime vendored`, and commit.",
         )
-    elif not pin.vendored and _has_lost_packages(folder):
+
+
+def _provide_other_release(journal: Journal, pin: Pin, drift: TamperedError | None) -> Pin:
+    folder = folder_of(pin, journal.root)
+    if drift is not None:
+        try:
+            if not pin.source:
+                raise fetching.FetchError(installation.NO_SOURCE)
+            print(f"casan: fetching {pin.source!a}", file=sys.stderr)
+            fetching.fetch(pin.source, pin.sha256, folder, base_python())
+        except fetching.FetchError as error:
+            # The script of casan 0.1.0 runs no stand-in, so it would go on denying every call.
+            takes_stand_in = os.path.isfile(journal.inside(FETCH_SCRIPT_PATH)) and not os.path.isdir(folder)
+            if not takes_stand_in or not fetching.is_newer(__version__, pin.version):
+                raise _cannot_provide(pin, drift, error) from error
+            print(f"casan: {error}\ncasan {__version__} stands in for the pinned release.", file=sys.stderr)
+            return _keep_stand_in(journal)
+    if not fetching.has_packages(folder):
         _lend_packages(folder)
-    _link_python()
+    return pin
+
+
+def _keep_stand_in(journal: Journal) -> Pin:
+    folder = running.managed_folder(__version__, running_digest())
+    pin = pin_at(folder + _KEPT_PIN) or running_pin()
+    _keep_running_release(journal, pin, needs_copy=find_drift(pin, journal.root) is not None)
+    return pin
+
+
+def _cannot_provide(pin: Pin, drift: TamperedError, error: fetching.FetchError) -> TamperedError:
+    versions = f"The project pins casan {pin.version} ({pin.sha256[:12]}), and this is {__version__}"
+    fix = "Ask a maintainer for that release, install it, and run its `casan init`."
+    if pin.source:
+        fix = f"Once this machine can get {pin.source}, run `casan init` again."
+    return TamperedError(
+        f"{drift.cause}\n{versions} ({running_digest()[:12]}). It could not be fetched. {error}",
+        f"{fix}\nOr move the whole project to this casan, newer or older: `casan init --upgrade`.",
+    )
+
+
+def stand_in_for(pin: Pin, root: str) -> str | None:
+    """The version that agents' hooks run while the pinned release is missing. Returns None if none stands in."""
+    if pin.vendored or os.path.isdir(folder_of(pin, root)):
+        return None
+    stand_in = fetching.find_stand_in(pin.version)
+    if stand_in is None or not os.path.isfile(os.path.join(root, FETCH_SCRIPT_PATH)):
+        return None
+    return stand_in["version"]
 
 
 def vendor(journal: Journal, pin: Pin, previous_pin: Pin | None, object_format: str) -> Pin:
@@ -150,6 +206,16 @@ def vendor(journal: Journal, pin: Pin, previous_pin: Pin | None, object_format: 
         _copy_files(journal, files, folder)
     journal.write(journal.inside(RUNTIME_INDEX_PATH), index)
     return pin
+
+
+def keep_spare(journal: Journal, pin: Pin, spare: str) -> None:
+    """Keep a vendored runtime in `spare` too, for branches that lack it. Hard links take no room."""
+    if not pin.vendored:
+        journal.remove(spare, listed=False)
+    elif _find_drift_in(spare, pin) is not None:
+        journal.remove(spare, listed=False)
+        journal.protect(spare)
+        shutil.copytree(folder_of(pin, journal.root), spare, symlinks=True, copy_function=_link_or_copy)
 
 
 def _intact_platforms(folder: str, pin: Pin) -> dict[str, str]:
@@ -191,12 +257,24 @@ def hook_script_of(pin: Pin, root: str) -> bytes:
     if pin.sha256 == running_digest() or not hook_script_text.has_script(package_folder):
         return running.running_hook_script()
     # The code is that release's, and so must the clients' replies be. They are in the script that it wrote.
-    if pin.vendored:
+    if pin.vendored or not os.path.isfile(folder + _KEPT_SCRIPT):
         written_script = read_if_exists(os.path.join(root, HOOK_SCRIPT_PATH))
     else:
         written_script = read_if_exists(folder + _KEPT_SCRIPT)
     replies = hook_script_text.replies_in(written_script or b"") or hook_script_text.client_replies()
     return hook_script_text.render_script(package_folder, replies)
+
+
+def scripts_of(pin: Pin, root: str) -> dict[str, bytes]:
+    """The scripts that the pinned release writes into a project, by their paths."""
+    scripts = {HOOK_SCRIPT_PATH: hook_script_of(pin, root)}
+    if pin.sha256 == running_digest():
+        fetch_script = running.running_fetch_script()
+    else:
+        fetch_script = hook_script_text.fetch_script_in(os.path.join(folder_of(pin, root), "casan_git"))
+    if fetch_script is not None and not pin.vendored:
+        scripts[FETCH_SCRIPT_PATH] = fetch_script
+    return scripts
 
 
 def base_python() -> str:
@@ -263,13 +341,7 @@ def _lend_packages(folder: str) -> None:
     if not os.path.isdir(libraries[0]):
         libraries = installation.library_folders()
     lines = [PLATFORM, base_python(), *libraries]
-    write_file(folder + _LENDER, os.fsencode("\n".join(lines)))
-
-
-def _has_lost_packages(folder: str) -> bool:
-    """The installation that placed a kept release may have been removed since, or remade on another Python."""
-    _platform, *paths = os.fsdecode(read_if_exists(folder + _LENDER) or b"").split("\n")
-    return not paths or not all(map(os.path.exists, paths))
+    write_file(folder + fetching.INSTALLATION, os.fsencode("\n".join(lines)))
 
 
 def _copy_files(journal: Journal, files: Mapping[str, str], folder: str) -> None:

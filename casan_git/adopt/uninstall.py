@@ -16,7 +16,7 @@ from casan_git.git.clone_config import remove_local_section
 from casan_git.git.ref_deletion import delete_refs
 from casan_git.git.refs import unlock_refs
 from casan_git.git.repo import Repo
-from casan_git.model.locations import POLICY_FOLDER
+from casan_git.model.locations import FALLBACK, POLICY_FOLDER
 from casan_git.model.workers import end_workers
 from casan_git.policy.active import ADOPTED, BEFORE_ADOPTION
 from casan_git.policy.running import files_in
@@ -55,7 +55,7 @@ def uninstall(repo: Repo, purge: bool) -> Removal:
         backups.stop_ignoring(repo, journal, [addition.name for addition in additions])
         if purge:
             _purge(repo, journal)
-        for name in (launcher.LAUNCH, ADOPTED, BEFORE_ADOPTION):
+        for name in (launcher.LAUNCH, FALLBACK, ADOPTED, BEFORE_ADOPTION):
             journal.remove(repo.state(name), listed=False)
     for sha256 in digests:
         end_workers(sha256)

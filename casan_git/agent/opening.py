@@ -16,7 +16,8 @@ from casan_git.evidence.trace_log import TraceLog
 from casan_git.git.layout import RepoLayout
 from casan_git.git.repo import Repo
 from casan_git.model.files import write_file
-from casan_git.model.trace import Step
+from casan_git.model.locations import running_release
+from casan_git.model.trace import STAND_IN, Step
 from casan_git.policy.active import ActivePolicy, local_policy, settings_digest
 from casan_git.policy.cache import code_digest
 from casan_git.policy.unaccepted import unaccepted_policy
@@ -45,14 +46,17 @@ class TurnSetup:
     def start_step(self, hits: Sequence[ScanHit] = ()) -> Step:
         """`hits` is what the scanner found in the prompt."""
         pin = f"unpinned {__version__}"
+        flags = [*mode_flags(self.policy.config.enforcing), *(hit.flag for hit in hits)]
         if not self._origin.is_projects:
             pin = code_digest().decode()
         elif self.policy.pin:
             pin = self.policy.pin.sha256
-        hit_flags = [hit.flag for hit in hits]
+            release = running_release()
+            if release is not None and not release.endswith(pin[:12]):
+                flags.append(f"{STAND_IN}:{release}")
         return Step(
             "start",
-            flags=(*mode_flags(self.policy.config.enforcing), *hit_flags),
+            flags=tuple(flags),
             client=self._message.client,
             head=self._repo.resolve("HEAD") or "unborn",
             policy=self.policy.digest,

@@ -25,11 +25,12 @@ def all_shell_calls() -> tuple[str, ...]:
 def _shell_call(client: Client, event: str) -> str:
     # The first statement does nothing for other clients. They have it too, and trust their commands as they stand.
     statements = [claude.ENTER_PROJECT, *read_statements("client-command.sh")]
+    if client.events[event] == "send":
+        statements += read_statements("client-command-send.sh")
+    statements += read_statements("client-command-choose.sh")
     if event in client.before_tool_events:
         statements += _before_tool_statements(client, event)
     else:
-        if client.events[event] == "send":
-            statements += read_statements("client-command-send.sh")
         statements += read_statements("client-command-other.sh")
     return f"sh -c '{'; '.join(statements)}' casan"
 

@@ -253,7 +253,7 @@ def _missing_record(
     if not policy.files:
         return None
     if row.agents:
-        if certification.certified or _is_by_exempt_agents(row, policy):
+        if certification.certified or _is_by_exempt_agents(row, evidence, policy):
             return None
         return RequiredRecord.CERTIFIED_VERDICT
 
@@ -288,9 +288,12 @@ def accept_red_steps(attestations: Sequence[CommitAttestation]) -> list[CommitAt
     return accepted
 
 
-def _is_by_exempt_agents(row: GatedCommit, policy: Policy) -> bool:
-    """The exemption is for agents that run where our hooks cannot. A traced turn shows that the hooks did run."""
-    if row.commit.turn_ids() or row.maker.turn:
+def _is_by_exempt_agents(row: GatedCommit, evidence: Evidence, policy: Policy) -> bool:
+    """The exemption is for agents that have no hooks, no enrolled key, or no way to publish records.
+
+    A traced turn with a trusted verdict shows that the agent had all three.
+    """
+    if evidence.trusted_verdicts and (row.commit.turn_ids() or row.maker.turn):
         return False
     return all(agent in policy.config.unattested_agents for agent in row.agents)
 
@@ -393,6 +396,8 @@ def _fix_for_missing_record(attestation: CommitAttestation, policy: Policy, span
         remedy = "If no hook can trace this agent, list it under gate.unattested_agents on the base"
     elif _is_signed_by_newcomer(attestation):
         remedy = "Its signer runs `casan signers add`, and lands that commit by itself"
+        if attestation.row.agents:
+            remedy += " (for a cloud agent's throw-away key, list the agent under gate.unattested_agents on the base)"
     else:
         remedy = f"An enrolled signer, best its author, runs `casan fetch && casan attest {commits} && casan push`"
 

@@ -33,6 +33,15 @@ def find_default_branch(repo: Repo) -> Branch | None:
     return None
 
 
+def default_tip(repo: Repo) -> str | None:
+    """Return the default branch's commit, or None if this clone does not have that branch."""
+    try:
+        branch = find_default_branch(repo)
+    except GitError:
+        return None
+    return branch.tip if branch else None
+
+
 def list_files_as_merged(repo: Repo) -> set[str]:
     """Return the working tree's files that have not changed since HEAD left the remote's default branch."""
     candidates = default_branch_refs(repo.config("casan.remote") or "origin")

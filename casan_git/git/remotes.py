@@ -1,6 +1,8 @@
 """Move named refs to and from a remote, whatever the user's fetch and push settings say."""
 
+import os
 import re
+import subprocess
 from collections.abc import Mapping
 
 from casan_git.git.refs import REF_UPDATE_SETTINGS
@@ -85,6 +87,28 @@ def list_remote(repo: Repo, remote: str, *patterns: str) -> dict[str, str]:
         object_id, _, ref = line.partition("\t")
         refs[ref] = object_id
     return refs
+
+
+def ask_default_tip(repo: Repo, url: str, seconds: float) -> str | None:
+    """Return the commit of the default branch at exactly this URL, or None if that cannot be learnt in time.
+
+    The clone's own settings play no part, since they could lead the question elsewhere.
+    """
+    env = {"GIT_DIR": os.devnull, "GIT_CONFIG_PARAMETERS": "", "GIT_TERMINAL_PROMPT": "0"}
+    if repo.call("ls-remote", "--get-url", "--", url, env=env).stdout != os.fsencode(url + "\n"):
+        return None
+    candidates = ("HEAD", "refs/heads/main", "refs/heads/master")
+    with repo.spawn("ls-remote", "--", url, *candidates, env=env) as process:
+        try:
+            output, _ = process.communicate(timeout=seconds)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            return None
+    tips = {}
+    for line in output.decode(errors="replace").splitlines():
+        object_id, _tab, ref = line.partition("\t")
+        tips[ref] = object_id
+    return next((tips[ref] for ref in candidates if ref in tips), None)
 
 
 def without_credentials(text: str) -> str:

@@ -57,6 +57,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 
 DRIFT = "HARNESS_INTEGRITY_DRIFT"
 VENDORED = ".casan/runtime/casan-core"
+RESTORE_VENDORED = "Restore it (`git checkout -- .casan`), or run `casan init --runtime vendored`."
 THIRD_PARTY = "third-party"  # Each platform's packages in this folder have a digest of their own.
 PLATFORM = EXTENSION_SUFFIXES[0].split(".")[1]
 if sys.platform == "darwin":
@@ -83,6 +84,9 @@ def main(arguments: list[str]) -> int:
         if not pin.get("sha256"):
             raise DriftError("The pin in .casan/version.lock cannot be read.")
         folder = os.path.abspath(folder or runtime_folder(project, pin))
+        # Git's hooks fetch nothing: they run only what this clone has accepted.
+        if project != "." and not is_vendored(pin) and (arguments[:1] == ["init"] or not os.path.isdir(folder)):
+            pin, folder = obtain(os.path.join(here, "casan-fetch.py"), pin, folder, arguments)
         if not os.path.isdir(folder):
             raise DriftError(f"The pinned runtime, casan {pin.get('version')}, is missing from {folder}.")
         verify(folder, pin["sha256"])
@@ -115,6 +119,14 @@ def split_arguments(here: str, arguments: list[str]) -> tuple[str, str, list[str
     if arguments[:1] == ["--runtime"]:
         return ".", arguments[1], arguments[2:]
     return os.path.dirname(here), "", arguments
+
+
+def obtain(fetch_script: str, pin: dict[str, str], folder: str, arguments: list[str]) -> tuple[dict[str, str], str]:
+    if os.path.isfile(fetch_script):
+        from runpy import run_path
+
+        pin, folder = run_path(fetch_script)["obtain"](pin, folder, arguments)
+    return pin, folder
 
 
 def read_pin(here: str) -> dict[str, str]:
@@ -244,25 +256,15 @@ def is_observing(project: str) -> bool:
 def way_out(project: str, pin: dict[str, str]) -> str:
     if "source" not in pin:
         return "Restore the pin: `git checkout -- .casan/version.lock`."
-    # A checkout, and no damage, may have taken away the vendored runtime that git's hooks accepted.
-    if project == "." and is_vendored(pin):
-        if not os.path.exists(".casan/version.lock"):
-            return "This branch lacks casan: merge the branch that has it, or commit and push here with `--no-verify`."
-        if parse_toml(read(".casan/version.lock")).get("listing") != pin.get("listing"):
+    if is_vendored(pin):
+        # A checkout, and no damage, may have taken away the vendored runtime that git's hooks accepted.
+        is_pinned = project == "." and os.path.exists(".casan/version.lock")
+        if is_pinned and parse_toml(read(".casan/version.lock")).get("listing") != pin.get("listing"):
             return "This checkout pins another runtime. If you trust it, run `python3 .casan/casan-hook.py init`."
-    return repair_advice(pin["source"], is_vendored(pin))
-
-
-def repair_advice(source: str, vendored: bool) -> str:
-    from shlex import quote
-
-    repair = "Run `casan init`."
-    if vendored:
-        repair = "Restore it (`git checkout -- .casan`), or run `casan init --runtime vendored`."
-    install = "the pin names no source: ask the project's maintainer, who can add one with `casan init --source`"
-    if source:
-        install = f"`pipx install --force {quote(source)}`"
-    return f"{repair} If this machine lacks the pinned casan, install it first ({install})."
+        return RESTORE_VENDORED
+    if not pin["source"]:
+        return f"Ask a maintainer for casan {pin.get('version')} or newer, install it, and run `casan init`."
+    return "In a terminal, on a branch that has casan, run `python3 .casan/casan-hook.py init`."
 
 
 def refuse(arguments: list[str], reason: str, observing: bool) -> int:

@@ -5,6 +5,8 @@ import sys
 
 POLICY_FOLDER = ".casan"
 RUNTIME_FOLDER = POLICY_FOLDER + "/runtime"
+FALLBACK = "fallback"
+"""In a clone's private state: what judges on a branch that lacks casan. The clients' commands know this name too."""
 WORKERS = "workers"
 USER_FOLDER = "user"
 """Under `CASAN_HOME`: what `casan init --user` keeps."""
@@ -32,6 +34,14 @@ def casan_home(*names: str) -> str:
     if os.name == "nt" and os.environ.get("LOCALAPPDATA"):
         return os.path.join(os.environ["LOCALAPPDATA"], "casan", *names)
     return os.path.join(os.path.expanduser("~"), ".casan", *names)
+
+
+def running_release() -> str | None:
+    """`VERSION-HASH`, if the running casan is a managed runtime."""
+    folder = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+    if os.path.dirname(folder) != casan_home("runtimes"):
+        return None
+    return os.path.basename(folder)
 
 
 def workers_folder(sha256: str) -> str:

@@ -77,6 +77,8 @@ class Step(NamedTuple):
 
 # The values of `Step.flags`. They are stored and hashed.
 OBSERVED = "observed_only"
+STAND_IN = "stand_in"
+"""Followed by a colon and the release that ran in place of the pinned one."""
 UNSCANNED = "unscanned"
 UNWARNED = "unwarned"
 TOKENS_LOST = "tokens_lost"

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from casan_git.git.repo import Repo
 from casan_git.model.change import FileChange
 from casan_git.model.errors import PolicyError
+from casan_git.model.files import read_file
 from casan_git.model.finding import Unread, digest
-from casan_git.model.locations import POLICY_FOLDER
+from casan_git.model.locations import FALLBACK, POLICY_FOLDER
 from casan_git.policy import files
 from casan_git.policy.document import DocumentError
 from casan_git.policy.files import Mistake, PolicyFiles
@@ -21,6 +22,9 @@ ADOPTED = "adopted-policy"
 
 BEFORE_ADOPTION = "before-adoption"
 """Beside it: the tips of the branches as they stood when init first ran."""
+
+FALLBACK_COMMIT = f"{FALLBACK}/commit"
+"""Beside it: HEAD when this clone was last set up on a commit that has a policy."""
 
 
 class ActivePolicy(NamedTuple):
@@ -59,11 +63,39 @@ def _last_valid_policy(repo: Repo, base: str) -> Policy:
 
 
 def local_policy(repo: Repo, base: str | None) -> ActivePolicy:
-    """For work on this machine: the base's policy, else the one that init wrote, else the defaults."""
+    """For work on this machine: the base's policy, else the project's, else what init wrote, else the defaults."""
     committed = committed_policy(repo, base)
     if committed:
         return committed
+    borrowed = _policy_for_branch_without_one(repo)
+    if borrowed is not None:
+        return ActivePolicy(borrowed)
     return ActivePolicy(Policy(files.from_folder(repo.state(ADOPTED))))
+
+
+def has_policy(repo: Repo, commit: str) -> bool:
+    return repo.objects.info(f"{commit}:{POLICY_FOLDER}/{files.CONFIG}") is not None
+
+
+def _policy_for_branch_without_one(repo: Repo) -> Policy | None:
+    """The default branch's policy. A ref is easily moved, so if that has none, the one this clone was set up under."""
+    if not repo.root or not os.path.isdir(repo.state(FALLBACK)):
+        return None
+    if os.path.exists(os.path.join(repo.root, POLICY_FOLDER, files.CONFIG)):
+        return None
+    head = repo.resolve("HEAD")
+    if head and has_policy(repo, head):
+        return None
+    from casan_git.git.default_branch import default_tip
+
+    commits = [default_tip(repo)]
+    with suppress(FileNotFoundError):
+        commits.append(read_file(repo.state(FALLBACK_COMMIT)).decode())
+    for commit in commits:
+        if commit and has_policy(repo, commit):
+            active = committed_policy(repo, commit)
+            return active.policy if active else None
+    return None
 
 
 class LocalPolicies:

@@ -12,6 +12,7 @@ ClientReplies = dict[str, dict[str, str]]
 
 # Other releases find the script and its table by these, so they must not change.
 _SCRIPT = os.path.join("launch", "hook_script.py")
+_FETCH_SCRIPT = os.path.join("launch", "fetch_script.py")
 _TABLE_START = 'CLIENT_REPLIES: "dict[str, dict[str, str]]" = '
 
 
@@ -22,6 +23,7 @@ def client_replies() -> ClientReplies:
         denial = client.reply(client.before_tool, "before", HookDecision("block", "<reason>"))
         replies[client.name] = {
             "events": " ".join(client.before_tool_events).lower(),
+            "prompts": " ".join(event for event, stage in client.events.items() if stage == "prompt").lower(),
             "deny": denial.stdout,
             "exit": str(denial.code),
             "allow": client.permit,
@@ -31,6 +33,14 @@ def client_replies() -> ClientReplies:
 
 def has_script(package_folder: str) -> bool:
     return os.path.isfile(os.path.join(package_folder, _SCRIPT))
+
+
+def fetch_script_in(package_folder: str) -> bytes | None:
+    """`.casan/casan-fetch.py`. Returns None for a release that has none."""
+    path = os.path.join(package_folder, _FETCH_SCRIPT)
+    if not os.path.isfile(path):
+        return None
+    return read_file(path)
 
 
 def render_script(package_folder: str, replies: ClientReplies) -> bytes:

@@ -11,6 +11,7 @@ import casan_git
 from casan_git.launch.hook_script import (
     DRIFT,
     PLATFORM,
+    RESTORE_VENDORED,
     THIRD_PARTY,
     VENDORED,
     DriftError,
@@ -18,13 +19,13 @@ from casan_git.launch.hook_script import (
     digest,
     files_in,
     managed_folder,
-    repair_advice,
 )
 from casan_git.model.locations import bundled_path
 
 __all__ = [
     "DRIFT",
     "PLATFORM",
+    "RESTORE_VENDORED",
     "THIRD_PARTY",
     "VENDORED",
     "DriftError",
@@ -32,8 +33,8 @@ __all__ = [
     "digest",
     "files_in",
     "managed_folder",
-    "repair_advice",
     "running_digest",
+    "running_fetch_script",
     "running_files",
     "running_hook_script",
     "why_no_worker",
@@ -63,6 +64,13 @@ def running_hook_script() -> bytes:
     from casan_git.policy.hook_script_text import client_replies, render_script
 
     return render_script(_package_folder(), client_replies())
+
+
+def running_fetch_script() -> bytes | None:
+    """`.casan/casan-fetch.py`, as this casan writes it."""
+    from casan_git.policy.hook_script_text import fetch_script_in
+
+    return fetch_script_in(_package_folder())
 
 
 def why_no_worker() -> str | None:

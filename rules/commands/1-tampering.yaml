@@ -16,11 +16,15 @@ rules:
       - git casan lab ... approve|promote
       - git casan lab --approved
       - pip|pipx|uv|conda|brew|poetry ... uninstall|remove ... casan*
-      - python ... *casan-hook.py
+      - python ... *casan-hook.py|*casan-fetch.py
+      - hook agent
+      - sh|bash|dash|zsh ... *casan/fallback/hook|*casan/launch/hook
     stops:
       - casan waive 3fa9c1d2 --reason ok
       - git casan signers add me
       - python -m casan_git uninstall
+      - .git/casan/fallback/hook agent claude Stop
+      - sh .git/casan/fallback/hook agent claude Stop
       - casan lab run x --approved
       - casan lab approve x
       - casan lab learning promote x

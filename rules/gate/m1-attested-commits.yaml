@@ -5,7 +5,7 @@ severity: APPROVAL
 summary: A commit lacks the record that the base's policy demands.
 details: >-
   An agent's commit needs a certified verdict from a signer whom the base trusts, unless the agent is listed under
-  `gate.unattested_agents` and no hook traced it. A person's commit needs a verdict only under
+  `gate.unattested_agents` and no trusted signer has signed its turn. A person's commit needs a verdict only under
   `gate.require_verdict = "all"`. A merge that is exactly what git makes of its parents needs nothing.
 
   A base in observe mode only warns, and a base with no policy demands no records. With `severity = "FAIL"` under

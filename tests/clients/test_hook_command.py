@@ -16,11 +16,11 @@ from casan_git.policy import hook_script_text
 from tests.support.scratch import ROOT
 
 TRUSTED_DIGESTS = {
-    "claude": "41b71e1fdb5712ed",
-    "codex": "bb75701ced681fb4",
-    "vscode-copilot": "bb11a28402704736",
-    "gemini": "5e3a9ed36b884793",
-    "cursor": "e0fefdc5d8142f5b",
+    "claude": "4525f96c014d2588",
+    "codex": "991abdddc4de7346",
+    "vscode-copilot": "87ca1adcadd33386",
+    "gemini": "1dbf38d16222e5df",
+    "cursor": "bc74b61821cd7750",
 }
 AWKWARD = 'it\'s 100% "$HOME" `pwd` \\n @CODE@ é'
 

@@ -193,7 +193,8 @@ def test_a_made_up_client_is_governed_from_init_to_uninstall(repo, home, tmp_pat
     assert "G3 no-weakened-governance" in audit.out and project.settings_path in audit.out, audit.text
     repo.git("checkout", "HEAD", "--", project.settings_path)
 
-    # Without the pinned runtime, the hook script answers. Without that script, the command in the settings does.
+    # Without the pinned runtime, the hook script answers. Without any script, the command in the settings does.
+    shutil.rmtree(repo.path / ".git/casan/fallback")
     for needed in (home / ".casan/runtimes", repo.path / ".casan/casan-hook.py"):
         shutil.move(needed, tmp_path / "away")
         assert project.propose("ls") == "deny"

@@ -312,6 +312,20 @@ def test_a_runner_gets_a_summary_and_annotations_in_which_users_text_stays_text(
     assert len(json.loads(gate(repo, "--format", "sarif", env=env).out)["runs"][0]["results"]) == 2
 
 
+@pytest.mark.parametrize(
+    ("listed", "key", "status"),
+    [("claude", OTHER, "PASS"), ("claude", None, "PASS"), ("copilot", OTHER, "APPROVAL")],
+)
+def test_a_listed_agent_may_have_a_throw_away_key_or_publish_nothing(repo, listed, key, status):
+    branch(repo, f'[gate]\nunattested_agents = ["{listed}"]\n')
+    repo.commit({"app.py": "x = 1\n"}, "Add the app" + BY_AGENT + "\nCasan-Turn: 1")
+    if key is not None:
+        sign(repo, key=key)
+    assert gate(repo).levels.get("M1", "PASS") == status
+    sign(repo)
+    assert gate(repo).levels["M1"] == "APPROVAL", "An enrolled signer's turn is still held to its trace."
+
+
 def test_the_next_step_for_a_missing_record_is_one_that_can_work(repo):
     branch(repo, '[gate]\nrequire_verdict = "all"\n').commit({"bot.py": "x = 1\n"})
     repo.commit({"newcomer.py": "x = 1\n"})

@@ -313,3 +313,7 @@ def test_a_vendored_clone_works_with_no_casan_and_no_network(installed, loopback
     for arguments in (("gate", "--base", "HEAD~"), ("verify",), ("verify-harness",), ("doctor",)):
         ran = clone.run(*casan, *arguments)
         assert ran.code == 0, ran.text
+
+    clone.git("switch", "-qc", "stable", repo.git("rev-parse", "HEAD~"))
+    assert (call_hook(clone).code, call_hook(clone, shell="casan uninstall").code) == (0, 2)
+    assert "casan blocked this commit" in clone.try_commit(SECRET, "Add the application").err

@@ -89,7 +89,7 @@ def test_a_teammate_without_casan_is_told_how_to_install_it_and_can_still_talk(r
     (home / ".casan/python").unlink()
     for client in CLIENTS.values():
         ran = call_hook(repo, client.name)
-        assert (ran.code, decision(client.name, ran), "install --force casan-git==7" in ran.out) == (2, "deny", True)
+        assert (ran.code, decision(client.name, ran), "casan-hook.py init`" in ran.out) == (2, "deny", True)
     for event in ("UserPromptSubmit", "Stop"):
         assert call_hook(repo, event=event)[:2] == (0, "")
 
@@ -186,13 +186,12 @@ def test_one_file_cannot_stand_for_two(tmp_path):
         hook_script.compare(str(folder.path), before)
 
 
-def test_a_branch_without_the_accepted_vendored_runtime_is_told_the_way_out(repo, monkeypatch):
+def test_a_checkout_that_pins_another_vendored_runtime_is_told_the_way_out(repo, monkeypatch):
     monkeypatch.setattr("casan_git.adopt.installation.dependency_files", lambda: {"one.py": __file__})
     repo.git("branch", "old")
     adopt(repo, "--runtime", "vendored")
     repo.git("switch", "-q", "old")
-    ran = repo.try_commit({"a.txt": "a"})
-    assert (ran.code, "--no-verify" in ran.err, "git checkout" in ran.err) == (1, True, False)
+    assert call_hook(repo, event="Stop").err.count(DRIFT) == 0
     repo.write({".casan/version.lock": 'listing = "another"\n'})
     assert "casan-hook.py init" in repo.try_commit().err
 

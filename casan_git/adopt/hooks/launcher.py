@@ -1,18 +1,22 @@
-"""What every git hook calls. It lies in git's own folder, so nothing that is checked out can alter it."""
+"""What git's hooks call, and agents' hooks on a branch that lacks casan.
+
+It lies in git's own folder, so nothing that is checked out can alter it.
+"""
 
 import os
 from contextlib import suppress
 
-from casan_git.adopt import runtime
+from casan_git.adopt import departure, runtime
 from casan_git.adopt.journal import Journal
 from casan_git.adopt.templates import render_template, shell_path
 from casan_git.git.repo import Repo
 from casan_git.model.errors import CasanError
 from casan_git.model.files import read_file
-from casan_git.model.locations import POLICY_FOLDER, casan_home
+from casan_git.model.locations import FALLBACK, POLICY_FOLDER, casan_home, running_release
+from casan_git.policy.active import FALLBACK_COMMIT, has_policy
 from casan_git.policy.files import PIN
 from casan_git.policy.pin import Pin
-from casan_git.policy.running import VENDORED
+from casan_git.policy.running import VENDORED, running_digest
 
 STAGES = ("commit-msg", "post-commit", "post-rewrite", "pre-push")
 LAUNCH = "launch"
@@ -20,6 +24,36 @@ LAUNCH = "launch"
 
 def accept(journal: Journal, repo: Repo, pin: Pin) -> None:
     """From now on this clone's hooks run the runtime of `pin`, which has been checked."""
+    _write_launcher(journal, repo.state(LAUNCH), pin)
+    journal.write(
+        repo.state(LAUNCH, "previous-hook"), render_template("launch-previous-hook.sh").encode(), executable=True
+    )
+    journal.write(repo.state(LAUNCH, "steps.sh"), render_template("launch-steps.sh").encode())
+    write_fallback(journal, repo, pin)
+
+
+def write_fallback(journal: Journal, repo: Repo, pin: Pin) -> None:
+    """What judges on a branch that lacks casan. git's hooks never call this launcher: it is for coding clients."""
+    runtime.keep_spare(journal, pin, repo.state(FALLBACK, "runtime"))
+    head = repo.resolve("HEAD")
+    if head and has_policy(repo, head):
+        journal.write(repo.state(FALLBACK_COMMIT), head.encode())
+    departure.remember_remote(journal, repo)
+    _write_launcher(journal, repo.state(FALLBACK), pin)
+
+
+def add_fallback(root: str) -> None:
+    """For a clone in which nobody has run `casan init`. Only a runtime that is running now is named."""
+    with suppress(CasanError, OSError), Repo(root) as repo, Journal(root) as journal:
+        release = running_release()
+        pin = runtime.project_pin(root)
+        if pin is not None and pin.sha256 != running_digest() and release is not None:
+            pin = runtime.kept_pin(release)
+        if pin is not None and pin.sha256 == running_digest() and runtime.find_drift(pin, root) is None:
+            write_fallback(journal, repo, pin)
+
+
+def _write_launcher(journal: Journal, folder: str, pin: Pin) -> None:
     # A vendored runtime is named by a relative path, so that each worktree runs its own.
     runtime_folder = VENDORED if pin.vendored else runtime.folder_of(pin, journal.root)
     custom_home = casan_home() if os.environ.get("CASAN_HOME") else ""
@@ -27,15 +61,12 @@ def accept(journal: Journal, repo: Repo, pin: Pin) -> None:
         "launch-hook.sh",
         python=shell_path(runtime.base_python()),
         runtime=shell_path(runtime_folder),
+        vendored=VENDORED,
         home=shell_path(custom_home),
     )
-    journal.write(repo.state(LAUNCH, "casan-hook.py"), runtime.hook_script_of(pin, journal.root))
-    journal.write(repo.state(LAUNCH, PIN), runtime.pin_text(pin))
-    journal.write(repo.state(LAUNCH, "hook"), os.fsencode(script), executable=True)
-    journal.write(
-        repo.state(LAUNCH, "previous-hook"), render_template("launch-previous-hook.sh").encode(), executable=True
-    )
-    journal.write(repo.state(LAUNCH, "steps.sh"), render_template("launch-steps.sh").encode())
+    journal.write(os.path.join(folder, "casan-hook.py"), runtime.hook_script_of(pin, journal.root))
+    journal.write(os.path.join(folder, PIN), runtime.pin_text(pin))
+    journal.write(os.path.join(folder, "hook"), os.fsencode(script), executable=True)
 
 
 def accepted_pin(repo: Repo) -> Pin | None:

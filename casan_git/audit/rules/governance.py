@@ -103,12 +103,16 @@ def _altered_runtime(files: Sequence[FileChange], rule: Rule) -> Iterator[Findin
     """
     if not files:
         return
-    from casan_git.policy.running import running_hook_script
+    from casan_git.policy.running import running_fetch_script, running_hook_script
 
-    own_bootstrap = running_hook_script().decode()
+    own_scripts = {
+        _POLICY_PREFIX + "casan-hook.py": running_hook_script(),
+        _POLICY_PREFIX + "casan-fetch.py": running_fetch_script(),
+    }
     altered = []
     for file in files:
-        if file.renamed or file.new_text().replace("\r\n", "\n") != own_bootstrap:
+        script = file.new_text().replace("\r\n", "\n").encode(errors="replace")
+        if file.renamed or script != own_scripts.get(file.path):
             altered.append(file)
     if altered:
         content = " ".join(f"{file.path} {file.new and file.new.id}" for file in altered)

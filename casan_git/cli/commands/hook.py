@@ -46,6 +46,13 @@ def run(arguments: list[str]) -> int:
     caller = os.environ.get("CASAN_HOOK_CALLER")
     if caller and stage in _REDIRECTED_STAGES:
         _mark_stage_reached(stage, caller)
+    # The clone's launcher sets this on a branch that has no pin.
+    if os.environ.pop("CASAN_UNPINNED", None):
+        from casan_git.cli.hooks.stepping_aside import step_aside
+
+        exit_code = step_aside(stage, stage_arguments)
+        if exit_code is not None:
+            return exit_code
     run_stage = _import_stage(stage)
     return run_stage(stage_arguments)
 

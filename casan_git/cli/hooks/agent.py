@@ -2,6 +2,7 @@
 
 import _thread
 import faulthandler
+import os
 import sys
 from contextlib import redirect_stdout
 from typing import TextIO
@@ -11,9 +12,11 @@ from casan_git.agent.lifecycle import HookCall
 from casan_git.clients import CLIENTS
 from casan_git.clients.client import PROJECT, TIMEOUT_SECONDS, HookLevel
 from casan_git.clients.payloads import MAX_BYTES
-from casan_git.clients.replies import HookOutput
+from casan_git.clients.replies import HookDecision, HookOutput
+from casan_git.git.layout import find_layout
 from casan_git.model import handover
 from casan_git.model.errors import CasanError, UsageError
+from casan_git.model.locations import FALLBACK, POLICY_FOLDER
 
 _SHARE_OF_TIMEOUT = 2 / 3
 _LEVEL_OPTIONS: dict[str, HookLevel] = {"--user": "user", "--managed": "managed"}
@@ -50,6 +53,17 @@ def agent(arguments: list[str]) -> int:
     return output.code
 
 
+def answer_unjudged(arguments: list[str], notice: str) -> int:
+    """Let the client go on as if there were no hook. The user sees the notice at each prompt."""
+    stage = _parse_arguments(arguments).stage
+    client_name, event = arguments
+    sys.stdin.buffer.read(MAX_BYTES)
+    decision = HookDecision("notify", notice) if stage == "prompt" else HookDecision()
+    output = CLIENTS[client_name].reply(event, stage, decision)
+    _print_output(output, sys.stdout)
+    return output.code
+
+
 def _parse_arguments(arguments: list[str]) -> HookCall:
     level = PROJECT
     if arguments and arguments[-1] in _LEVEL_OPTIONS:
@@ -66,12 +80,25 @@ def _parse_arguments(arguments: list[str]) -> HookCall:
 
 def _answer(call: HookCall) -> HookOutput:
     try:
+        if call.stage == "prompt":
+            _ensure_fallback()
         return call.answer(sys.stdin.buffer.read(MAX_BYTES + 1), _check_git_hooks)
     except Exception as error:  # noqa: BLE001
         from casan_git.cli.render.errors import redact_error_text, to_casan_error
 
         explanation = to_casan_error(error)
         return call.answer_failure(CasanError(redact_error_text(explanation.cause), redact_error_text(explanation.fix)))
+
+
+def _ensure_fallback() -> None:
+    """In this turn, the agent may switch to a branch that lacks casan."""
+    if not os.path.exists(os.path.join(POLICY_FOLDER, "casan-hook.py")):
+        return
+    layout = find_layout(".")
+    if layout is not None and not os.path.exists(os.path.join(layout.state, FALLBACK, "hook")):
+        from casan_git.adopt.hooks.launcher import add_fallback
+
+        add_fallback(layout.root)
 
 
 def _check_git_hooks(context: HookContext) -> str | None:

@@ -1,0 +1,13 @@
+"""Fetch a pinned release. A project's script must stand alone, so it holds the only copy of the code."""
+
+from casan_git.launch.fetch_script import (
+    INSTALLATION,
+    INSTALLED_PIN,
+    FetchError,
+    fetch,
+    find_stand_in,
+    has_packages,
+    is_newer,
+)
+
+__all__ = ["INSTALLATION", "INSTALLED_PIN", "FetchError", "fetch", "find_stand_in", "has_packages", "is_newer"]
