@@ -32,7 +32,7 @@ _LONGEST_PLAIN_WORD = 16
 class HookCall:
     def __init__(self, via: str, event: str, level: HookLevel = PROJECT) -> None:
         """`via` is the client whose settings hold the hook."""
-        self._level = level
+        self.level = level
         self._way_out = _WAYS_OUT[level]
         self._via = via
         self._event = event
@@ -45,13 +45,13 @@ class HookCall:
         """`check_clone` runs between turns, and returns a notice for the user if it has one."""
         message = read_message(self._via, self._event, self.stage, raw)
         self._client = CLIENTS[message.client]
-        if self._level == PROJECT:
+        if self.level == PROJECT:
             layout = _find_project(self._client, message.cwd)
             note_call(layout.state, message.client, self.stage)
         else:
             layout = _find_workplace(self._client, message.cwd)
-            note_call(casan_home(self._level), message.client, self.stage)
-        self._context = HookContext(message, layout, self._level)
+            note_call(casan_home(self.level), message.client, self.stage)
+        self._context = HookContext(message, layout, self.level)
         try:
             if is_left_to_other_hook(self._context, self.stage, raw):
                 return self._client.reply(self._event, self.stage, HookDecision())
@@ -107,7 +107,7 @@ class HookCall:
             turn = self._existing_turn()
             if turn:
                 return turn.enforcing
-            if not is_stuck and self._level == PROJECT:
+            if not is_stuck and self.level == PROJECT:
                 from casan_git.git.repo import Repo
                 from casan_git.policy.active import head_policy
 

@@ -80,7 +80,7 @@ def _parse_arguments(arguments: list[str]) -> HookCall:
 
 def _answer(call: HookCall) -> HookOutput:
     try:
-        if call.stage == "prompt":
+        if call.stage == "prompt" and call.level == PROJECT:
             _ensure_fallback()
         return call.answer(sys.stdin.buffer.read(MAX_BYTES + 1), _check_git_hooks)
     except Exception as error:  # noqa: BLE001
