@@ -77,6 +77,7 @@ casan-gate:
   artifacts:
     when: always
     paths: [casan-evidence/]
+    access: developer # the site holds the diffs, and by default even a guest who cannot read the code gets artifacts
     expire_in: 14 days
 
 # This job can sign, so it runs none of the change's code.
