@@ -14,6 +14,7 @@ from casan_git.git.trees import list_tree, trial_merge
 from casan_git.model.errors import EXIT_FAIL
 from casan_git.model.finding import Finding, Unread
 from casan_git.model.locations import POLICY_FOLDER
+from casan_git.model.verdict import WaivedFinding
 from casan_git.policy.files import CONFIG
 from casan_git.policy.policy import Policy
 from casan_git.proof.result import NEEDING_APPROVAL, BrokenBaseError, Kind, Proof, Revision, TestResult
@@ -89,8 +90,23 @@ def possible_findings(repo: Repo, result: GateResult) -> list[Finding]:
     findings = [_broken_base_finding(result.policy, "The base's tests give no result.", change)]
     for kind in NEEDING_APPROVAL:
         for path in paths:
-            findings.append(_finding(result.policy, kind, path, f"Tests that are {kind.value}", change))
+            findings.append(_unrun_finding(result.policy, kind, path, change))
     return [finding._replace(commit=result.target.span.head) for finding in findings]
+
+
+def waivers_of_held_tests(repo: Repo, result: GateResult, places: Sequence[tuple[Kind, str]]) -> list[WaivedFinding]:
+    """For a proof that was run elsewhere. Returns nothing unless each kind of result in each file is waived."""
+    change = _identify_change(repo, result.target)
+    findings = [_unrun_finding(result.policy, kind, path or _CONFIG_PATH, change) for kind, path in places]
+    with_findings = result._replace(verdict=result.verdict.with_rules(_RULE.result(findings)))
+    verdict = _with_waivers(repo, with_findings, result.stores).verdict
+    if any(finding.rule == _RULE.id for finding in verdict.findings):
+        return []
+    return [waived for waived in verdict.waived if waived.finding.rule == _RULE.id]
+
+
+def _unrun_finding(policy: Policy, kind: Kind, path: str, change: str) -> Finding:
+    return _finding(policy, kind, path, f"Tests that are {kind.value}", change)
 
 
 def _revisions(repo: Repo, target: GateTarget) -> tuple[Revision, Revision]:

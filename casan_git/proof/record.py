@@ -8,7 +8,7 @@ from casan_git.git.repo import Repo
 from casan_git.model.errors import SigningError
 from casan_git.policy.policy import Policy
 from casan_git.policy.signers import SIGNER
-from casan_git.proof.result import Kind, Proof
+from casan_git.proof.result import NEEDING_APPROVAL, Kind, Proof
 
 
 def sign_proof(repo: Repo, proof: Proof, policy: Policy) -> None:
@@ -25,6 +25,12 @@ def sign_proof(repo: Repo, proof: Proof, policy: Policy) -> None:
         proof.notes.append(f"The proof was not signed. {error.cause}")
 
 
+def _held_places(proof: Proof) -> list[dict[str, str]]:
+    """The kinds of result that need approval, and their files. With these a reader can find their waivers."""
+    places = {(result.kind.value, result.path or "") for result in proof.results if result.kind in NEEDING_APPROVAL}
+    return [{"kind": kind, "path": path} for kind, path in sorted(places)]
+
+
 def _statement(repo: Repo, proof: Proof) -> Statement:
     """It holds counts and places in the commit only, because a test's id and its output may hold any value."""
     [listing] = raw_diffs(repo, [CommitRef(proof.head.commit, (proof.base.commit,))])
@@ -38,6 +44,7 @@ def _statement(repo: Repo, proof: Proof) -> Statement:
         commands=list(proof.commands),
         result=proof.verdict,
         tests={kind.value: len(proof.of_kind(kind)) for kind in Kind},
+        held=_held_places(proof),
         passing=proof.passing,
         alreadyFailing=len(proof.already_failing),
         runs=sum(not run.is_reused for run in proof.runs),

@@ -22,6 +22,8 @@ class ProofSummary:
     """The hunks that no test noticed. None unless hunks were taken back one by one."""
     signer: str | None = None
     """Who signed the record from which this was read. None if the gate ran the tests."""
+    held: Sequence[tuple[Kind, str]] = ()
+    """From a record: each kind of result that needs approval, with its file."""
 
     @classmethod
     def of(cls, proof: Proof) -> "ProofSummary":
@@ -63,10 +65,11 @@ def read_summary(fields: Any, signer: str | None = None) -> ProofSummary | None:
         unnoticed = None
         if fields.get("unnoticed") is not None:
             unnoticed = [Hunk(str(hunk["path"]), _count(hunk["line"])) for hunk in fields["unnoticed"]]
+        held = [(Kind(place["kind"]), str(place["path"])) for place in fields.get("held", ())]
         result = _RESULTS[_RESULTS.index(fields["result"])]
     except (ValueError, LookupError, TypeError, AttributeError):
         return None
-    return ProofSummary(result, tests, passing, unnoticed, signer)
+    return ProofSummary(result, tests, passing, unnoticed, signer, held)
 
 
 def newest_proof(statements: Iterable[Statement], base: str | None, head: str) -> Statement | None:
