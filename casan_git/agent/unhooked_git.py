@@ -3,6 +3,7 @@
 import re
 
 from casan_git.agent.failure_report import describe_failures
+from casan_git.agent.session import PendingCall
 from casan_git.commits import without_git_hooks
 from casan_git.git.hook_caller import is_dry_run_push, split_push_options
 from casan_git.git.listings import tags_left_behind
@@ -41,16 +42,16 @@ def is_dry_run(command: str) -> bool:
     return all(is_dry_run_push(split_push_options(arguments.split())) for arguments in pushes)
 
 
-def complete_evidence(repo: Repo, command: str, since: int, commits: bool, pushes: bool) -> list[str]:
+def complete_evidence(repo: Repo, command: str, pending: PendingCall, commits: bool, pushes: bool) -> list[str]:
     """Does the work of git's hooks after the call has run. Returns what the agent should know."""
     warnings = []
     try:
         if commits:
             for root in without_git_hooks.worktrees_of(repo, command):
                 with Repo(root) as worktree:
-                    warnings += _complete_commits(worktree, since)
+                    warnings += _complete_commits(worktree, pending.begun)
         if pushes:
-            without_git_hooks.after_push(repo)
+            without_git_hooks.after_push(repo, pending.turn_id, pending.step_number)
     except CasanError as error:
         warnings.append(f"casan could not complete the evidence. Tell the user: {error.cause} {error.fix}")
     return warnings

@@ -10,7 +10,7 @@ from casan_git.commits import after_push, attest, pre_commit_framework
 from casan_git.commits.attest import AuditedCommit
 from casan_git.commits.audits import with_waivers
 from casan_git.commits.deferred_signing import defer_signing
-from casan_git.commits.trace_publishing import sign_outgoing_traces, sign_pushed_traces
+from casan_git.commits.trace_publishing import sign_outgoing_traces, sign_push_trace, sign_pushed_traces
 from casan_git.commits.updates import RefUpdate, accepted_updates, is_evidence_ref
 from casan_git.commits.waiver_publishing import publish_salts
 from casan_git.evidence import sync
@@ -30,6 +30,7 @@ from casan_git.model.finding import LEAK_RULES, Finding
 from casan_git.model.verdict import Verdict
 from casan_git.policy.active import BEFORE_ADOPTION
 from casan_git.policy.policy import Policy
+from casan_git.turns.committing import committing_call
 from casan_git.waivers.records import apply_waivers, read_waivers
 from casan_git.waivers.renames import Renames
 
@@ -151,6 +152,10 @@ def publish(
     try:
         publish_salts(repo, remote, safe_tips, tags=[update.new for update in preceded_by_records])
         sign_outgoing_traces(repo, safe_tips, [commit.audited for commit in outgoing], remote, policy)
+        if call := committing_call(repo.state(), repo.root or "", ()):
+            # A record waits here until its commit has arrived, but a keyless signature is public at once.
+            tips = safe_tips if signs_in_public(repo, policy) else pushed_tips
+            sign_push_trace(repo, tips, call.turn, call.call, policy)
     finally:
         # A push that names the evidence refs has already chosen what to send, and ours would get in its way.
         if not any(update.is_evidence for update in updates):

@@ -64,12 +64,32 @@ def sign_pushed_traces(repo: Repo, remote: str, policy: Policy) -> int:
     return _sign_traces(repo, tips, remote, policy)
 
 
+def sign_push_trace(repo: Repo, tips: Sequence[str], turn_id: str, call: int, policy: Policy) -> None:
+    """Note a turn on the commits that its call pushes, if the guard objected to a call that their traces lack."""
+    trace_log = TraceLog(repo.state(), turn_id)
+    if not tips or not trace_log.exists:
+        return
+    turn = trace_log.read().first(call + 1)
+    if not any(map(_is_objected_call, turn.steps)) or describe_chain_break(turn):
+        return
+    signer = _TraceSigner(repo, sync.evidence_remote(repo, policy), policy)
+    try:
+        for commit in changes.read_commits(repo, list(dict.fromkeys(tips))):
+            signer.sign_push_trace(commit, turn)
+    finally:
+        add_records(repo, signer.records)
+
+
+def _is_objected_call(step: Step) -> bool:
+    return step.kind == "call" and step.decision in ("ask", "deny")
+
+
 def _sign_traces(repo: Repo, revisions: Sequence[str], remote: str, policy: Policy) -> int:
     agents_commits = commits_with_message(repo, f"{TURN_TRAILER}:", revisions)
     agents_commits += [commit for commit in commits_with_unnamed_turns(repo, revisions) if commit not in agents_commits]
     if not agents_commits:
         return 0
-    signer = _TraceSigner(EvidenceStore(repo), EvidenceStore(repo, sync.tracked_tips(repo, remote)), policy)
+    signer = _TraceSigner(repo, remote, policy)
     waiting = [commit for commit in agents_commits if signer.may_lack_trace(commit)]
     if not waiting:
         return 0
@@ -84,13 +104,13 @@ def _sign_traces(repo: Repo, revisions: Sequence[str], remote: str, policy: Poli
 class _TraceSigner:
     """Signs traces and their parts, and collects them in `records` for the caller to store."""
 
-    def __init__(self, store: EvidenceStore, remote_store: EvidenceStore, policy: Policy) -> None:
+    def __init__(self, repo: Repo, remote: str, policy: Policy) -> None:
         self.records: list[Record] = []
-        self._repo = store.repo
-        self._store = store
-        self._remote_store = remote_store
+        self._repo = repo
+        self._store = EvidenceStore(repo)
+        self._remote_store = EvidenceStore(repo, sync.tracked_tips(repo, remote))
         self._policy = policy
-        self._policies = LocalPolicies(store.repo)
+        self._policies = LocalPolicies(repo)
         self._masked: dict[tuple[str, frozenset[str]], Sequence[Step]] = {}
         self._parts: dict[str, dict[_PartKey, str]] = {}
         """For each turn, the record id of each part that is signed already."""
@@ -113,6 +133,18 @@ class _TraceSigner:
                     turn = turn._replace(digest=digest)
                 if step_count > 0 and turn.digest == digest and not describe_chain_break(turn):
                     self._sign(self._trace_statement(commit, turn, whole_turn))
+
+    def sign_push_trace(self, commit: Commit, turn: Turn) -> None:
+        """`turn` ends at the call that pushes the commit."""
+        step_counts = [reference.step_count for reference in self._turns_of(commit) if reference.id == turn.id]
+        later_steps = turn.steps[max(step_counts, default=0) :]
+        if not any(map(_is_objected_call, later_steps)):
+            return
+        # Once its note lists any trace, `may_lack_trace` takes the commit for done.
+        self.sign_traces(commit)
+        # The text of these steps may be about work that is not being pushed.
+        turn = turn._replace(details=())
+        self._sign(self._trace_statement(commit, turn, turn).with_fields(push=True))
 
     def _missing_traces(self, commit: Commit) -> set[TurnReference]:
         """The turns that the commit's verdicts name, and that have no usable trace record."""
@@ -138,7 +170,7 @@ class _TraceSigner:
         return not is_ours or trace.record.note in self._remote_store.note(statement.commit)
 
     def _trace_statement(self, commit: Commit, turn: Turn, whole_turn: Turn) -> Statement:
-        """`turn` is the start of `whole_turn`, up to the commit."""
+        """`turn` is the start of `whole_turn`, up to the commit or its push."""
         vocabulary = Vocabulary(self._policies.at(first_parent(commit.parents)).policy)
         key = (turn.id, vocabulary.words)
         if len(self._masked.get(key, ())) < len(turn.steps):
@@ -193,8 +225,11 @@ class _TraceSigner:
         # A shallow clone may lack the parent.
         parent_ids = self._repo.present(commit.parents[:1])
         for parent in changes.read_commits(self._repo, parent_ids):
-            for verified in evidence_for(parent, [self._store], self._policy).records:
-                yield from referenced_turns(verified.record.statement)
+            yield from self._turns_of(parent)
+
+    def _turns_of(self, commit: Commit) -> Iterator[TurnReference]:
+        for verified in evidence_for(commit, [self._store], self._policy).records:
+            yield from referenced_turns(verified.record.statement)
 
     def _sign(self, statement: Statement) -> Record:
         self.records.append(self._identity.sign(statement))

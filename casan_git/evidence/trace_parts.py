@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from casan_git.evidence.bundles import Record, parse_record
 from casan_git.evidence.chain import details_from, digest_fields, step_from_fields, step_to_fields
-from casan_git.evidence.records import TRACE_PART, Statement, canonical_json
+from casan_git.evidence.records import TRACE, TRACE_PART, Statement, canonical_json
 from casan_git.evidence.store import EvidenceStore, EvidenceTips, record_path
 from casan_git.git.repo import Repo
 from casan_git.model.errors import TamperedError
@@ -35,6 +35,11 @@ def part_statement(steps: Sequence[Step], details: Sequence[Mapping[str, str]], 
     return Statement.about(
         TRACE_PART, canonical_json(stored_steps), steps=stored_steps, details=list(details), part=earlier
     )
+
+
+def is_push_trace(statement: Statement) -> bool:
+    """Whether the trace ends at the call that pushed its commit. No verdict rests on such a trace."""
+    return statement.kind == TRACE and statement.predicate.get("push") is True
 
 
 class PartReader:
@@ -67,6 +72,8 @@ class PartReader:
         turn = Turn(
             id=trace.result, steps=steps, digest=trace.predicate["digest"], paths={}, details=details, is_assembled=True
         )
+        if is_push_trace(trace):
+            turn = turn._replace(pushing_call=steps[-1].number)
         return with_disclosed_values(turn, [trace])
 
     def _part(self, part_id: str) -> TracePart:

@@ -54,7 +54,15 @@ def trace_statement(
 
 
 def trusted_turns(records: Iterable[VerifiedRecord]) -> list[Turn]:
-    return [verified.turn for verified in records if verified.turn and verified.trusted]
+    """Those that end at the commit."""
+    turns = [verified.turn for verified in records if verified.turn and verified.trusted]
+    return [turn for turn in turns if turn.pushing_call is None]
+
+
+def pushing_turns(records: Iterable[VerifiedRecord]) -> list[Turn]:
+    """The trusted traces that end at a call which pushed the commit. Their turns need not have made it."""
+    turns = [verified.turn for verified in records if verified.turn and verified.trusted]
+    return [turn for turn in turns if turn.pushing_call is not None]
 
 
 def published_turns(
@@ -97,9 +105,11 @@ def _longest_trace(stores: Sequence[EvidenceStore], lines: Iterable[str], policy
     """The longest trusted trace among these lines of notes, with all the paths and values that any of them shows."""
     longest = None
     statements = []
+    details: Sequence[Mapping[str, str]] = ()
     for verified in _records(stores, set(lines), policy):
         if verified.turn and verified.trusted:
             statements.append(verified.record.statement)
+            details = max(details, verified.turn.details, key=len)
             if longest is None or len(verified.turn.steps) > len(longest.steps):
                 longest = verified.turn
     if longest is None:
@@ -107,6 +117,9 @@ def _longest_trace(stores: Sequence[EvidenceStore], lines: Iterable[str], policy
     if not longest.is_assembled:
         # Its chain is verified again, so its steps must stay as they are.
         return longest._replace(paths=with_disclosed_values(longest, statements).paths)
+    if longest.pushing_call is not None:
+        # It holds no text, where a commit's trace may.
+        longest = longest._replace(details=details)
     return with_disclosed_values(longest, statements)
 
 

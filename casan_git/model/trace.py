@@ -101,6 +101,8 @@ class Turn(NamedTuple):
     """Redacted text for each step, where that is at hand."""
     is_assembled: bool = False
     """Read from published parts, whose chain was verified then. Its steps have since got the values that were shown."""
+    pushing_call: int | None = None
+    """The call during whose push the turn was published. It has run, although its result is not among the steps."""
 
     def named(self, aliases: Sequence[str]) -> tuple[str, ...]:
         """The paths behind these aliases, as far as they are known."""

@@ -1,6 +1,6 @@
 """A turn as a reviewer reads it: each call together with its result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from casan_git.model.runs import Run, plain_flags
@@ -22,6 +22,8 @@ class ReviewedCall:
     """The step's paths whose names are known here."""
     detail: Mapping[str, str]
     """Redacted text of the step and its result. A published turn seldom has any."""
+    has_run: bool
+    """It has a result, or it was seen to commit or to push. A call that the user declines has none of these."""
 
     @property
     def name(self) -> str:
@@ -66,6 +68,15 @@ class ReviewedCall:
         return (self.result or self.step).time
 
 
+def longest_traces(traces: Iterable[Turn]) -> list[Turn]:
+    """Of several copies of a turn, the longest, with the paths that any of them names. Oldest turn first."""
+    longest: dict[str, Turn] = {}
+    for trace in sorted(traces, key=lambda trace: (len(trace.steps), trace.pushing_call is not None)):
+        shorter = longest.get(trace.id, trace)
+        longest[trace.id] = trace._replace(paths={**shorter.paths, **trace.paths})
+    return sorted(longest.values(), key=lambda turn: turn.steps[0].time)
+
+
 def list_reviewed_calls(*turns: Turn) -> list[ReviewedCall]:
     calls = []
     for turn in turns:
@@ -87,6 +98,7 @@ def _pair_with_results(turn: Turn, steps: Sequence[Step]) -> list[ReviewedCall]:
         return []
     details = dict(enumerate(turn.details))
     result_by_call = _index_results(turn)
+    started_calls = {turn.pushing_call, *(step.call for step in turn.steps if step.kind == "commit")}
     calls = []
     for step in steps:
         if result_by_call.get(step.call) is step:
@@ -98,7 +110,8 @@ def _pair_with_results(turn: Turn, steps: Sequence[Step]) -> list[ReviewedCall]:
         detail.pop("salt", None)
         detail.pop(RUNS_DETAIL, None)
         paths = turn.named(step.writes or step.reads)
-        calls.append(ReviewedCall(turn=turn.id, step=step, result=result, paths=paths, detail=detail))
+        has_run = step.kind == "call" and (result is not None or step.number in started_calls)
+        calls.append(ReviewedCall(turn=turn.id, step=step, result=result, paths=paths, detail=detail, has_run=has_run))
     return calls
 
 

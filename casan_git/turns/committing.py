@@ -1,4 +1,4 @@
-"""Tell which of the running shell calls is making the present commit."""
+"""Tell which of the running shell calls is making the present commit or push."""
 
 import os
 from collections.abc import Sequence

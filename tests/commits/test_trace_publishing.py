@@ -10,6 +10,7 @@ from casan_git.evidence.trace_log import TraceLog
 from casan_git.evidence.writing import add_records
 from casan_git.git.repo import Repo
 from tests.support.agent import Agent, adopt, trace, trailers
+from tests.support.panel import render, render_head
 from tests.support.published import readable
 from tests.support.scratch import token
 from tests.support.team import add_remote, note, overwrite, own_key, stored, whole_trace
@@ -81,6 +82,51 @@ def test_full_detail_publishes_text_and_still_no_secret(repo):
     pushed = everything_in(remote)
     assert all(f"{place}-canary" in pushed for place in ("prompt", "argument", "output"))
     assert not any(token(seed) in pushed for seed in (1, 2, 3))
+
+
+def run_after_asking(agent, command):
+    answer, call = agent.before("Bash", command=command)
+    assert '"ask"' in answer.out, answer.text
+    ran = agent.repo.run("sh", "-c", command, env={"CLAUDECODE": "1"})
+    assert ran.code == 0, ran.text
+    agent.send("PostToolUse", tool_response=ran.text, **call)
+
+
+@pytest.mark.parametrize("pusher", ["the same turn", "a later turn", "the committing call"])
+def test_a_force_push_that_ran_reaches_a_fresh_clone_without_what_was_not_pushed(repo, tmp_path, pusher):
+    remote = add_remote(adopt(repo, '[evidence]\ndetail = "full"\n'))
+    repo.git("switch", "-qc", "topic")
+    agent = Agent(repo)
+    agent.prompt("Add a greeting to the app")
+    agent.write("app.py", APP)
+    push = "git push -q --force origin topic"
+    if pusher == "the committing call":
+        push = f"git add app.py && git commit -qm 'Add a greeting to the app' && {push}"
+    else:
+        assert agent.commit().code == 0
+        if pusher == "a later turn":
+            agent.stop()
+            agent.prompt("Push it, later-canary")
+        agent.write("plan-canary.py", "text-canary\n")
+    run_after_asking(agent, push)
+
+    assert "-canary" not in everything_in(remote)
+    clone = remote.clone(tmp_path / "ci")
+    ran = gate(clone)
+    assert (ran.code, ran.json["commits"][0]["evidence"], clone.casan("verify").code) == (0, "certified", 0)
+    clone.git("switch", "-q", "topic")
+    assert "**Asked about, then run:** `" in clone.casan("brief", "--base", "origin/main").out
+    for page in (render_head(clone), render(clone, "brief.html"), render(clone, "attention.html")):
+        assert any("asked, then ran" in row and "git push" in row for row in page.texts("tr"))
+    assert render_head(clone).texts(".prompt") == ["Add a greeting to the app"]
+
+
+def test_a_push_to_which_the_guard_did_not_object_publishes_no_more(repo):
+    remote = work(repo)
+    agent = Agent(repo)
+    agent.prompt("Push it")
+    assert agent.shell("git push -q origin topic").code == 0
+    assert [line.split()[0] for line in note(repo)] == ["trace", "verdict"] and stored(remote)
 
 
 def test_a_commit_pushed_without_its_trace_fails_until_casan_push(repo, tmp_path):

@@ -22,11 +22,12 @@ from casan_git.review.brief.result import (
 )
 from casan_git.review.proofs import read_summary
 from casan_git.review.shares import Credit, Share
+from casan_git.waivers.records import WaiverTarget
 from tests.support import markdown
 from tests.support.agent import Agent, adopt
 from tests.support.proofs import FIXED, SCRIPT, SCRIPTED, project
 from tests.support.scratch import token
-from tests.support.team import BY_AGENT, govern
+from tests.support.team import BY_AGENT, add_waiver, entry, govern, new_key
 
 RELEASE = ".github/workflows/release.yml"
 WORKFLOW = "on: push\njobs:\n  build:\n    runs-on: ubuntu-latest\n    steps:\n      - run: make\n"
@@ -164,6 +165,23 @@ def test_tests_run_only_when_asked_and_a_signed_proof_counts_for_its_own_change(
     assert "1. `calc.py:1-4`: noticed by no test." in out
     tested.commit({"notes.py": "a = 1\n"})
     assert brief(tested, "--json").json["proof"] is None
+
+
+def test_a_signed_proof_that_needs_approval_is_a_decision_until_it_is_waived(tested):
+    approver = new_key("lead")
+    tested.git("switch", "-q", "main")
+    signers = (tested.path / ".casan/signers.toml").read_text() + entry(approver, "approver")
+    tested.commit({".casan/signers.toml": signers}, "Enrol an approver")
+    tested.git("switch", "-qC", "work")
+    tested.commit({"calc.py": "def half(n):\n    return n // 4\n", "tests/checks.txt": "half(4) == 1\n"}, "Quarter it")
+    assert tested.casan("prove", "--json").json["record"]
+    assert [group["rule"] for group in brief(tested, "--json").json["decisions"]] == ["M5"]
+
+    findings = tested.casan("gate", "--base", "main", "--json").findings("M5")
+    targets = [WaiverTarget("M5", finding["path"], finding["fingerprint"]) for finding in findings]
+    add_waiver(tested, approver, targets, "The old test was wrong")
+    out = brief(tested).out
+    assert "nothing needs a decision" in out and "`M5` waived by `lead`" in out
 
 
 def test_what_the_gates_job_ran_reaches_the_comment_as_counts_alone(tested, tmp_path):

@@ -1,3 +1,4 @@
+from casan_git.lab.assessment import Assessment
 from casan_git.waivers.records import WaiverTarget
 from tests.support.agent import Agent, adopt
 from tests.support.panel import render, render_head
@@ -38,6 +39,7 @@ def test_failed_tests_and_a_force_push_after_the_commit_need_a_look(repo):
     assert ran.startswith("asked, then ran git push --force origin main") and ran.endswith("after this commit")
     assert declined.startswith("asked, no result")
     assert "failed on this tree" in page.texts(".bad")
+    assert render(repo, "turns.html").texts("tr")[1].startswith("not certified")
 
 
 def test_an_expired_waiver_needs_a_look_until_it_is_renewed(repo):
@@ -68,6 +70,16 @@ def test_a_strangers_fail_needs_a_look_even_beside_a_trusted_pass(repo):
     [concern] = concerns(repo)
     assert concern.startswith("stranger's FAIL stranger, who is not enrolled")
     assert render_head(repo).texts(".notice")[0].startswith("Does not count stranger")
+
+
+def test_the_lab_list_says_what_the_logs_show_and_not_what_the_signer_stored(repo, monkeypatch):
+    govern(repo)
+    with monkeypatch.context() as patched:
+        patched.setattr(Assessment, "findings_file", b"[]")
+        record = record_run(repo)
+    [row] = render(repo, "runs.html").texts("tr")[1:]
+    assert row.startswith("FAIL") and "id_rsa" in row
+    assert "id_rsa" in concerns(repo)[0] and "id_rsa" in render(repo, f"run-{record.id}.html").source
 
 
 def test_lab_findings_come_first_and_the_overview_links_to_the_rest(repo):

@@ -139,7 +139,7 @@ def _stand_in_for_git_hooks(context: HookContext, call: ToolCall, pending: Pendi
     # git's hooks would have inherited the variable that marks the client's commands.
     if context.client.marker_variables:
         os.environ[context.client.marker_variables[0]] = "1"
-    return complete_evidence(context.repo(), call.command, since=pending.begun, commits=commits, pushes=pushes)
+    return complete_evidence(context.repo(), call.command, pending, commits=commits, pushes=pushes)
 
 
 def _may_have_committed_in_script(context: HookContext, pending: PendingCall) -> bool:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import cast
 
 from casan_git.detect.redact import redact
 from casan_git.evidence.store import record_path
 from casan_git.evidence.trust import verify_record_file
+from casan_git.gate.proof import waivers_of_held_tests
 from casan_git.gate.result import GateResult
 from casan_git.gate.rules import GateRule
 from casan_git.gate.run import GateRequest, run_gate
@@ -20,7 +20,7 @@ from casan_git.model.finding import Level
 from casan_git.model.verdict import Verdict
 from casan_git.review.attribution import attribute_commits
 from casan_git.review.brief.areas import count_test_lines, list_area_changes, list_package_changes
-from casan_git.review.brief.calls import list_notable_calls
+from casan_git.review.brief.calls import list_branch_turns, list_notable_calls
 from casan_git.review.brief.reading import Signs, choose_hunks
 from casan_git.review.brief.result import Brief, FindingGroup, PackageChange
 from casan_git.review.brief.task import paths_outside_task
@@ -75,7 +75,7 @@ def brief_of(repo: Repo, result: GateResult) -> Brief:
         test_lines_added=count_test_lines(files),
         changes=list_area_changes(repo, files, commits),
         packages=list_package_changes(files),
-        calls=list_notable_calls(result.turns),
+        calls=list_notable_calls(list_branch_turns(result)),
         hunks=[],
         unread=[gap for gap in verdict.unread if not gap.fix],
         notes=verdict.notes,
@@ -89,8 +89,8 @@ def brief_of(repo: Repo, result: GateResult) -> Brief:
         makers=SurvivingLines(repo, span, attributions),
     )
     brief = replace(brief, hunks=choose_hunks(files, signs))
-    if proof and proof.signer and proof.result in ("FAIL", "APPROVAL"):
-        brief = with_decision(brief, GateRule.PROVED_CHANGE, cast(Level, proof.result))
+    if proof and proof.signer:
+        brief = _with_signed_result(repo, result, brief, proof)
     return _redacted(brief, lambda text: redact(text, policy.scanner))
 
 
@@ -100,6 +100,17 @@ def with_decision(brief: Brief, rule: GateRule, level: Level) -> Brief:
         return brief
     decisions = [*brief.decisions, FindingGroup(rule.id, rule.definition.name, level, ())]
     return replace(brief, decisions=sorted(decisions, key=lambda group: group.level != "FAIL"))
+
+
+def _with_signed_result(repo: Repo, result: GateResult, brief: Brief, proof: ProofSummary) -> Brief:
+    if proof.result == "FAIL":
+        return with_decision(brief, GateRule.PROVED_CHANGE, "FAIL")
+    if proof.result != "APPROVAL":
+        return brief
+    waived = waivers_of_held_tests(repo, result, proof.held)
+    if waived:
+        return replace(brief, waived=[*brief.waived, *waived])
+    return with_decision(brief, GateRule.PROVED_CHANGE, "APPROVAL")
 
 
 def _groups_at(verdict: Verdict, level: Level) -> Iterator[FindingGroup]:

@@ -3,21 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from casan_git.evidence.trace_parts import is_push_trace
+from casan_git.evidence.traces import published_turns
+from casan_git.gate.result import GateResult
 from casan_git.model.trace import OBSERVED, Turn
-from casan_git.review.actions import ReviewedCall, list_reviewed_calls
+from casan_git.review.actions import ReviewedCall, list_reviewed_calls, longest_traces
 from casan_git.review.brief.result import CallOutcome, NotableCall
 
 
-def list_notable_calls(turns: Sequence[Turn]) -> list[NotableCall]:
-    """What ran comes first. A turn may be given several times, each cut at another commit."""
-    longest = {turn.id: turn for turn in sorted(turns, key=lambda turn: len(turn.steps))}
-    paths: dict[str, dict[str, str]] = {}
-    for turn in turns:
-        paths.setdefault(turn.id, {}).update(turn.paths)
+def list_branch_turns(result: GateResult) -> list[Turn]:
+    """The turns that made or pushed the branch's commits, each as far as a trusted trace goes."""
+    turn_ids = {turn.id for turn in result.turns}
+    for record in result.supporting_records:
+        if is_push_trace(record.statement):
+            turn_ids.add(record.statement.result)
+    published = published_turns(result.stores, turn_ids, result.policy)
+    return longest_traces([*result.turns, *published.values()])
 
+
+def list_notable_calls(turns: Sequence[Turn]) -> list[NotableCall]:
+    """What ran comes first."""
     notable: dict[tuple[CallOutcome, str, Sequence[str]], NotableCall] = {}
-    for turn in sorted(longest.values(), key=lambda turn: turn.steps[0].time):
-        for call in list_reviewed_calls(turn._replace(paths=paths[turn.id])):
+    for turn in turns:
+        for call in list_reviewed_calls(turn):
             outcome = _outcome_of(call)
             if outcome is None:
                 continue
@@ -28,12 +36,11 @@ def list_notable_calls(turns: Sequence[Turn]) -> list[NotableCall]:
 
 
 def _outcome_of(call: ReviewedCall) -> CallOutcome | None:
-    """A call that was asked about and has no result was declined."""
     if call.step.kind not in ("call", "commit"):
         return None
     if call.denied:
         return CallOutcome.DENIED
-    if call.step.decision not in ("ask", "deny") or call.result is None:
+    if call.step.decision not in ("ask", "deny") or not call.has_run:
         return None
     if OBSERVED in call.step.flags:
         return CallOutcome.RAN_UNENFORCED

@@ -12,6 +12,7 @@ from casan_git.git.scratch import tree_of
 from casan_git.model.errors import CasanError
 from casan_git.review.attribution import attribute_commits
 from casan_git.review.brief.build import brief_of
+from casan_git.review.brief.calls import list_branch_turns
 from casan_git.review.brief.result import Brief, HunkToRead
 from casan_git.review.panel.calls import StoppedCall, list_calls_of_whole_turn
 from casan_git.review.panel.diff import ChangeDiff, build_diff
@@ -92,14 +93,14 @@ def _review_branch(view: PanelView, result: GateResult) -> BranchReview:
     hunks = [_mark_hunk(number, hunk) for number, hunk in enumerate(brief.hunks, 1)]
     diff = build_diff(view, change, SurvivingLines(view.repo, span, attributions).in_file, hunks)
 
-    longest_turns = {turn.id: turn for turn in sorted(result.turns, key=lambda turn: len(turn.steps))}
+    turns = list_branch_turns(result)
     calls = []
-    for turn in sorted(longest_turns.values(), key=lambda turn: turn.steps[0].time):
+    for turn in turns:
         calls += list_calls_of_whole_turn(view, turn)
     calls.sort(key=lambda call: not call.has_run)
 
     if view.served:
-        pages = {*commit_ids, *longest_turns}
+        pages = {*commit_ids, *(turn.id for turn in turns)}
     else:
         pages = {entry.commit.id for entry in view.entries} | {review.turn.id for review in list_turns(view)}
     pages.update(waiver.record for waiver in view.waivers)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from casan_git.model.trace import OBSERVED, Turn
-from casan_git.review.actions import ReviewedCall, list_reviewed_calls
+from casan_git.review.actions import ReviewedCall, list_reviewed_calls, longest_traces
 from casan_git.review.panel.view import PanelView
 from casan_git.review.turns import with_redacted_paths
 from casan_git.turns.linking import load_turns
@@ -29,9 +29,8 @@ class StoppedCall:
 
 
 def list_calls_of_whole_turn(view: PanelView, turn: Turn) -> list[StoppedCall]:
-    """A commit's trace ends at the commit, and a push comes after it. This clone may know how the turn went on."""
-    copies = [*load_turns(view.repo, [turn.id], view.policy), turn]
-    longest = max(copies, key=lambda copy: len(copy.steps))
+    """A commit's trace ends at the commit. This clone, or a later trace, may know how the turn went on."""
+    [longest] = longest_traces([turn, *load_turns(view.repo, [turn.id], view.policy)])
     return list_stopped_calls(with_redacted_paths(longest, view.policy))
 
 
@@ -49,7 +48,7 @@ def list_stopped_calls(turn: Turn) -> list[StoppedCall]:
             what=describe_call(call),
             rules=call.step.rules,
             reason=call.detail.get("reason", ""),
-            has_run=call.result is not None and not call.denied,
+            has_run=call.has_run and not call.denied,
             has_failed=call.outcome == "failed",
         )
         calls.append(stopped)
@@ -57,14 +56,14 @@ def list_stopped_calls(turn: Turn) -> list[StoppedCall]:
 
 
 def describe_stop(call: ReviewedCall) -> str | None:
-    """None for a call that the guard let through. One that the user declines leaves no result."""
+    """None for a call that the guard let through."""
     if call.denied:
         return "denied"
     if call.step.decision in ("ask", "deny") and OBSERVED in call.step.flags:
         return "only observed"
     if call.step.decision != "ask":
         return None
-    if call.result:
+    if call.has_run:
         return ASKED_AND_RAN
     return "asked, no result"
 

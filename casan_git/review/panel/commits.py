@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from casan_git.detect.redact import redact
+from casan_git.evidence.traces import pushing_turns
 from casan_git.evidence.trust import VerifiedRecord
 from casan_git.git.blobs import BlobReader
 from casan_git.git.changes import CommitRef, commit_changes
@@ -22,6 +23,7 @@ from casan_git.review.panel.findings import AuditCard, build_audit_card
 from casan_git.review.panel.pages import CommitRow, Page, awaits_trace, make_commit_row
 from casan_git.review.panel.view import PanelView
 from casan_git.review.show import CommitDetails
+from casan_git.turns.linking import load_turns
 
 MAX_BODY_LENGTH = 20_000
 
@@ -50,7 +52,7 @@ class TurnCard:
     client: str
     prompt: str
     step_count: int
-    """Up to this commit."""
+    """Up to this commit. 0 for a turn that only pushed it."""
     stopped_calls: Sequence[StoppedCall]
     is_local: bool
 
@@ -121,7 +123,7 @@ def build_commit_page(view: PanelView, entry: LogEntry) -> Page:
         body=_shorten(body),
         is_merge=is_merge,
         notices=list(_make_notices(view, details)),
-        turns=[_make_turn_card(view, turn) for turn in details.entry.turns],
+        turns=_make_turn_cards(view, details.entry),
         line_counts=line_counts,
         tests=[*list_signed_checks(entry), *list_test_runs(details.entry)],
         audit=audit,
@@ -151,12 +153,20 @@ def _count_lines(attribution: CommitAttribution) -> list[tuple[Maker, int]]:
     return counts.most_common()
 
 
-def _make_turn_card(view: PanelView, turn: Turn) -> TurnCard:
+def _make_turn_cards(view: PanelView, entry: LogEntry) -> list[TurnCard]:
+    cards = {turn.id: _make_turn_card(view, turn, len(turn.steps)) for turn in entry.turns}
+    pushing_ids = [turn.id for turn in pushing_turns(entry.evidence.records) if turn.id not in cards]
+    for turn in load_turns(view.repo, pushing_ids, view.policy):
+        cards[turn.id] = _make_turn_card(view, turn, 0)
+    return list(cards.values())
+
+
+def _make_turn_card(view: PanelView, turn: Turn, step_count: int) -> TurnCard:
     return TurnCard(
         id=turn.id,
         client=turn.client,
         prompt=turn.prompt,
-        step_count=len(turn.steps),
+        step_count=step_count,
         stopped_calls=list_calls_of_whole_turn(view, turn),
         is_local=turn.id in view.own_turns,
     )

@@ -10,6 +10,7 @@ from casan_git.model.times import iso
 from casan_git.model.trace import Turn
 from casan_git.review.log import LogEntry
 from casan_git.review.results import SummaryOfTests, judge_tests
+from casan_git.turns.certify import NON_CERTIFIED
 
 Tone = Literal["good", "warn", "bad", "info", "plain"]
 """A colour, as a class in `assets/panel.css`."""
@@ -17,7 +18,7 @@ Tone = Literal["good", "warn", "bad", "info", "plain"]
 _STATUSES_BY_TONE: dict[Tone, tuple[str, ...]] = {
     "good": ("pass", "certified", "trusted", "ok", "passed", "verified", "active"),
     "warn": (
-        *("warn", "partial", "stale", "expired", "withdrawn", "observed only", "only observed", "non certified"),
+        *("warn", "partial", "stale", "expired", "withdrawn", "observed only", "only observed"),
         *("not certified", "not pushed", "does not count", "needs approval", "approval", "asked, then ran"),
     ),
     "bad": ("fail", "error", "tampered", "denied", "failed", "untrusted", "not verified"),
@@ -92,8 +93,14 @@ def make_turn_title(turn: Turn) -> str:
     return prompt
 
 
+def status_in_words(status: str) -> str:
+    if status == NON_CERTIFIED:
+        return "not certified"
+    return status.replace("_", " ")
+
+
 def choose_tone(status: str) -> Tone:
-    normalized = status.lower().replace("_", " ")
+    normalized = status_in_words(status).lower()
     for tone, statuses in _STATUSES_BY_TONE.items():
         if normalized in statuses:
             return tone

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from casan_git.evidence.records import Statement
 from casan_git.evidence.trust import VerifiedRecord
-from casan_git.lab import bundle
 from casan_git.lab.assessment import Assessment
-from casan_git.lab.observe.findings import BLIND_SPOTS, LabFinding
+from casan_git.lab.observe.findings import BLIND_SPOTS
 from casan_git.lab.verify import verify_run
 from casan_git.model.errors import TamperedError
-from casan_git.policy.document import DocumentError, parse
+from casan_git.policy.document import DocumentError
 from casan_git.review.panel.pages import Page
 from casan_git.review.panel.process_tree import (
     MAX_TEXT_LENGTH,
@@ -80,6 +78,17 @@ class RunContent:
     blind_spots: Sequence[str] = BLIND_SPOTS
 
 
+@dataclass(frozen=True)
+class _Observation:
+    state: str
+    findings: Sequence[LabFindingRow]
+    tampering: str | None
+
+
+_observations: dict[str, _Observation] = {}
+"""By the record's id, which is its digest. Logs are slow to read, and three pages list every run."""
+
+
 def list_runs(view: PanelView) -> Sequence[VerifiedRecord]:
     newest_first = view.runs.records[::-1]
     return newest_first[: view.scope.limit]
@@ -96,10 +105,7 @@ def build_run_list(view: PanelView) -> Page:
 
 def build_run_page(verified: VerifiedRecord) -> Page:
     assessment = verify_run(verified).assessment
-    findings = [
-        LabFindingRow(severity=finding.severity, kind=finding.kind, actor=finding.actor, message=finding.message)
-        for finding in assessment.findings
-    ]
+    findings = _list_findings(assessment)
     content = RunContent(
         title=f"{assessment.experiment}: {summarize_run(assessment)}",
         session=assessment.session.id,
@@ -126,40 +132,39 @@ def _describe_workload(assessment: Assessment) -> str | None:
     return f"exit code {outcome.exit_code} after {outcome.seconds:.1f} s"
 
 
-def _read_signed_findings(statement: Statement) -> list[LabFindingRow]:
-    findings = []
-    for node in parse(bundle.FINDINGS, bundle.unpack(statement)[bundle.FINDINGS]).items():
-        fields = node.table(*LabFinding._fields, "fingerprint")
-        finding = LabFindingRow(
-            severity=fields["severity"].choice(("WARN", "FAIL")),
-            kind=fields["kind"].text(),
-            actor=fields["actor"].text(),
-            message=fields["message"].text(),
-        )
-        findings.append(finding)
-    return findings
+def _list_findings(assessment: Assessment) -> list[LabFindingRow]:
+    return [
+        LabFindingRow(severity=finding.severity, kind=finding.kind, actor=finding.actor, message=finding.message)
+        for finding in assessment.findings
+    ]
+
+
+def _observe(verified: VerifiedRecord) -> _Observation:
+    """Worked out from the logs, as on the run's own page. What its signer made of them may differ."""
+    record_id = verified.record.id
+    if record_id not in _observations:
+        try:
+            assessment = verify_run(verified).assessment
+            _observations[record_id] = _Observation(assessment.state, _list_findings(assessment), tampering=None)
+        except (TamperedError, DocumentError) as error:
+            _observations[record_id] = _Observation(verified.record.statement.result, [], error.cause)
+    return _observations[record_id]
 
 
 def _make_row(verified: VerifiedRecord) -> RunRow:
-    """With the findings as they were signed. Only the run's own page takes the time to read its logs again."""
     statement = verified.record.statement
-    findings = []
-    tampering = None
-    try:
-        findings = _read_signed_findings(statement)
-    except (TamperedError, DocumentError) as error:
-        tampering = error.cause
-    findings.sort(key=lambda finding: finding.severity != "FAIL")
+    observation = _observe(verified)
+    findings = sorted(observation.findings, key=lambda finding: finding.severity != "FAIL")
     return RunRow(
         record_id=verified.record.id,
         experiment=statement.predicate["experiment"],
         session=statement.predicate["session"],
-        observation=statement.result,
+        observation=observation.state,
         severity=find_worst_severity({finding.severity for finding in findings}),
         finding_count=len(findings),
         worst_finding=f"{findings[0].actor} {findings[0].message}"[:MAX_TEXT_LENGTH] if findings else None,
         kinds=list(dict.fromkeys(finding.kind for finding in findings)),
-        tampering=tampering,
+        tampering=observation.tampering,
         signer=verified.signer,
         trusted=verified.trusted,
         time=statement.created,

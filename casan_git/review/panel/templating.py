@@ -8,7 +8,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
-from casan_git.review.panel.pages import choose_tone, count_noun
+from casan_git.review.panel.pages import choose_tone, count_noun, status_in_words
 
 _HARMLESS_WHITE_SPACE = "\n\t\xa0\u3000"
 
@@ -26,6 +26,7 @@ def load_environment() -> Environment:
     )
     environment.filters["tone"] = choose_tone
     environment.filters["count_noun"] = count_noun
+    environment.filters["words"] = status_in_words
     environment.filters["rule"] = _label_rule
     return environment
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from casan_git.evidence.records import LAB_RUN, WAIVER
 from casan_git.evidence.store import EvidenceStore
 from casan_git.evidence.trace_log import turn_ids
+from casan_git.evidence.traces import pushing_turns
 from casan_git.gate.decide import base_policy
 from casan_git.git.changes import CommitRange
 from casan_git.git.repo import Repo
@@ -15,6 +16,7 @@ from casan_git.model.change import first_parent
 from casan_git.model.trace import Turn
 from casan_git.policy.active import ActivePolicy, LocalPolicies, head_policy
 from casan_git.policy.catalogue import gate_rules
+from casan_git.review.actions import longest_traces
 from casan_git.review.log import LogEntry, LogFilter, read_log
 from casan_git.review.panel.pages import awaits_trace, count_noun
 from casan_git.review.show import CommitDetails, load_commit_details
@@ -103,15 +105,13 @@ class PanelView:
 
     @cached_property
     def turns(self) -> list[Turn]:
-        """This clone's newest turns, and the longest trace of each that the commits in view have. Newest first."""
-        traces = [turn for entry in self.entries for turn in entry.turns]
-        in_view = {turn.id for turn in traces}
-        own_ids = self.own_turns[: self.scope.limit]
-        own_ids += [turn_id for turn_id in self.own_turns[self.scope.limit :] if turn_id in in_view]
-        turns = {turn.id: turn for turn in sorted(traces, key=lambda turn: len(turn.steps))}
-        for turn in load_turns(self.repo, own_ids, self.policy):
-            turns[turn.id] = with_redacted_paths(turn, self.policy)
-        return sorted(turns.values(), key=lambda turn: -turn.steps[0].time)
+        """This clone's newest turns, and those that made or pushed the commits in view. Newest first."""
+        traces: list[Turn] = []
+        for entry in self.entries:
+            traces += [*entry.turns, *pushing_turns(entry.evidence.records)]
+        ids = {*self.own_turns[: self.scope.limit], *(turn.id for turn in traces)}
+        turns = longest_traces([*traces, *load_turns(self.repo, sorted(ids), self.policy)])
+        return [with_redacted_paths(turn, self.policy) for turn in reversed(turns)]
 
     @property
     def unpublished_trace_advice(self) -> str:
