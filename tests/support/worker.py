@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 import psutil
 
+from casan_git.git.processes import has_procfs
 from casan_git.model.locations import WORKER_OPTION
 from casan_git.policy.running import why_no_worker
 from tests.support.adoption import adopt, call_hook, runtime_of
@@ -45,6 +46,8 @@ def has_ended(process):
 
 def processes_below(folder):
     """The workers whose sockets are below the folder, and their children."""
+    if not has_procfs():
+        return []
     processes = []
     for process in psutil.process_iter(["cmdline"]):
         words = process.info["cmdline"] or []
