@@ -15,6 +15,7 @@ from casan_git.git.changes import CommitRef
 from casan_git.git.pushing import default_push_remote, remote_names, worktree_roots
 from casan_git.git.repo import Repo, is_true
 from casan_git.git.rewording import committed_since, raw_message, replace_head, reword_commit
+from casan_git.model import handover
 from casan_git.model.errors import EXIT_FAIL
 from casan_git.model.files import read_file, write_file
 from casan_git.model.verdict import Verdict
@@ -24,6 +25,7 @@ from casan_git.turns.saved_attributions import has_saved_attribution
 
 def after_commit(repo: Repo, since: int) -> list[tuple[str, Verdict]]:
     """Audit, stamp and sign the commits that a call has just left at HEAD. Returns their new ids, oldest first."""
+    _undo_dead_run(repo)
     commits = _new_unsigned_commits(repo, since)
     message_file = os.path.join(repo.git_dir, "COMMIT_EDITMSG")
     results = []
@@ -38,9 +40,20 @@ def after_commit(repo: Repo, since: int) -> list[tuple[str, Verdict]]:
         new_tip = reword_commit(repo, commit.id, parents, read_file(message_file))
         results.append((new_tip, verdict))
     if new_tip:
+        handover.current.note(f"reworded {repo.git_dir}", (commits[-1].id, new_tip))
         replace_head(repo, commits[-1].id, new_tip, "casan: name the agent's turn")
         attest.attest_new(repo, [commit_id for commit_id, _ in results])
     return results
+
+
+def _undo_dead_run(repo: Repo) -> None:
+    """A call that runs a second time must find the commits as the agent made them, or it would pass them over."""
+    note = handover.current.take_note(f"reworded {repo.git_dir}")
+    if note is None:
+        return
+    old_tip, new_tip = note
+    if repo.resolve("HEAD") == new_tip:
+        replace_head(repo, new_tip, old_tip, "casan: begin again")
 
 
 def before_push(repo: Repo, command: str) -> list[Verdict]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from casan_git.git.pending_commit import stored_line_indexes
 from casan_git.git.repo import Repo
+from casan_git.model import handover
 from casan_git.model.files import read_file, write_file
 
 _TRAILER_START = r"[A-Za-z0-9-]+: |\(cherry picked from commit "
@@ -81,6 +82,8 @@ def reword_commit(repo: Repo, commit: str, parents: Sequence[str], message: byte
         env[f"GIT_{role}_DATE"] = "@" + date
     options = []
     if "gpgsig" in headers or "gpgsig-sha256" in headers:
+        # The key may have a passphrase.
+        handover.current.need_terminal()
         options.append("-S")
     for parent in parents:
         options += ["-p", parent]

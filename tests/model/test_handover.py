@@ -1,18 +1,20 @@
 """A call that runs again after the worker's child has died counts once, and gets the answer of a single run."""
 
 import marshal
+import os
 from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
 
 from casan_git.agent.held_results import hold_result, take_held
+from casan_git.commits import attest
 from casan_git.evidence.trace_log import TraceLog, turn_ids
 from casan_git.model import handover
 from casan_git.model.trace import Step
-from tests.support.agent import Agent
+from tests.support.agent import Agent, adopt, trace, trailers
 from tests.support.scratch import token
-from tests.support.team import govern
+from tests.support.team import govern, note
 
 
 class Death(BaseException):
@@ -63,6 +65,31 @@ def test_two_turns_have_each_step_once_wherever_the_first_runs_die(repo, monkeyp
     ]
     assert [step.call for steps in turns for step in steps if step.kind == "result"] == [1]
     assert list(repo.path.glob(".git/casan/sessions/*/calls/*")) == []
+
+
+@pytest.mark.parametrize("dies_before_signing", [True, False])
+def test_a_commit_without_gits_hooks_is_stamped_signed_and_reported_once(repo, monkeypatch, dies_before_signing):
+    adopt(repo)
+    repo.env = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "core.hooksPath", "GIT_CONFIG_VALUE_0": os.devnull}
+    agent = Agent(repo, "gemini")
+    agent.prompt()
+    _, call = agent.before("Bash", command="git commit -am 'Add the settings'")
+    repo.commit({"settings.py": f'KEY = "{token()}"\n'}, "Add the settings")
+    attest_new = attest.attest_new
+
+    def die_or_sign(*arguments):
+        if dies_before_signing and isinstance(handover.current, DyingRun):
+            raise Death
+        return attest_new(*arguments)
+
+    monkeypatch.setattr(attest, "attest_new", die_or_sign)
+    answer = run_twice(monkeypatch, lambda: agent.send("PostToolUse", tool_response="", **call))
+
+    assert "That commit fails the audit" in answer.text
+    turn = trace(repo)
+    assert trailers(repo) == [turn["id"]]
+    assert [line.split()[0] for line in note(repo, "HEAD")] == ["verdict"]
+    assert [step["kind"] for step in turn["steps"]].count("result") == 1
 
 
 def test_a_held_result_still_stops_the_turn(tmp_path, monkeypatch):

@@ -11,6 +11,7 @@ from casan_git.clients.messages import ToolResult
 from casan_git.clients.replies import HookDecision
 from casan_git.clients.tools import with_text
 from casan_git.evidence.trace_log import TraceLog
+from casan_git.model import handover
 from casan_git.model.calls import SECRET_MASK, ToolCall
 from casan_git.model.files import write_file
 from casan_git.model.trace import MASKED, SECRET, Step, runs_git
@@ -129,7 +130,7 @@ def _stand_in_for_git_hooks(context: HookContext, call: ToolCall, pending: Pendi
     commits = pending.commits
     # In a clone without hooks, a person's commit in the meantime would look like a script's.
     if not commits and not context.client.runs_git_hooks:
-        commits = _may_have_committed_in_script(context, pending)
+        commits = handover.decide_once("script committed", lambda: _may_have_committed_in_script(context, pending))
     if not (pushes or commits) or not context.stands_in_for_git_hooks:
         return []
     from casan_git.agent.unhooked_git import complete_evidence, is_dry_run
