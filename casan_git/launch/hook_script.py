@@ -35,7 +35,8 @@ def ask_worker() -> None:
     try:
         pin = parse_toml(read(__file__.rpartition("/")[0] + "/version.lock"))
         casan_home = environ.get(b"CASAN_HOME") or environ[b"HOME"] + b"/.casan"
-        folder = f"{casan_home.decode()}/workers/{pin['sha256'][:12]}-{sys.implementation.cache_tag}"
+        folder = casan_home.decode(sys.getfilesystemencoding(), "surrogateescape")
+        folder += f"/workers/{pin['sha256'][:12]}-{sys.implementation.cache_tag}"
         sys.path.insert(0, folder)
         from casan_worker_client import ask
     except (OSError, ValueError, KeyError, ImportError, EOFError):

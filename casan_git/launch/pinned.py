@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 _RESTARTED = "casan-restarted"
+_WORKER_CLIENT = "casan_worker_client"
 
 
 class UnusableRuntimeError(ValueError):
@@ -44,6 +45,8 @@ class PinnedRuntime:
             _require_paths([python])
         if _RESTARTED in sys._xoptions:
             raise UnusableRuntimeError(f"{python} is not the Python that the runtime needs.")
+        if _WORKER_CLIENT in sys.modules:
+            sys.modules[_WORKER_CLIENT].restore_input()
         restart(python, "-X", _RESTARTED)
 
     def run(self, arguments: list[str]) -> None:
@@ -100,7 +103,7 @@ class PinnedRuntime:
 
 def _resume_unfinished_call() -> None:
     """If the script has asked a worker in vain, take over the time that has passed, and its child's notes."""
-    client = sys.modules.get("casan_worker_client")
+    client = sys.modules.get(_WORKER_CLIENT)
     if client is not None:
         from time import monotonic
 

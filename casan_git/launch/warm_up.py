@@ -46,6 +46,8 @@ _MODULES = (
     "casan_git.cli.render.text",
     "encodings.utf_8_sig",
 )
+_SIGSTORE_MODULES = ("casan_git.evidence.keyless", "casan_git.evidence.sigstore_private")
+"""Few hooks need these. Their libraries are large, and read the environment as they are imported."""
 _ROOT = "/proc/casan-sample"
 """No folder can be made there."""
 _COMMAND = "cd src && git diff --stat HEAD | tail -n 5; grep -rn 'name' . 2>/dev/null; python -m pytest -q"
@@ -58,7 +60,8 @@ def import_modules() -> None:
     for name in _PACKAGES:
         package = importlib.import_module(f"casan_git.{name}")
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            importlib.import_module(module.name)
+            if module.name not in _SIGSTORE_MODULES:
+                importlib.import_module(module.name)
     for name in _MODULES:
         importlib.import_module(name)
 

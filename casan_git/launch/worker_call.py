@@ -86,6 +86,7 @@ def run_call(connection: socket.socket, request: Request, arguments: list[str], 
     sys.stderr = _like(sys.stderr, _HeldOutput(2, run.output))
     sys.argv[1:] = arguments
     run.tie_to_caller()
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     gc.enable()
     run.exit(main.run())
 

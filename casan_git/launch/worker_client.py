@@ -35,7 +35,7 @@ _STAGES = ("pre-commit", "commit-msg", "post-commit", *_STAGES_WITH_INPUT)
 _MAX_INPUT_BYTES = 16 << 20
 _CI_VARIABLES = (b"CI", b"GITHUB_ACTIONS", b"GITLAB_CI", b"JENKINS_URL", b"TEAMCITY_VERSION", b"TF_BUILD")
 _OFF = (b"off", b"0", b"false", b"no")
-_START_UP_PREFIXES = (b"LANG", b"LC_", b"LD_", b"OPENSSL_")
+_START_UP_PREFIXES = (b"LANG", b"LC_", b"LD_", b"LOCALE_ARCHIVE", b"LOCPATH", b"OPENSSL_")
 
 # Two filters or two tracers cannot be compared, and no_new_privs is the mark of nearly every sandbox.
 _UNCONFINED = (b"\nNoNewPrivs:\t0\n", b"\nSeccomp:\t0\n", b"\nTracerPid:\t0\n")
@@ -44,6 +44,8 @@ _NAMESPACES = ("cgroup", "ipc", "mnt", "net", "pid", "pid_for_children", "time",
 _SECURITY_LABELS = ("attr/current", "attr/apparmor/current", "attr/smack/current")
 _ENOENT = 2
 _EINVAL = 22
+_EXIT_INTERRUPTED = 130
+_SIGINT = 2
 _SIGKILL = 9
 _SIGTERM = 15
 _PRIME = 2**61 - 1
@@ -77,7 +79,7 @@ def ask(folder: str, script: str, pin: "Mapping[str, str]") -> None:
     except (OSError, EOFError, ValueError):
         return
     except KeyboardInterrupt:
-        posix._exit(130)
+        posix._exit(_EXIT_INTERRUPTED)
     try:
         for descriptor, data in output:
             stream = sys.stdout if descriptor == 1 else sys.stderr
@@ -249,6 +251,10 @@ def _hand_over(folder: str, pin: "Mapping[str, str]", request: "dict[str, Any]",
             request["input"] = _read_input()
         send(connection, request)
         return _await_answer(connection)
+    except KeyboardInterrupt:
+        if not child:
+            raise
+        return _EXIT_INTERRUPTED, _interrupt_child(child, connection)
     except (OSError, EOFError, ValueError) as error:
         if child:
             _end_child(child, connection)
@@ -287,6 +293,16 @@ def _end_child(child: int, connection: "socket") -> None:
     _await_answer(connection)
 
 
+def _interrupt_child(child: int, connection: "socket") -> "Any":
+    """Pass Ctrl-C on, so that it tidies up as a hook does by itself. Returns its output."""
+    try:
+        posix.killpg(child, _SIGINT)
+        _, output = _await_answer(connection)
+    except (OSError, EOFError, ValueError, TypeError):
+        return []
+    return output
+
+
 def _has_terminal() -> bool:
     try:
         posix.close(posix.open("/dev/tty", posix.O_RDWR))
@@ -309,6 +325,16 @@ def _read_input() -> bytes:
                 return bytes(replay.taken)
             replay.taken += piece
     raise ValueError("The input is too large or too slow for the worker.")
+
+
+def restore_input() -> None:
+    """Before this process becomes another program: put back what was taken from standard input."""
+    if sys.stdin is sys.__stdin__:
+        return
+    with open(posix.memfd_create("input"), "r+b") as copy:
+        copy.write(sys.stdin.buffer.read())
+        copy.seek(0)
+        posix.dup2(copy.fileno(), 0)
 
 
 class _Replay(_io.FileIO):

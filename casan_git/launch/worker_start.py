@@ -17,6 +17,9 @@ _MAX_WORKERS = 8
 def start_worker(script: str, runtime_folder: str, pin: Mapping[str, str], arguments: Sequence[str]) -> None:
     if not worker_client.is_wanted(arguments):
         return
+    # With neither, the script would not find the worker, and each call would start another.
+    if "HOME" not in os.environ and not os.environ.get("CASAN_HOME"):
+        return
     try:
         name = worker_client.socket_name(pin, worker_client.own_confinement())
         socket_path = os.path.join(workers_folder(pin["sha256"]), name)

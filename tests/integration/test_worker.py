@@ -20,7 +20,7 @@ from casan_git.evidence.store import EvidenceStore
 from casan_git.evidence.trace_log import TraceLog, turn_ids
 from casan_git.git.repo import Repo
 from tests.support import confined, worker
-from tests.support.adoption import adopt, alter, call_hook, release, runtime_of
+from tests.support.adoption import adopt, alter, call_hook, release, runtime_of, script
 from tests.support.scratch import token
 from tests.support.worker import ON, UNSERVED, await_worker, has_ended, sockets_in, wait_for
 
@@ -55,6 +55,27 @@ def test_only_a_hook_starts_it_and_uninstall_ends_it(project, home):
     assert (parent.terminal(), [file.path for file in parent.open_files()]) == (None, [])
     assert project.casan("uninstall").code == 0
     wait_for(lambda: not worker.processes_below(home), seconds=5)
+
+
+def test_it_is_found_in_a_home_whose_name_is_long_and_not_utf_8(repo, tmp_path):
+    home = tmp_path / os.fsdecode(b"caf\xe9 " + b"x" * 150)
+    home.mkdir()
+    repo.env["CASAN_HOME"] = str(home / ".casan")
+    adopt(repo, "--client", "claude")
+    repo.env.update(ON)
+    call_hook(repo)
+    wait_for(lambda: sockets_in(home))
+    call = (*worker.worker_only_command(repo, tmp_path), "hook", "post-commit")
+    wait_for(lambda: repo.run(*call).code == 0, seconds=10)
+
+
+def test_a_call_that_it_gives_back_keeps_its_input_when_it_moves_to_another_python(project, home, tmp_path):
+    start(project, home)
+    script(tmp_path / "python", "exec cat")
+    runtime = runtime_of(project)
+    runtime.with_name(runtime.name + ".installation").write_text(f"another-platform\n{tmp_path}/python")
+    ran = project.run("sh", ".git/casan/launch/hook", "post-rewrite", "amend", stdin="old new\n")
+    assert ran == (0, "old new\n", "")
 
 
 def test_an_upgrade_ends_it_and_the_next_ends_when_idle(project, home, tmp_path):

@@ -15,6 +15,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from casan_git.launch import worker_start
 from casan_git.turns.running import load_running
 from tests.support import confined, worker
 from tests.support.adoption import call_hook, check, script
@@ -179,6 +180,19 @@ def test_a_killed_caller_ends_its_child_and_that_childs_git(running, project, tm
     wait_for(lambda: worker.has_ended(git) and worker.has_ended(child), seconds=10)
 
 
+def test_ctrl_c_lets_the_child_tidy_up_and_the_call_does_not_run_again(running, project, tmp_path):
+    slow = f'case "$*" in *--ita-invisible-in-index*) echo >> {tmp_path}/begun; exec sleep 60; esac'
+    script(tmp_path / "slow/git", f'{slow}\ntrap "" INT\nexec {shutil.which("git")} "$@"')
+    project.stage({"app.py": "total = 1\n", ".git/message": "Add the total\n"})
+    env = {**os.environ, **project.env, "PATH": f"{tmp_path}/slow:{os.environ['PATH']}"}
+    command = [*running.command, "hook", "commit-msg", ".git/message"]
+    with subprocess.Popen(command, cwd=project.path, env=env, stderr=subprocess.PIPE, text=True) as caller:
+        wait_for((tmp_path / "begun").exists)
+        caller.send_signal(signal.SIGINT)
+        _, errors = caller.communicate(timeout=30)
+    assert (caller.returncode, "Your message is kept" in errors) == (130, True)
+
+
 def test_a_child_that_hangs_in_a_call_is_ended_and_the_call_runs_by_itself(running, tmp_path):
     stop_once = f"mkdir {tmp_path}/stopped 2>/dev/null && kill -STOP $PPID && echo $PPID > {tmp_path}/pid"
     script(tmp_path / "bin/git", f'{stop_once}\nexec {shutil.which("git")} "$@"')
@@ -247,5 +261,17 @@ def test_no_module_of_the_worker_reads_the_environment_as_it_is_imported(tmp_pat
         "type(os.environ).__getitem__ = spy\n"
         "from casan_git.launch import warm_up, worker\n"
         "warm_up.import_modules()\n"
+        "assert 'sigstore' not in sys.modules\n"
     )
     assert Scratch(tmp_path).run(sys.executable, "-c", program) == (0, "", "")
+
+
+@pytest.mark.skipif(bool(worker.why_none()), reason="No worker can run here.")
+def test_a_call_that_could_not_find_a_worker_for_want_of_a_home_starts_none(monkeypatch):
+    claims = []
+    monkeypatch.setattr(worker_start, "_claim_start", claims.append)
+    monkeypatch.delenv("CASAN_WORKER")
+    worker_start.start_worker("", "", {"sha256": ""}, ["hook", "agent"])
+    monkeypatch.delenv("HOME")
+    worker_start.start_worker("", "", {"sha256": ""}, ["hook", "agent"])
+    assert len(claims) == 1
