@@ -238,13 +238,17 @@ def _diagnose_last_call(client: Client, repo: Repo) -> Diagnosis:
 
 
 def _check_worker(repo: Repo) -> Iterator[Diagnosis]:
+    yield from describe_workers(launcher.digests_in_use(repo))
+
+
+def describe_workers(digests: set[str]) -> Iterator[Diagnosis]:
     """Hooks give the same answers without one, so nothing here is a fault."""
     reason = why_no_worker()
     if reason is not None:
         yield Diagnosis("PASS", f"Hooks that start from here use no worker. {reason}")
         return
     pids = []
-    for sha256 in sorted(launcher.digests_in_use(repo)):
+    for sha256 in sorted(digests):
         pids += [str(worker.pid or "hidden") for worker in find_workers(sha256)]
     if pids:
         yield Diagnosis("PASS", f"A worker keeps hooks quick (pid {', '.join(pids)}). CASAN_WORKER=off turns it off.")

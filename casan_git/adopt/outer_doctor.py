@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from casan_git import __version__
 from casan_git.adopt import client_settings, runtime
-from casan_git.adopt.doctor import Diagnosis, run_check
+from casan_git.adopt.doctor import Diagnosis, describe_workers, run_check
 from casan_git.adopt.journal import read_if_exists
 from casan_git.adopt.user_hooks import SCRIPT, HookedFile, hooks_path, load_hooked_files, user_pin
 from casan_git.agent.liveness import last_called
@@ -30,6 +31,8 @@ def run_outer_checks(folder: str) -> list[Diagnosis]:
         report += run_check("user", _check_runtime, folder)
     for file in files:
         report += run_check(f"user:{file.client}", partial(_check_user_hooks, file), folder)
+    if files:
+        report += run_check("user:worker", _check_worker, folder)
     for client in CLIENTS.values():
         report += run_check(f"managed:{client.name}", partial(_check_managed_hooks, client), folder)
     return report
@@ -52,6 +55,14 @@ def _check_runtime(folder: str) -> Iterator[Diagnosis]:
         raise TamperedError(f"{casan_home(USER_FOLDER, SCRIPT)} is missing, or was edited.", _RUN_INIT)
     else:
         yield Diagnosis("PASS", f"Your own hooks run casan {pin.version}, {pin.sha256[:12]}, in every folder.")
+
+
+def _check_worker(_folder: str) -> Iterator[Diagnosis]:
+    # A damaged pin has been reported already.
+    with suppress(CasanError):
+        pin = user_pin()
+        if pin is not None:
+            yield from describe_workers({pin.sha256})
 
 
 def _check_user_hooks(file: HookedFile, folder: str) -> Iterator[Diagnosis]:

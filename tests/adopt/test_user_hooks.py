@@ -161,6 +161,7 @@ def test_doctor_knows_the_hooks_outside_a_repository_and_what_silences_them(fold
     checks = statuses(folder)
     assert [checks[name]["status"] for name in ("user", "user:claude", "user:codex")] == ["PASS", "PASS", "WARN"]
     assert "/hooks" in checks["user:codex"]["fix"]
+    assert "use no worker" in checks["user:worker"]["message"]
 
     folder.write({".claude/settings.json": '{"disableAllHooks": true}'})
     assert "turns all hooks off" in statuses(folder)["user:claude"]["message"]
