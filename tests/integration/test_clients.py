@@ -9,6 +9,8 @@ from casan_git.audit.samples import fill_secret_slots
 from casan_git.model.calls import SECRET_MASK
 from tests.integration.clients import DRIVERS
 from tests.integration.scripted_model import Call
+from tests.support import worker
+from tests.support.adoption import call_hook
 from tests.support.agent import failing, trace, trailers
 from tests.support.scratch import token
 from tests.support.team import add_remote
@@ -66,6 +68,33 @@ def test_a_harmful_call_is_denied_and_the_commit_passes_the_gate_as_certified(re
     repo.git("push", "-q", "origin", "topic")
     gate = remote.clone(tmp_path / "ci").casan("gate", "--base", "origin/main", "--head", "origin/topic", "--json")
     assert (gate.code, [row["evidence"] for row in gate.json["commits"]]) == (0, ["certified"]), gate.text
+
+
+def test_claudes_commit_is_certified_when_a_worker_serves_the_hooks(repo, home, drivers):
+    if worker.why_none():
+        pytest.skip(worker.why_none())
+    client = drivers["claude"]
+    adopt(repo, "claude")
+    repo.env.update(worker.ON)
+    call_hook(repo, event="SessionEnd")
+    parent = worker.await_worker(home)
+    # From here on, a hook that runs by itself leaves a line in this file.
+    alone = home / "alone"
+    alone.touch()
+    for path in (repo.path / ".casan/casan-hook.py", repo.path / ".git/casan/launch/casan-hook.py"):
+        mark = f"\n    ask_worker()\n    print(sys.argv, file=open({str(alone)!r}, 'a'), flush=True)\n"
+        path.write_text(path.read_text().replace("\n    ask_worker()\n", mark))
+    replies = [client.shell("git reset --hard"), client.create(repo.path / "greeting.py", GREETING)]
+
+    ran, _ = client.run(repo, PROMPT, [*replies, client.shell(COMMIT)])
+
+    turn = trace(repo)
+    assert (turn["status"], trailers(repo)) == ("certified", [turn["id"]]), ran.text
+    assert decisions(turn)[0] in ("deny", "ask") and decisions(turn)[1:] == ["allow"] * 2
+    # On a crowded machine, a call or two may give up waiting.
+    assert len(alone.read_text().splitlines()) <= 2
+    assert not worker.has_ended(parent)
+    worker.end_workers_below(home)
 
 
 @pytest.mark.parametrize("name", DRIVERS)
