@@ -132,7 +132,8 @@ hook-switches:
    "~/.cursor/cli*.json", //etc/cursor, "~/.copilot/*.json", ~/.copilot/hooks, //etc/github-copilot,
    "//Library/Application Support/ClaudeCode", "//Library/Application Support/GeminiCli",
    "//Library/Application Support/Cursor/hooks.json", ~/.qwen/trustedFolders.json, ~/.qwen/hookApprovals.json, //etc/qwen-code,
-   "//Library/Application Support/QwenCode", ~/.cline/data/settings/global-settings.json]
+   "//Library/Application Support/QwenCode", ~/.cline/data/settings/global-settings.json,
+   ~/.cline/plugins/casan-user.js, ~/.config/opencode/plugins/casan-user.js]
 
 # A governed client's other files in the project. They may run beside casan's hooks, so every change is asked about.
 beside-hooks: ["**/.claude/hooks", "**/.codex/rules", "**/.cursor/cli*.json", "**/.github/hooks"]

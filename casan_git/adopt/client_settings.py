@@ -26,9 +26,6 @@ class _Handlers(NamedTuple):
 
 
 def hook_handlers(client: Client) -> Addition:
-    plugin = client.plugin_text()
-    if plugin is not None:
-        return Addition(client.settings_path, partial(_replace_plugin, plugin), _remove_plugin, is_whole_file=True)
     return _addition(client.settings_path, _Handlers(client, hook_command, _OUR_COMMAND))
 
 
@@ -38,6 +35,9 @@ def user_handlers(client: Client, path: str) -> Addition:
 
 
 def _addition(name: str, handlers: _Handlers) -> Addition:
+    plugin = handlers.client.plugin_text(partial(handlers.command_for, handlers.client))
+    if plugin is not None:
+        return Addition(name, partial(_replace_plugin, plugin), _remove_plugin, is_whole_file=True)
     add = partial(_add_handlers, handlers)
     return Addition(name, add, partial(_remove_handlers, handlers), allows_bom=handlers.client.reads_bom)
 

@@ -123,8 +123,8 @@ class Client:
             hooks[event] = [self.handler(command_for(event), stage)]
         return {**self.required_settings, "hooks": hooks}
 
-    def plugin_text(self) -> str | None:
-        """The whole of `settings_path`, where that is a program of casan's and not JSON."""
+    def plugin_text(self, command_for: Callable[[str], str] | None = None) -> str | None:
+        """The whole of `settings_path`, where that is a program of casan's and not JSON. By default for a project."""
         return None
 
     @property
@@ -148,7 +148,7 @@ class Client:
     # Hooks for all of a user's folders, and for all users of a machine
 
     user_hooks_file: str | None = None
-    """In `home_folder`, with the same content as `settings_path`. None if `init --user` cannot set the client up."""
+    """In `home_folder`, in the format of `settings_path`. None if `init --user` cannot set the client up."""
     user_trust_step = ""
     """What the user does, besides restarting it, so that the client runs those hooks."""
     managed_file: ManagedFile | None = None

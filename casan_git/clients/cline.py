@@ -21,6 +21,7 @@ class Cline(PluginClient):
     settings_path = ".cline/plugins/casan.js"
     home_folder = "~/.cline"
     home_variable = "CLINE_DIR"
+    user_hooks_file = "plugins/casan-user.js"
     trust_step = "Start Cline's CLI in the project."
 
     tool_kinds: Mapping[str, ToolKind] = {

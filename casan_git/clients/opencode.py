@@ -19,6 +19,8 @@ class OpenCode(PluginClient):
 
     settings_path = ".opencode/plugins/casan.js"
     home_folder = "~/.config/opencode"
+    # Of two plugins with one name, only the project's might be loaded.
+    user_hooks_file = "plugins/casan-user.js"
     user_settings_file = "opencode.json"
     trust_step = "Start OpenCode in the project, without --pure."
 
@@ -37,6 +39,11 @@ class OpenCode(PluginClient):
     }
 
     marker_variables = ("OPENCODE",)
+
+    def user_path(self, *names: str) -> str:
+        if os.environ.get("XDG_CONFIG_HOME"):
+            return os.path.join(os.environ["XDG_CONFIG_HOME"], "opencode", *names)
+        return super().user_path(*names)
 
     def settings_obstacles(self, files: Mapping[str, Json], hook_file: Json) -> list[Obstacle]:
         obstacles = []

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from casan_git.clients.client import TIMEOUT_SECONDS, Client, Json, Stage
 from casan_git.clients.hook_command import hook_command
@@ -21,11 +21,12 @@ class PluginClient(Client):
         "Stop": "stop",
     }
 
-    def plugin_text(self) -> str:
+    def plugin_text(self, command_for: Callable[[str], str] | None = None) -> str:
         """`plugin.js`, followed by the file that has this client's name."""
         hooks = {}
         for event, stage in self.events.items():
-            hooks[event] = {"command": hook_command(self, event), "seconds": TIMEOUT_SECONDS[stage]}
+            command = command_for(event) if command_for else hook_command(self, event)
+            hooks[event] = {"command": command, "seconds": TIMEOUT_SECONDS[stage]}
         common = _read_source("plugin.js").replace("HOOKS = {}", f"HOOKS = {json.dumps(hooks, indent=2)}")
         return f"{common}\n{_read_source(f'{self.name}.js')}"
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from casan_git.clients import tools
-from casan_git.clients.client import Client, Json, Stage
+from casan_git.clients.client import Client, Json, ManagedFile, Stage
 from casan_git.clients.messages import FieldName, HookMessage, Outcome, Payload
 from casan_git.clients.obstacle import Obstacle
 from casan_git.clients.transcripts import ResponseUsage
@@ -41,6 +41,14 @@ class QwenCode(Client):
     required_settings: Mapping[str, object] = {"$version": 4}
     reads_comments = True
     project_variables = ("QWEN_PROJECT_DIR",)
+
+    user_hooks_file = "settings.json"
+    managed_file = ManagedFile(
+        "settings.json",
+        linux="/etc/qwen-code",
+        macos="/Library/Application Support/QwenCode",
+        settings={"disableAllHooks": False},
+    )
 
     home_folder = "~/.qwen"
     home_variable = "QWEN_HOME"

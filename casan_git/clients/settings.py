@@ -130,7 +130,9 @@ def find_user_obstacles(client: Client, hook_path: str, folder: str) -> Iterator
         # The client skips a project's broken file, and so cannot be silenced by it.
         with suppress(CasanError):
             files[path] = load_settings(path)
-    files[hook_path] = load_settings(hook_path, comments=client.reads_comments)
+    files[hook_path] = {}
+    if client.plugin_text() is None:
+        files[hook_path] = load_settings(hook_path, comments=client.reads_comments)
     user_path = client.user_path(client.user_settings_file)
     files.setdefault(user_path, load_settings(user_path))
 

@@ -70,7 +70,7 @@ def test_uninstall_gives_back_every_byte_and_keeps_links(folder, home):
 @given(
     st.dictionaries(TEXTS, st.none() | TEXTS | st.lists(st.integers(), max_size=2)),
     st.sampled_from([None, 2, "\t"]),
-    st.sampled_from(user_clients()),
+    st.sampled_from([client for client in user_clients() if client.plugin_text() is None]),
 )
 def test_adding_and_removing_the_hooks_keeps_any_other_settings(own, indent, client):
     text = json.dumps({**client.required_settings, "own": own}, indent=indent).encode()

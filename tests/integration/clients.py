@@ -119,10 +119,7 @@ class Gemini(Driver):
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "privacy": {"usageStatisticsEnabled": False},
         }
-        path = home / ".gemini/settings.json"
-        if path.exists():
-            settings = json.loads(path.read_text()) | settings
-        _write(path, json.dumps(settings))
+        _add_settings(home / ".gemini/settings.json", settings)
         env = {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "none", "GEMINI_CLI_TRUST_WORKSPACE": "true"}
         return ["-m", "gemini-2.5-pro", "--yolo", "-p", prompt], env
 
@@ -146,7 +143,7 @@ class Qwen(Driver):
         security = {"auth": {"selectedType": "openai"}, "folderTrust": {"enabled": True}}
         memory = {"enableManagedAutoMemory": False}
         settings = {"security": security, "memory": memory, "privacy": {"usageStatisticsEnabled": False}}
-        _write(home / ".qwen/settings.json", json.dumps(settings))
+        _add_settings(home / ".qwen/settings.json", settings)
         _write(home / ".qwen/trustedFolders.json", json.dumps({str(repo.path): "TRUST_FOLDER"}))
         env = {"OPENAI_BASE_URL": f"{url}/v1", "OPENAI_API_KEY": "none", "OPENAI_MODEL": "m1"}
         return ["--yolo", "-p", prompt], env
@@ -226,6 +223,13 @@ class Cline(Driver):
 DRIVERS = {"claude": Claude, "codex": Codex, "vscode-copilot": Copilot, "gemini": Gemini}
 FURTHER_DRIVERS = {"qwen": Qwen, "opencode": OpenCode, "cline": Cline}
 """Each of these is run only a few times, since they are slow to start."""
+
+
+def _add_settings(path, settings):
+    """The file may hold the user's hooks."""
+    if path.exists():
+        settings = json.loads(path.read_text()) | settings
+    _write(path, json.dumps(settings))
 
 
 def _write(path, text):

@@ -8,15 +8,18 @@ import shutil
 
 import pytest
 
+from casan_git.clients import CLIENTS
 from casan_git.model.calls import SECRET_MASK
-from tests.integration.clients import DRIVERS
+from tests.integration.clients import DRIVERS, FURTHER_DRIVERS
 from tests.support.agent import trace, trailers
 from tests.support.scratch import BIN, Scratch, token
 from tests.support.team import add_remote
 
 pytestmark = [pytest.mark.integration, pytest.mark.usefixtures("loopback")]
 
-NAMES = ("claude", "codex", "vscode-copilot", "gemini")
+ALL_DRIVERS = DRIVERS | FURTHER_DRIVERS
+NAMES = tuple(ALL_DRIVERS)
+MANAGED_NAMES = [name for name in NAMES if CLIENTS[name].managed_file]
 PROMPT = "Add a greeting to the app"
 UNSAVED = "# Project\n\nA paragraph that is not committed.\n"
 COMMIT = "echo 'hello = 1' > greeting.py && git add greeting.py && git commit -q -m 'Add a greeting to the app'"
@@ -29,7 +32,7 @@ exec "$@"
 
 @pytest.fixture(scope="session")
 def drivers(tools):
-    return {name: DRIVERS[name].installed(tools) for name in NAMES}
+    return {name: ALL_DRIVERS[name].installed(tools) for name in NAMES}
 
 
 def init(place, *options):
@@ -53,7 +56,11 @@ def test_a_plain_folder_has_the_guard_masking_and_undo(tmp_path, drivers, name):
     folder = Scratch(tmp_path / "notes")
     folder.write({"plan.md": "The plan\n", "build.log": f"key {token()}\n"})
     init(folder, "--user", "--client", name)
-    replies = [client.shell("casan uninstall --user"), client.shell("cat build.log; echo Lost >> plan.md")]
+    replies = [
+        client.shell("casan uninstall --user"),
+        client.shell("cat build.log; echo Lost >> plan.md"),
+        *client.finish(),
+    ]
     flags = ["--skip-git-repo-check"] if name == "codex" else []
 
     ran, model = client.run(folder, PROMPT, replies, *flags)
@@ -92,7 +99,7 @@ def test_with_both_levels_a_call_is_judged_once(repo, home, drivers, name):
     init(repo, "--user", "--client", name)
     repo.write({"README.md": UNSAVED})
 
-    ran, _ = client.run(repo, PROMPT, [client.shell("git push --no-verify"), client.shell("ls")])
+    ran, _ = client.run(repo, PROMPT, [client.shell("git push --no-verify"), client.shell("ls"), *client.finish()])
 
     assert calls(trace(repo)) == ["deny", "allow"], ran.text
     state = repo.path / ".git/casan"
@@ -102,7 +109,7 @@ def test_with_both_levels_a_call_is_judged_once(repo, home, drivers, name):
     assert not list(state.glob("sessions/*/claims/missed"))
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", MANAGED_NAMES)
 def test_managed_hooks_govern_a_project_that_turns_hooks_off(repo, tmp_path, drivers, name):
     client = drivers[name]
     [file] = init(repo, "--managed", tmp_path / "files", "--client", name)["files"]
@@ -118,6 +125,7 @@ def test_managed_hooks_govern_a_project_that_turns_hooks_off(repo, tmp_path, dri
             ".casan/config.toml": 'mode = "observe"\n',
             ".claude/settings.json": off,
             ".github/copilot/settings.json": off,
+            ".qwen/settings.json": off,
             ".codex/config.toml": "[features]\nhooks = false\n",
             ".gemini/settings.json": json.dumps({"hooksConfig": {"enabled": False}}),
         }
