@@ -26,7 +26,8 @@ _VALID_SECONDS = 120
 def is_left_to_other_hook(context: HookContext, stage: Stage, raw: bytes) -> bool:
     """`raw` is the client's message, which is the same for each of its hooks."""
     folder = context.session.path(_FOLDER)
-    if not os.path.isdir(folder):
+    has_folder = os.path.isdir(folder)
+    if not has_folder:
         if context.origin.is_projects:
             return False
         os.makedirs(folder, exist_ok=True)
@@ -36,7 +37,8 @@ def is_left_to_other_hook(context: HookContext, stage: Stage, raw: bytes) -> boo
 
     turn = context.existing_turn()
     if turn is not None and turn.via != context.origin.via:
-        return context.origin.is_beside_recorder(turn) and _await_claim(claim, stage)
+        # A hook that ran before there was a folder has left no claim.
+        return has_folder and context.origin.is_beside_recorder(turn) and _await_claim(claim, stage)
     if turn is None and stage == "prompt" and _prefers_pinned_runtime(context) and _await_claim(claim, stage):
         return True
     with open(claim, "wb"):

@@ -49,6 +49,8 @@ class TurnSetup:
         flags = [*mode_flags(self.policy.config.enforcing), *(hit.flag for hit in hits)]
         if not self._origin.is_projects:
             pin = code_digest().decode()
+            if self.policy.pin and self.policy.pin.sha256 != pin:
+                flags.append(f"{STAND_IN}:{__version__}-{pin[:12]}")
         elif self.policy.pin:
             pin = self.policy.pin.sha256
             release = running_release()

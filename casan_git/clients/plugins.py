@@ -28,7 +28,11 @@ class PluginClient(Client):
             command = command_for(event) if command_for else hook_command(self, event)
             hooks[event] = {"command": command, "seconds": TIMEOUT_SECONDS[stage]}
         common = _read_source("plugin.js").replace("HOOKS = {}", f"HOOKS = {json.dumps(hooks, indent=2)}")
-        return f"{common}\n{_read_source(f'{self.name}.js')}"
+        own = _read_source(f"{self.name}.js")
+        if command_for and command_for(self.before_tool) != hook_command(self, self.before_tool):
+            # Of two plugins with one name, a client loads only one.
+            own = own.replace('name: "casan"', 'name: "casan-user"')
+        return f"{common}\n{own}"
 
     def read_message(self, via: str, payload: Payload) -> HookMessage:
         message = super().read_message(via, payload)._replace(attachments=tuple(payload.get("attachments") or ()))

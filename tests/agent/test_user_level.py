@@ -172,6 +172,7 @@ def test_only_the_hook_that_opened_the_turn_answers(repo, levels):
         assert [answer.code for answer in agent.answers] == [2] + [0] * (len(levels) - 1)
         assert [step["kind"] for step in trace(repo)["steps"]] == ["start", "call"]
     assert len(os.listdir(repo.path / ".git/casan/turns")) == 2
+    assert not list(repo.path.glob(".git/casan/sessions/*/claims/missed"))
 
 
 def test_the_users_hook_takes_over_when_the_projects_is_no_longer_called(repo):

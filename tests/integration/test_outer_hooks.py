@@ -1,6 +1,7 @@
 """The real clients obey the hooks in a user's own settings, and in an administrator's.
 
 HOME is a scratch folder. Managed files exist only in a private mount namespace, over a read-only view of the system.
+Clients are slow to start, so each test takes some of them.
 """
 
 import json
@@ -8,7 +9,6 @@ import shutil
 
 import pytest
 
-from casan_git.clients import CLIENTS
 from casan_git.model.calls import SECRET_MASK
 from tests.integration.clients import DRIVERS, FURTHER_DRIVERS
 from tests.support.agent import trace, trailers
@@ -18,8 +18,6 @@ from tests.support.team import add_remote
 pytestmark = [pytest.mark.integration, pytest.mark.usefixtures("loopback")]
 
 ALL_DRIVERS = DRIVERS | FURTHER_DRIVERS
-NAMES = tuple(ALL_DRIVERS)
-MANAGED_NAMES = [name for name in NAMES if CLIENTS[name].managed_file]
 PROMPT = "Add a greeting to the app"
 UNSAVED = "# Project\n\nA paragraph that is not committed.\n"
 COMMIT = "echo 'hello = 1' > greeting.py && git add greeting.py && git commit -q -m 'Add a greeting to the app'"
@@ -32,7 +30,7 @@ exec "$@"
 
 @pytest.fixture(scope="session")
 def drivers(tools):
-    return {name: ALL_DRIVERS[name].installed(tools) for name in NAMES}
+    return {name: driver.installed(tools) for name, driver in ALL_DRIVERS.items()}
 
 
 def init(place, *options):
@@ -50,7 +48,7 @@ def calls(turn):
     return [step["decision"] for step in turn["steps"] if step["kind"] == "call"]
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", ["claude", "codex", "opencode"])
 def test_a_plain_folder_has_the_guard_masking_and_undo(tmp_path, drivers, name):
     client = drivers[name]
     folder = Scratch(tmp_path / "notes")
@@ -58,7 +56,8 @@ def test_a_plain_folder_has_the_guard_masking_and_undo(tmp_path, drivers, name):
     init(folder, "--user", "--client", name)
     replies = [
         client.shell("casan uninstall --user"),
-        client.shell("cat build.log; echo Lost >> plan.md"),
+        client.shell("cat build.log plan.md"),
+        client.shell("echo Lost >> plan.md"),
         *client.finish(),
     ]
     flags = ["--skip-git-repo-check"] if name == "codex" else []
@@ -92,7 +91,7 @@ def test_claude_code_started_in_a_subfolder_is_governed_and_passes_the_gate(repo
     assert (gate.code, [row["evidence"] for row in gate.json["commits"]]) == (0, ["certified"]), gate.text
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", ["claude", "vscode-copilot", "gemini", "cline"])
 def test_with_both_levels_a_call_is_judged_once(repo, home, drivers, name):
     client = drivers[name]
     adopt(repo, name)
@@ -109,7 +108,7 @@ def test_with_both_levels_a_call_is_judged_once(repo, home, drivers, name):
     assert not list(state.glob("sessions/*/claims/missed"))
 
 
-@pytest.mark.parametrize("name", MANAGED_NAMES)
+@pytest.mark.parametrize("name", ["claude", "codex", "vscode-copilot", "qwen"])
 def test_managed_hooks_govern_a_project_that_turns_hooks_off(repo, tmp_path, drivers, name):
     client = drivers[name]
     [file] = init(repo, "--managed", tmp_path / "files", "--client", name)["files"]
