@@ -51,7 +51,7 @@ def complete_evidence(repo: Repo, command: str, pending: PendingCall, commits: b
                 with Repo(root) as worktree:
                     warnings += _complete_commits(worktree, pending.begun)
         if pushes:
-            without_git_hooks.after_push(repo, pending.turn_id, pending.step_number)
+            without_git_hooks.after_push(repo, pending.turn_id, pending.step_number, since=pending.begun)
     except CasanError as error:
         warnings.append(f"casan could not complete the evidence. Tell the user: {error.cause} {error.fix}")
     return warnings

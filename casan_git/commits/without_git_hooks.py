@@ -8,11 +8,10 @@ from casan_git.commits.trace_publishing import sign_push_trace, sign_pushed_trac
 from casan_git.commits.updates import RefUpdate
 from casan_git.commits.waiver_publishing import publish_salts
 from casan_git.evidence import sync
-from casan_git.evidence.remote_commits import own_branches
 from casan_git.evidence.store import EvidenceStore
 from casan_git.git import changes, remotes
 from casan_git.git.changes import CommitRef
-from casan_git.git.pushing import default_push_remote, remote_names, worktree_roots
+from casan_git.git.pushing import default_push_remote, pushed_since, remote_names, worktree_roots
 from casan_git.git.repo import Repo, is_true
 from casan_git.git.rewording import committed_since, raw_message, replace_head, reword_commit
 from casan_git.model import handover
@@ -69,15 +68,12 @@ def before_push(repo: Repo, command: str) -> list[Verdict]:
     return failing
 
 
-def after_push(repo: Repo, turn_id: str, call: int) -> None:
-    """Which refs the call pushed is unknown, so HEAD stands for them if the remote has it."""
+def after_push(repo: Repo, turn_id: str, call: int, since: int) -> None:
     policy = head_policy(repo)
     remote = sync.evidence_remote(repo, policy)
     publish_salts(repo, remote)
     sign_pushed_traces(repo, remote, policy)
-    head = repo.resolve("HEAD")
-    if head and head in own_branches(repo, remote):
-        sign_push_trace(repo, [head], turn_id, call, policy)
+    sign_push_trace(repo, pushed_since(repo, remote, since), turn_id, call, policy)
     if sync.backlog(repo, remote, policy).ready and remotes.url_of(repo, remote):
         sync.push(repo, remote, policy)
 

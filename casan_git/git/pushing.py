@@ -24,6 +24,17 @@ def tags_merged_into(repo: Repo, commits: Sequence[str]) -> list[str]:
     return repo.text("for-each-ref", "--format=%(refname)", *filters, "refs/tags").split()
 
 
+def pushed_since(repo: Repo, remote: str, seconds: int) -> list[str]:
+    """The commits to which a push has moved the remote's tracking refs since then, by their reflogs."""
+    options = ("--no-show-signature", "--encoding=UTF-8", "--format=%H %gs", f"--since=@{seconds}")
+    tracking_refs = f"refs/remotes/{remote}/"
+    if not repo.refs(tracking_refs):
+        return []
+    reflog = repo.text("log", "--walk-reflogs", *options, f"--glob={tracking_refs}*", "--")
+    entries = [line.partition(" ") for line in reflog.split("\n")]
+    return [commit for commit, _, action in entries if action == "update by push"]
+
+
 def remote_names(repo: Repo) -> list[str]:
     return repo.text("remote").split()
 

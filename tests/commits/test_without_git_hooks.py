@@ -51,6 +51,17 @@ def test_a_push_of_a_persons_commits_takes_their_evidence_along_unless_it_is_a_d
     assert has_evidence(remote)
 
 
+def test_a_denial_after_the_last_commit_goes_with_the_branch_that_was_pushed(repo, remote, agent, tmp_path):
+    agent.write("one.py", "ONE = 1\n")
+    shell(agent, "git add one.py && git commit -qm 'Add the file one.py'")
+    assert agent.before("Bash", command="git push --no-verify origin topic")[0].code == 2
+    repo.git("switch", "-q", "main")
+    shell(agent, PUSH)
+    clone = remote.clone(tmp_path / "ci")
+    [call] = clone.casan("brief", "--json", "--base", "origin/main", "--head", "origin/topic").json["calls"]
+    assert (call["outcome"], call["what"]) == ("denied", "git push")
+
+
 def test_a_failing_commit_is_handed_back_and_cannot_be_pushed(repo, agent):
     repo.write({"leak.py": f'key = "{token()}"\n'})
     commit = "git add -A && git commit -qm 'Add the leak module'"
