@@ -21,8 +21,6 @@ from casan_git.model.trace import Turn, clients_of
 from casan_git.policy.active import head_policy
 from casan_git.policy.policy import Policy
 from casan_git.review.actions import ReviewedCall, list_denials
-from casan_git.review.fetching import NOT_FETCHED as NOT_FETCHED
-from casan_git.review.fetching import fetch_evidence as fetch_evidence
 from casan_git.review.fetching import fetch_once
 from casan_git.review.results import summarize_tests
 from casan_git.review.turns import with_redacted_paths

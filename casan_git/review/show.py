@@ -16,7 +16,8 @@ from casan_git.model.trace import Turn
 from casan_git.model.verdict import Verdict
 from casan_git.policy.active import ActivePolicy, head_policy, local_policy
 from casan_git.policy.policy import TURN_TRAILER, Policy
-from casan_git.review.log import LogEntry, fetch_evidence, read_entry, with_turns
+from casan_git.review.fetching import fetch_evidence
+from casan_git.review.log import LogEntry, read_entry, with_turns
 from casan_git.review.results import describe_on_tree
 from casan_git.turns.events import trace_of
 

@@ -204,6 +204,15 @@ def test_what_the_gates_job_ran_reaches_the_comment_as_counts_alone(tested, tmp_
         assert with_handover(plain, forged) == plain
 
 
+def test_nothing_needs_a_decision_only_so_far_until_the_declared_checks_have_run(repo, tmp_path):
+    govern(repo, "[[gate.checks]]\nname = 'lint'\nrun = 'true'\n")
+    branch(repo).commit({"app.py": "x = 1\n"}, "Add the app")
+    plain = casan_git.brief_branch(repo.path, base="main")
+    assert repo.casan("gate", "--base", "main", env={"GITHUB_OUTPUT": str(tmp_path / "outputs")}).code == 0
+    handed_over = with_handover(plain, (tmp_path / "outputs").read_text().partition("=")[2])
+    assert (plain.headline, handed_over.headline) == ("nothing needs a decision so far", "nothing needs a decision")
+
+
 def test_the_token_that_comments_is_never_beside_the_tests(repo):
     assert repo.casan("brief", "--prove", "--comment").code == 64
 

@@ -9,7 +9,8 @@ from casan_git.cli.render.log_entry import entry_document
 from casan_git.cli.render.terminal import colour_status, print_json, print_table, printable, truncate
 from casan_git.git.repo import Repo
 from casan_git.model.times import iso, normalise
-from casan_git.review.log import EVIDENCE_STATES, NOT_FETCHED, LogEntry, LogFilter, list_log_entries, log_exit_code
+from casan_git.review.fetching import NOT_FETCHED
+from casan_git.review.log import EVIDENCE_STATES, LogEntry, LogFilter, list_log_entries, log_exit_code
 
 EXAMPLES = """
 casan log main..HEAD

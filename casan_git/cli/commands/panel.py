@@ -8,7 +8,7 @@ from casan_git.cli.arguments import Parser, positive
 from casan_git.cli.render.terminal import colour_status, counted, print_json, printable, progress, wrap_to_terminal
 from casan_git.git.repo import Repo
 from casan_git.model.errors import EXIT_PASS
-from casan_git.review.log import NOT_FETCHED, fetch_evidence
+from casan_git.review.fetching import NOT_FETCHED, fetch_evidence
 from casan_git.review.panel.server import PanelServer
 from casan_git.review.panel.site import write_site
 from casan_git.review.panel.view import PanelScope, PanelView, PublicRepo

@@ -14,7 +14,8 @@ from casan_git.evidence.trust import VerifiedRecord
 from casan_git.git.repo import Repo
 from casan_git.model.times import iso
 from casan_git.review.documents import Document, verdict_document
-from casan_git.review.log import NOT_FETCHED, LogEntry, log_exit_code
+from casan_git.review.fetching import NOT_FETCHED
+from casan_git.review.log import LogEntry, log_exit_code
 from casan_git.review.show import CommitDetails, show_commit
 
 EXAMPLES = """

@@ -23,7 +23,7 @@ _LEVEL_WORDS = {"FAIL": "Fails", "APPROVAL": "Needs approval"}
 
 def brief_markdown(brief: Brief) -> str:
     size = f"{counted(brief.commits, 'commit')}, {counted(brief.files, 'file')}, +{brief.added:,} -{brief.removed:,}"
-    return "\n".join([f"### casan: {_headline(brief)} ({size}, at {brief.head[:10]})", *brief_lines(brief)]) + "\n"
+    return "\n".join([f"### casan: {brief.headline} ({size}, at {brief.head[:10]})", *brief_lines(brief)]) + "\n"
 
 
 def brief_lines(brief: Brief) -> list[str]:
@@ -37,16 +37,6 @@ def brief_lines(brief: Brief) -> list[str]:
     last_lines = [*_remark_lines(brief), _makers_line(brief)]
     room = _MAX_LINES - 1 - len(lines) - len(last_lines)
     return [*lines, *_hunk_lines(brief, room), *last_lines]
-
-
-def _headline(brief: Brief) -> str:
-    if brief.decision_count == 0 and brief.has_test_command and brief.proof is None:
-        return "nothing needs a decision so far"
-    if brief.decision_count == 0:
-        return "nothing needs a decision"
-    if brief.decision_count == 1:
-        return "1 thing needs a decision"
-    return f"{brief.decision_count} things need a decision"
 
 
 def _decision_lines(brief: Brief) -> list[str]:

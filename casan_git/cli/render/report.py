@@ -9,7 +9,7 @@ from casan_git.cli.render.markdown import code_span, table_section
 from casan_git.cli.render.terminal import counted, print_table, print_wrapped
 from casan_git.model.times import now
 from casan_git.proof.wording import name_some
-from casan_git.review.log import NOT_FETCHED
+from casan_git.review.fetching import NOT_FETCHED
 from casan_git.review.report.result import Accepted, Gap, Report, ReportedGate, ReportedWaiver
 
 Quote = Callable[[str], str]

@@ -80,6 +80,7 @@ def brief_of(repo: Repo, result: GateResult) -> Brief:
         unread=[gap for gap in verdict.unread if not gap.fix],
         notes=verdict.notes,
         has_test_command=bool(policy.config.tests.run),
+        has_unrun_checks=bool(policy.config.checks) and not result.checks,
     )
     signs = Signs(
         warnings=brief.warnings,

@@ -28,7 +28,9 @@ def write_handover(result: GateResult) -> str:
     proof = None
     if result.proof:
         proof = replace(ProofSummary.of(result.proof), unnoticed=None).to_json()
-    return json.dumps({"head": result.target.span.head, "levels": levels, "proof": proof})
+    return json.dumps(
+        {"head": result.target.span.head, "levels": levels, "proof": proof, "ranChecks": bool(result.checks)}
+    )
 
 
 def with_handover(brief: Brief, text: str) -> Brief:
@@ -43,6 +45,8 @@ def with_handover(brief: Brief, text: str) -> Brief:
     if not is_for_this_head:
         return brief
 
+    if fields.get("ranChecks") is True:
+        brief = replace(brief, has_unrun_checks=False)
     if proof:
         unnoticed = brief.proof.unnoticed if brief.proof else None
         # What a signed proof left open, the gate has now decided.

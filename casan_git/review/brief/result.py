@@ -145,7 +145,19 @@ class Brief:
     notes: Sequence[str]
     """The gate's notes."""
     has_test_command: bool = False
+    has_unrun_checks: bool = False
+    """The base declares checks, and their results are not at hand."""
 
     @property
     def decision_count(self) -> int:
         return len(self.decisions) + bool(self.unchecked)
+
+    @property
+    def headline(self) -> str:
+        if self.decision_count == 1:
+            return "1 thing needs a decision"
+        if self.decision_count:
+            return f"{self.decision_count} things need a decision"
+        if self.has_unrun_checks or (self.has_test_command and self.proof is None):
+            return "nothing needs a decision so far"
+        return "nothing needs a decision"

@@ -13,7 +13,8 @@ from casan_git.detect.redact import redact
 from casan_git.model.errors import EXIT_TAMPERED, CasanError
 from casan_git.model.files import write_file
 from casan_git.model.times import now
-from casan_git.review.log import NOT_FETCHED, log_exit_code, read_entry
+from casan_git.review.fetching import NOT_FETCHED
+from casan_git.review.log import log_exit_code, read_entry
 from casan_git.review.panel.attention import build_attention_list
 from casan_git.review.panel.brief import build_brief_page, list_branches
 from casan_git.review.panel.commits import build_commit_list, build_commit_page

@@ -16,7 +16,7 @@ from casan_git.model.errors import CasanError
 from casan_git.policy.active import head_policy
 from casan_git.policy.policy import Policy
 from casan_git.review.attribution import CommitAttribution, attribute_commits
-from casan_git.review.log import fetch_evidence
+from casan_git.review.fetching import fetch_evidence
 from casan_git.review.proofs import read_summary
 from casan_git.review.report.result import (
     Accepted,
