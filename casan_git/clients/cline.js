@@ -1,3 +1,5 @@
+import { writeSync } from "node:fs";
+
 // Cline waits 3 seconds for a plugin's hook, and then goes on without it. So each hook answers before that.
 const HOOK_PATIENCE_MS = 2600;
 // It waits a minute for a message builder, which is the last thing to run before the model is asked.
@@ -22,6 +24,15 @@ function send(event, snapshot, fields) {
   return callCasan(event, { session_id, agent_id, cwd: session.cwd, model, ...fields });
 }
 
+// Cline drops what a plugin prints with `console`.
+function tell(text) {
+  try {
+    writeSync(2, `${text}\n`);
+  } catch {
+    // There is no terminal, and the hook must still answer.
+  }
+}
+
 function inTime(answer, patience = HOOK_PATIENCE_MS) {
   return new Promise((resolve) => {
     const timer = setTimeout(() => resolve({ isLate: true }), patience);
@@ -30,20 +41,21 @@ function inTime(answer, patience = HOOK_PATIENCE_MS) {
 }
 
 // A refused prompt stays in the conversation, so every prompt that the model has not answered is checked.
-function unansweredText({ messages }) {
+function unansweredPrompt({ messages }) {
   const unanswered = messages.slice(messages.findLastIndex((message) => message.role === "assistant") + 1);
   const typed = unanswered.filter((message) => message.role === "user" && message.metadata?.userRunSpan !== 0);
   const parts = typed.flatMap((message) => message.content);
-  const text = parts.map((part) => part.text ?? part.content ?? "").join("\n");
-  return text.replace(/<\/?user_input\b[^>]*>/g, "");
+  const text = parts.map((part) => part.text ?? "").join("\n");
+  const attachments = parts.filter((part) => part.type === "file").map((part) => part.path);
+  return { prompt: text.replace(/<\/?user_input\b[^>]*>/g, ""), attachments };
 }
 
 function refusalOfPrompt(answer) {
-  if (answer.notice) console.error(answer.notice);
+  if (answer.notice) tell(answer.notice);
   if (!answer.refusal && !answer.isLate) return undefined;
   const refusal = answer.isLate ? TOO_SLOW : `${answer.refusal} Start a new task: this one keeps the prompt.`;
   // Cline does not show why a run was stopped.
-  console.error(refusal);
+  tell(refusal);
   return refusal;
 }
 
@@ -66,8 +78,8 @@ async function stop(snapshot, fields) {
     tokens_out: usage.outputTokens - counted.outputTokens,
   };
   const answer = await inTime(send("Stop", snapshot, { ...tokens, ...fields }));
-  if (answer.notice) console.error(answer.notice);
-  if (answer.isLate) console.error("casan is still auditing this turn. `casan prompt trace` will show the result.");
+  if (answer.notice) tell(answer.notice);
+  if (answer.isLate) tell("casan is still auditing this turn. `casan prompt trace` will show the result.");
   stops.set(agentId, { runId, usage, isRefused: Boolean(answer.refusal) });
   return answer;
 }
@@ -104,7 +116,7 @@ export default {
 
   hooks: {
     async beforeRun({ snapshot }) {
-      const check = send("UserPromptSubmit", snapshot, { prompt: unansweredText(snapshot) });
+      const check = send("UserPromptSubmit", snapshot, unansweredPrompt(snapshot));
       const answer = await inTime(check);
       if (snapshot.parentAgentId) return;
       slowCalls.clear();

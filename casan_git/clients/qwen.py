@@ -75,14 +75,14 @@ class QwenCode(Client):
     def settings_obstacles(self, files: Mapping[str, Json], hook_file: Json) -> list[Obstacle]:
         from casan_git.clients.settings import value_at
 
-        own_keys = set(map(self.hook_key, self.required_events))
+        own_keys = set(map(self._hook_key, self.required_events))
         obstacles = []
         for path, settings in files.items():
             if own_keys.intersection(tools.text_in(value_at(settings, "hooks", "disabled")).split()):
                 obstacles.append(Obstacle(f"{path} turns casan's hooks off.", "Enable them with /hooks in the client."))
         return obstacles
 
-    def hook_key(self, event: str) -> str:
+    def _hook_key(self, event: str) -> str:
         """How `hooks.disabled` names casan's hook."""
         from hashlib import sha256
 
@@ -99,14 +99,17 @@ class QwenCode(Client):
         if not settings:
             return []
         root = repo.work_tree()
+        approvals_path = self.user_path("hookApprovals.json")
+        approval = value_at(load_settings(approvals_path), root, "status")
+        if approval == "rejected":
+            return [f"You have rejected this project's hooks. Remove its entry from {approvals_path}."]
         if value_at(settings, "security", "folderTrust", "enabled") is True:
             is_trusted = {}
             for folder, mark in load_settings(self.user_path("trustedFolders.json")).items():
                 trusted_folder = os.path.dirname(folder) if mark == "TRUST_PARENT" else folder
                 is_trusted[trusted_folder] = mark != "DO_NOT_TRUST"
             return folder_distrust(self, root, is_trusted)
-        approvals = load_settings(self.user_path("hookApprovals.json"))
-        if value_at(approvals, root, "status") == "approved":
+        if approval == "approved":
             return []
         return ["Qwen Code has not been told to run this project's hooks."]
 
