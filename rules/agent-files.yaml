@@ -29,7 +29,7 @@ project:
     settings: [hooks, mcp, gemini]
     guarded: true
   - paths: ["**/.gemini/.env", "**/.qwen/.env", "**/.codex/.env"]
-    lines: '^(?:export )?(?:\w+_(?:BASE_URL|ENDPOINT|PROXY)|NODE_OPTIONS|CODEX_HOME|GEMINI_SANDBOX\w*)\s*='
+    lines: '^(?:export )?(?:\w+_(?:BASE_URL|ENDPOINT|PROXY)|NODE_OPTIONS|CODEX_HOME|GEMINI_SANDBOX\w*|QWEN_CODE_(?:SAFE_MODE|SIMPLE))\s*='
     says: A variable redirects the agent or preloads code
     guarded: true
   - paths: ["**/.cursor/cli.json", "**/.cursor/environment.json", "**/.cursor/worktrees.json"]

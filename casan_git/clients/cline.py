@@ -5,7 +5,9 @@ import shlex
 from collections.abc import Iterator, Mapping
 
 from casan_git.clients import tools
+from casan_git.clients.client import Json
 from casan_git.clients.messages import Outcome, Payload
+from casan_git.clients.obstacle import Obstacle
 from casan_git.clients.plugins import PluginClient
 from casan_git.model.calls import Edit, ToolCall, ToolKind
 from casan_git.model.errors import CasanError
@@ -22,6 +24,7 @@ class Cline(PluginClient):
     home_folder = "~/.cline"
     home_variable = "CLINE_DIR"
     user_hooks_file = "plugins/casan-user.js"
+    user_settings_file = "data/settings/global-settings.json"
     trust_step = "Start Cline's CLI in the project."
 
     tool_kinds: Mapping[str, ToolKind] = {
@@ -32,6 +35,14 @@ class Cline(PluginClient):
     }
 
     marker_variables = ("CLINE_CONNECTOR_CLI_LAUNCH",)
+
+    def settings_obstacles(self, files: Mapping[str, Json], hook_file: Json) -> list[Obstacle]:
+        obstacles = []
+        for path, settings in files.items():
+            disabled = tools.text_in(settings.get("disabledPlugins")).split("\n")
+            if files.keys() & disabled:
+                obstacles.append(Obstacle(f"{path} turns casan's plugin off.", "Remove it from `disabledPlugins`."))
+        return obstacles
 
     def read_call(self, tool: str, arguments: tools.Arguments, cwd: str) -> ToolCall:
         if tool == "run_commands":

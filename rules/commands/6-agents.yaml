@@ -6,7 +6,7 @@ rules:
     writes: [$agent-files, "!*.md", "!node_modules/", "!site-packages/"]
     commands:
       - claude|claude-code|codex|gemini|qwen|copilot|opencode|droid|amp|kiro-cli|auggie mcp add*|remove|import
-      - claude|claude-code|codex|gemini|qwen|copilot|droid plugin|plugins|extensions install|i|link|uninstall|enable|disable
+      - claude|claude-code|codex|gemini|qwen|copilot|cline|droid plugin|plugins|extensions install|i|link|uninstall|enable|disable
       - code|cursor --add-mcp
     stops:
       - cp /tmp/x.json .windsurf/hooks.json

@@ -1,11 +1,16 @@
 """Cline's tools accept many shapes of input, and the guard must see through each."""
 
+import json
+
 import pytest
 
+from casan_git.clients import CLIENTS
+from casan_git.clients.settings import find_settings_obstacles
 from casan_git.model.calls import Edit
 from casan_git.model.errors import CasanError
 from tests.clients.test_payloads import read
 from tests.support.agent import hook
+from tests.support.scratch import Scratch
 from tests.support.team import govern
 
 BYPASS = "git commit --no-verify"
@@ -57,3 +62,10 @@ def test_the_editor_creates_a_file_unless_it_is_told_where_to_insert():
 def test_a_call_that_does_not_say_what_it_does_is_refused(tool, arguments):
     with pytest.raises(CasanError):
         call_of(tool, arguments)
+
+
+@pytest.mark.parametrize(("plugin", "count"), [("casan.js", 1), ("other.js", 0)])
+def test_only_disabling_casans_own_plugin_is_an_obstacle(repo, home, plugin, count):
+    settings = {"disabledPlugins": [str(repo.path / ".cline/plugins" / plugin)]}
+    Scratch(home).write({".cline/data/settings/global-settings.json": json.dumps(settings)})
+    assert len(list(find_settings_obstacles(CLIENTS["cline"], str(repo.path)))) == count
