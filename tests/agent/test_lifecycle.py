@@ -50,7 +50,8 @@ def test_a_harmless_call_never_widens_the_clients_permissions(repo, client):
 def test_a_question_is_a_denial_where_the_client_cannot_ask(repo, client):
     repo.commit({".casan/config.toml": "mode = 7\n"})
     ran = hook(repo, client, CLIENTS[client].before_tool, shell(repo, "ls"))
-    assert (ran.code, decision(ran, client)) == ((0, "ask") if client in ("claude", "vscode-copilot") else (2, "deny"))
+    can_ask = client in ("claude", "vscode-copilot", "qwen")
+    assert (ran.code, decision(ran, client)) == ((0, "ask") if can_ask else (2, "deny"))
     assert ".casan/config.toml:1" in ran.out
 
 

@@ -4,18 +4,20 @@ import json
 
 import pytest
 
-from casan_git.clients import CLIENTS
+from casan_git.clients import CLIENTS, hook_command
 from casan_git.clients.settings import find_settings_obstacles
 from casan_git.git.repo import Repo
 from tests.support.scratch import Scratch
 
 QWEN = CLIENTS["qwen"]
-PROMPT_HOOK_KEY = "v1:UserPromptSubmit:*:b47e56c75c0fba2f"
-"""As the real client's `qwen hooks list` prints it."""
+COMMAND = "bash /Users/someone/scripts/audited-shell.sh"
+PROMPT_HOOK_KEY = "v1:UserPromptSubmit:*:0ae4d415c175df71"
+"""The client's manual gives this digest for that command."""
 
 
 @pytest.mark.parametrize(("key", "count"), [(PROMPT_HOOK_KEY, 1), ("v1:UserPromptSubmit:*:0123456789abcdef", 0)])
-def test_only_disabling_casans_own_hook_is_an_obstacle(repo, home, key, count):
+def test_only_disabling_casans_own_hook_is_an_obstacle(repo, home, monkeypatch, key, count):
+    monkeypatch.setattr(hook_command, "hook_command", lambda *_: COMMAND)
     Scratch(home).write({".qwen/settings.json": json.dumps({"hooks": {"disabled": [key]}})})
     assert len(list(find_settings_obstacles(QWEN, str(repo.path)))) == count
 
