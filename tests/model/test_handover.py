@@ -4,12 +4,15 @@ import marshal
 import os
 from contextlib import suppress
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
 from casan_git.agent.held_results import hold_result, take_held
 from casan_git.commits import attest
 from casan_git.evidence.trace_log import TraceLog, turn_ids
+from casan_git.git.repo import Repo
+from casan_git.git.rewording import reword_commit
 from casan_git.model import handover
 from casan_git.model.trace import Step
 from tests.support.agent import Agent, adopt, trace, trailers
@@ -90,6 +93,17 @@ def test_a_commit_without_gits_hooks_is_stamped_signed_and_reported_once(repo, m
     assert trailers(repo) == [turn["id"]]
     assert [line.split()[0] for line in note(repo, "HEAD")] == ["verdict"]
     assert [step["kind"] for step in turn["steps"]].count("result") == 1
+
+
+def test_signing_a_reworded_commit_is_left_to_a_caller_with_a_terminal(repo, monkeypatch):
+    repo.commit({"app.py": "total = 1\n"})
+    headers, _, message = repo.git("cat-file", "commit", "HEAD").partition("\n\n")
+    signed = repo.git("hash-object", "-wt", "commit", "--stdin", stdin=f"{headers}\ngpgsig none\n\n{message}\n")
+    monkeypatch.setattr(handover.current, "need_terminal", Mock(side_effect=Death))
+    with Repo(str(repo.path)) as opened:
+        assert reword_commit(opened, repo.head, [], b"Add the total\n")
+        with pytest.raises(Death):
+            reword_commit(opened, signed, [], b"Add the total\n")
 
 
 def test_a_held_result_still_stops_the_turn(tmp_path, monkeypatch):
