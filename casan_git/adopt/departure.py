@@ -25,6 +25,8 @@ _CONFIRMED = f"{FALLBACK}/dropped"
 _LAST_REFUSAL = f"{FALLBACK}/not-dropped"
 _ANSWER_SECONDS = 4
 _RETRY_SECONDS = 60
+_CONFIRMED_SECONDS = 3600
+"""The team may adopt casan again."""
 
 
 class Departure(Enum):
@@ -51,7 +53,7 @@ def find_departure(repo: Repo, may_remember: bool) -> Departure:
     tip = default_tip(repo)
     if tip is None or _has_pin(repo, tip):
         return Departure.NONE
-    if os.path.exists(repo.state(_CONFIRMED)):
+    if _is_recent(repo.state(_CONFIRMED), _CONFIRMED_SECONDS):
         return Departure.CONFIRMED
     if not history.last_edit(repo, tip, _PIN_PATH):
         return Departure.NONE
@@ -72,9 +74,11 @@ def _has_pin(repo: Repo, commit: str) -> bool:
 def _was_just_refused(repo: Repo, tip: str) -> bool:
     """A server that is out of reach must not slow every call."""
     path = repo.state(_LAST_REFUSAL)
-    if not os.path.exists(path) or read_file(path) != tip.encode():
-        return False
-    return abs(time.time() - os.path.getmtime(path)) < _RETRY_SECONDS
+    return _is_recent(path, _RETRY_SECONDS) and read_file(path) == tip.encode()
+
+
+def _is_recent(path: str, seconds: int) -> bool:
+    return os.path.exists(path) and abs(time.time() - os.path.getmtime(path)) < seconds
 
 
 def _has_server_dropped(repo: Repo) -> bool:

@@ -1,5 +1,7 @@
 """On a branch without casan the hooks go on judging, until the server's default branch has dropped it."""
 
+import os
+
 import pytest
 
 from tests.support.adoption import adopt, call_hook, init
@@ -58,3 +60,12 @@ def test_once_casan_is_dropped_the_hooks_step_aside_and_can_be_removed(repo, rem
     assert (ran.code, "casan uninstall" in ran.err) == (0, True)
     assert repo.run("python3", ".git/casan/fallback/casan-hook.py", "uninstall").code == 0
     assert repo.try_commit({"app.py": "x = 1\n"}).err == ""
+
+
+def test_an_old_answer_does_not_outlast_a_second_adoption(repo, remote):
+    drop_casan(repo)
+    repo.git("push", "-q", "--no-verify", "origin", "main")
+    assert call_hook(repo, shell=TAMPERING).code == 0
+    remote.git("update-ref", "refs/heads/main", "main~")
+    os.utime(repo.path / ".git/casan/fallback/dropped", (0, 0))
+    assert call_hook(repo, shell=TAMPERING).code == 2
