@@ -17,8 +17,8 @@ def watch_call(context: HookContext, call: ToolCall, facts: CallEffects, step_nu
     """`settings` is the content of `guard.yml`. A call that cannot write is not watched."""
     root = context.layout.root
     named = facts.writes[:_MOST_NAMED_FILES]
-    covers_tree = call.kind == "mcp" or facts.writes_unnamed_files or len(facts.writes) > len(named)
-    covers_tree |= any(os.path.isdir(os.path.join(root, path)) for path in named)
+    may_write_any = call.kind == "mcp" or facts.writes_unnamed_files or len(facts.writes) > len(named)
+    covers_tree = may_write_any or any(os.path.isdir(os.path.join(root, path)) for path in named)
     restores = False
     runs_tests = False
     if call.kind == "shell":
@@ -29,7 +29,9 @@ def watch_call(context: HookContext, call: ToolCall, facts: CallEffects, step_nu
         runs_tests = any("test" in word for command in writers for word in command)
         if restores and not writers and not _may_write_named_files(facts, others):
             return
+        restores |= _relays_text(facts, call.command, lists["relaying-commands"])
         covers_tree |= bool(writers)
+        may_write_any |= any(not _is_among(command, lists["targeted-commands"]) for command in writers)
     if not named and not covers_tree:
         return
 
@@ -43,6 +45,7 @@ def watch_call(context: HookContext, call: ToolCall, facts: CallEffects, step_nu
         covers_tree=covers_tree,
         owns_named=not restores,
         owns_unnamed=not restores and not runs_tests,
+        is_targeted=not may_write_any,
     )
     begin_watch(context.layout.state, step_number, watch, context.repo)
 
@@ -62,6 +65,11 @@ def _restores_work(command: tuple[str, ...], command_line: str, names: tuple[str
         if len(operands) > 1 and not makes_branch:
             return True
     return False
+
+
+def _relays_text(facts: CallEffects, command_line: str, names: tuple[str, ...]) -> bool:
+    """Whether what the call writes may come from a patch or from history. A here-document is the agent's own text."""
+    return "<<" not in command_line and any(_is_among(command, names) for command in facts.commands)
 
 
 def _may_write_named_files(facts: CallEffects, git_commands: list[tuple[str, ...]]) -> bool:

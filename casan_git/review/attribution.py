@@ -24,6 +24,7 @@ from casan_git.model.errors import GitError
 from casan_git.model.hunks import added_numbers
 from casan_git.model.makers import UNKNOWN, Attribution, LineRange, Maker, as_ranges, common_maker
 from casan_git.policy.policy import Policy
+from casan_git.review.repeated_lines import Credit, find_doubtful_lines
 from casan_git.review.unattested_rewrites import attribute_from_originals
 
 _MOST_REFORMATS = 50
@@ -87,8 +88,13 @@ def read_blame(
     """As `blame_file`. It also returns the commits whose verdicts were tampered with."""
     texts = _read_lines(repo, commit_id, path, policy)
     reader = _Reader(repo, policy, stores, history=[commit_id])
-    found = reader.blame(line_origins(repo, commit_id, path))
-    lines = [BlamedLine(number, *found[number], text) for number, text in enumerate(texts, 1)]
+    by_number = reader.blame(line_origins(repo, commit_id, path))
+    credits = [by_number[index + 1] for index in range(len(texts))]
+    doubtful = find_doubtful_lines(texts, credits)
+    lines = []
+    for index, credit in enumerate(credits):
+        maker = UNKNOWN if index in doubtful else credit.maker
+        lines.append(BlamedLine(index + 1, credit.commit, maker, texts[index]))
     return lines, sorted(reader.tampered)
 
 
@@ -180,8 +186,8 @@ class _Reader:
                 files[file.path] = as_ranges(makers)
         return CommitAttribution(commit, maker, files)
 
-    def blame(self, all_origins: Iterable[LineOrigins]) -> dict[int, tuple[str, Maker]]:
-        """The commit and the maker of each line, by its number."""
+    def blame(self, all_origins: Iterable[LineOrigins]) -> dict[int, Credit]:
+        """By line number."""
         by_file: dict[tuple[BlamedCommit, str], list[LineOrigins]] = {}
         # The signatures are checked while git goes on.
         for origins in all_origins:
@@ -197,7 +203,7 @@ class _Reader:
                     numbers[run.first + offset] = run.original_first + offset
             makers = self._makers_of(Commit(commit.id, author=commit.author), original_path, numbers.values())
             for number, original_number in numbers.items():
-                found[number] = (commit.id, makers[original_number])
+                found[number] = Credit(commit.id, commit.time, makers[original_number])
         return found
 
     def _makers_of(self, commit: Commit, path: str, numbers: Collection[int]) -> dict[int, Maker]:
@@ -233,7 +239,7 @@ class _Reader:
             return {}
         finally:
             self._depth -= 1
-        return {number: maker for number, (_, maker) in found.items()}
+        return {number: credit.maker for number, credit in found.items()}
 
 
 def _within(numbers: Collection[int], first: int, last: int) -> list[int]:

@@ -63,8 +63,9 @@ class Write(NamedTuple):
     """None if there is no file."""
     after: bytes | None
     is_named: bool = False
-    copied_from: str = ""
-    """The file that had the same content before the call, if this one is new."""
+    source: str = ""
+    """The file from which this new one was copied or moved."""
+    source_content: bytes | None = None
 
 
 def note_write(state: str, write: Write, writer: Maker, begun: float) -> None:
@@ -80,13 +81,14 @@ def note_write(state: str, write: Write, writer: Maker, begun: float) -> None:
         drafts = history.drafts
         old_lines = lines_of(write.before)
         new_lines = lines_of(write.after)
-        if write.copied_from:
-            drafts = load_history(state, write.copied_from).drafts
-            old_lines = new_lines
+        if write.source:
+            drafts = load_history(state, write.source).drafts
+            old_lines = lines_of(write.source_content)
         elif is_overtaken:
             # Another call has written the file since this one began.
             old_lines = list(drafts[0].lines)
-        latest = follow_edit(Draft(old_lines, find_in_drafts(drafts, old_lines)), new_lines, writer)
+        lines_maker = UNKNOWN if _puts_back(write, history) else writer
+        latest = follow_edit(Draft(old_lines, find_in_drafts(drafts, old_lines)), new_lines, lines_maker)
         lost_parts = [lost_part(draft, latest) for draft in history.drafts]
         edit = Edit(
             maker=writer,
@@ -98,6 +100,17 @@ def note_write(state: str, write: Write, writer: Maker, begun: float) -> None:
         )
         drafts = [latest, *filter(None, lost_parts)]
         _save(state, FileHistory(write.path, drafts[:_MOST_DRAFTS], [*history.edits, edit][-_MOST_EDITS:]))
+
+
+def _puts_back(write: Write, history: FileHistory) -> bool:
+    """Whether the call returns the file to a state in which an agent once found it, and which no agent had left."""
+    restored = checksum(write.after)
+    for edit in history.edits:
+        if edit.after == restored:
+            return False
+        if edit.before == restored:
+            return write.is_named
+    return False
 
 
 def _deleted_lines(old_lines: Sequence[str], new_lines: Sequence[str]) -> list[str]:

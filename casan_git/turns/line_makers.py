@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from casan_git.model.makers import PERSON, UNKNOWN, Attribution, KeptRange, Make
 from casan_git.turns import edits
 from casan_git.turns.drafts import Draft, find_in_drafts, find_makers, telling_indexes
 from casan_git.turns.edits import Edit, FileHistory
-from casan_git.turns.line_matching import Match, has_word, match_lines, split_lines
+from casan_git.turns.line_matching import has_word, match_lines, split_lines
 
 _SECONDS = 10
 """After this long, the lines of a huge commit's other files stay unknown."""
@@ -33,17 +33,19 @@ class Original(NamedTuple):
     def draft_of(self, file: FileChange) -> Draft:
         """Lines that the commit only reformatted are left to the commit that wrote them."""
         recorded = self.attribution.makers_in(file.path)
+        lines = split_lines(file.new_text())
+        added = {number - 1 for number in added_numbers(file.hunks) if number <= len(lines)}
         makers = {}
-        added = [number - 1 for number in added_numbers(file.hunks)]
-        for index in added:
-            makers[index] = recorded.get(index + 1) or self.attribution.all_lines or UNKNOWN
+        for index, match in enumerate(match_lines(split_lines(file.old_text()), lines)):
+            if index in added:
+                makers[index] = recorded.get(index + 1) or self.attribution.all_lines or UNKNOWN
+            elif match is None:
+                # git took it for an equal old line, so the record does not tell of it.
+                makers[index] = UNKNOWN
         for run in self.attribution.kept.get(file.path, ()):
             for index in [index for index in makers if run.first <= index + 1 <= run.last]:
                 del makers[index]
-        lines = split_lines(file.new_text())
-        indexes = [index for index in added if index < len(lines)]
-        twins = _new_twins(lines, indexes, match_lines(split_lines(file.old_text()), lines))
-        return Draft(lines, {twins.get(index, index): makers[index] for index in indexes if index in makers})
+        return Draft(lines, makers)
 
 
 class Circumstances(NamedTuple):
@@ -111,19 +113,17 @@ class _Attributor:
             by_edits |= find_makers(draft, lines, is_close=False)
         for drafts in reversed(edited):
             by_edits |= find_in_drafts(drafts, lines)
-        twins = _new_twins(lines, indexes, inherited)
-        by_originals = _find_in_originals(originals, lines, [twins.get(index, index) for index in indexes])
+        by_originals = _find_in_originals(originals, lines, indexes)
 
         makers = {}
         for index in indexes:
-            place = twins.get(index, index)
-            match = inherited[place]
-            maker = by_originals.get(place)
+            match = inherited[index]
+            maker = by_originals.get(index)
             if maker is None and match and file.old:
                 self._keep(file.path, index + 1, file.old.path, match)
                 continue
             if maker in (None, UNKNOWN):
-                maker = by_edits.get(place) or maker
+                maker = by_edits.get(index) or maker
             if maker is None:
                 maker = other_maker if match is None else UNKNOWN
             makers[index + 1] = maker
@@ -303,29 +303,16 @@ def _find_in_originals(drafts: Sequence[Draft], lines: Sequence[str], added: Col
                 waiting.remove(index)
                 makers[index] = maker
             else:
-                misplaced.append((index, maker))
-    for index, maker in misplaced:
+                misplaced.append(index)
+    # An original's line that seems to be an old one may be any equal line that is left.
+    for index in misplaced:
         if not waiting:
             break
         twin = _nearest_twin(lines, index, waiting)
         if twin is not None:
             waiting.remove(twin)
-            makers[twin] = maker
+            makers[twin] = UNKNOWN
     return makers
-
-
-def _new_twins(lines: Sequence[str], added: Sequence[int], inherited: Sequence[Match]) -> Mapping[int, int]:
-    """Of two equal lines, git may call one new and `match_lines` the other. For each of git's, returns that other."""
-    added_set = set(added)
-    unpaired = {index for index, match in enumerate(inherited) if match is None and index not in added_set}
-    twins = {}
-    for index in added:
-        if unpaired and inherited[index]:
-            twin = _nearest_twin(lines, index, unpaired)
-            if twin is not None:
-                unpaired.remove(twin)
-                twins[index] = twin
-    return twins
 
 
 def _nearest_twin(lines: Sequence[str], index: int, among: Collection[int]) -> int | None:

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 Match = tuple[int, ...] | None
 """For a new line, the indexes of the old lines that it came from. None if it is new."""
@@ -15,6 +16,8 @@ _Pairs = list[tuple[int, int]]
 """Each is an old index and a new one."""
 
 _TOKEN = r"\w+|[^\w\s;\\]"
+_LITERAL_MARK = r"\b(?:[rRbBfFuU]{1,2}(?=[\"'])|\d\w*[a-zA-Z]\w*)"
+"""A string's prefix, or a number with a letter. A formatter may change their case."""
 _LAYOUT_TOKENS = ("(", ")", ",")
 """A formatter adds and removes these when it wraps a line."""
 _IMPORT_WORDS = ("import", "from", "use")
@@ -52,7 +55,19 @@ def match_lines(old: Sequence[str], new: Sequence[str]) -> list[Match]:
     matches = _match_equal_lines(old, new)
     if old and None in matches:
         _Reformatting(old, new, matches).match()
+        _doubt_new_layout(old, new, matches)
     return matches
+
+
+def _doubt_new_layout(old: Sequence[str], new: Sequence[str], matches: list[Match]) -> None:
+    """New lines between two old ones may be a formatter's, if they say just what stood there. A blank line does."""
+    matched = [(index, match) for index, match in enumerate(matches) if match]
+    for (above, old_above), (below, old_below) in pairwise(matched):
+        if below == above + 1 or not 0 < old_below[0] - old_above[-1] <= _LONGEST_STATEMENT:
+            continue
+        old_content = "".join(map(_content, old[old_above[-1] + 1 : old_below[0]]))
+        if old_content == "".join(map(_content, new[above + 1 : below])):
+            matches[above + 1 : below] = [DOUBTFUL] * (below - above - 1)
 
 
 def _match_equal_lines(old: Sequence[str], new: Sequence[str]) -> list[Match]:
@@ -136,7 +151,15 @@ def _tokens(line: str) -> list[str]:
 @lru_cache(maxsize=1 << 14)
 def _content(line: str) -> str:
     """What a line adds to its statement, however that is wrapped. Each token is followed by a space."""
-    return "".join(token + " " for token in _tokens(line) if token not in _LAYOUT_TOKENS)
+    tokens = _tokens(re.sub(_LITERAL_MARK, _respell, line))
+    return "".join(token + " " for token in tokens if token not in _LAYOUT_TOKENS)
+
+
+def _respell(mark: re.Match[str]) -> str:
+    text = mark[0].lower()
+    if text.isalpha():
+        return "".join(sorted(text.replace("u", "")))
+    return text
 
 
 def _shape(line: str) -> str:

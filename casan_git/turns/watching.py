@@ -4,7 +4,7 @@ import marshal
 import os
 import stat
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -40,6 +40,8 @@ class Watch(NamedTuple):
     owns_named: bool = True
     """False if a change may not be the call's own work, which is then of an unknown maker."""
     owns_unnamed: bool = True
+    is_targeted: bool = False
+    """It is not expected to write outside the files and folders that it names."""
     contents: dict[str, _Content] = {}
     """Of the named files, and if it covers the tree, of all that differ from `head`."""
     head: str | None = None
@@ -172,15 +174,32 @@ def _note_writes(state: str, watch: Watch, paths: Sequence[str], repo: "Repo | N
             _give_up(state)
             break
         before, after = changed[path]
-        copied_from = originals.get(after, "") if after and before is None and watch.covers_tree else ""
-        write = Write(path, before, after, is_named=path in watch.named, copied_from=copied_from)
+        write = Write(path, before, after, is_named=path in watch.named)
+        if after and before is None and watch.covers_tree:
+            if after in originals:
+                write = write._replace(source=originals[after], source_content=after)
+            elif source := _find_moved_file(after, changed):
+                write = write._replace(source=source, source_content=changed[source][0])
         note_write(state, write, _writer_of(watch, path), watch.begun)
     return now
+
+
+def _find_moved_file(content: bytes, changed: Mapping[str, tuple[bytes | None, bytes | None]]) -> str | None:
+    """A file that the call has removed, and most of whose lines this new file has."""
+    lines = set(content.splitlines())
+    for path, (before, after) in changed.items():
+        if before and after is None:
+            old_lines = set(before.splitlines())
+            if 2 * len(old_lines & lines) > len(old_lines):
+                return path
+    return None
 
 
 def _writer_of(watch: Watch, path: str) -> Maker:
     if path in watch.named:
         is_own = watch.owns_named
+    elif watch.is_targeted and not any(path.startswith(folder + "/") for folder in watch.named):
+        is_own = False
     else:
         is_own = watch.owns_unnamed and time.time() - watch.begun <= _LONGEST_CALL_SECONDS
     if is_own:

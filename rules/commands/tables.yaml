@@ -352,6 +352,14 @@ lists:
      git reset, git restore, git rev-list, git stash, git switch, git tag, git worktree, casan revert]
   # Those of them that may leave such lines uncommitted, where they look like the work of another command of the same call.
   restoring-commands: [git cherry-pick, git merge, git pull, git rebase, git reset, git restore, git stash, casan revert]
+  # Commands that seldom write a file which the command line does not name. Such a change during one has an unknown maker.
+  targeted-commands:
+    ["[", ":", awk, chmod, cp, curl, dig, env, export, gawk, id, install, ln, lsof, md5sum, mv, od, ping, printenv, readlink, seq, set,
+     sha256sum, shasum, truncate, type, uname, wget, whoami, xxd, yq, gh, glab, kubectl, docker images, docker logs, docker ps,
+     black, eslint, flake8, gofmt, isort, mypy, prettier, pylint, pyright, ruff, rustfmt, shellcheck, cargo check, cargo fmt, go fmt, go vet,
+     git cat-file, git check-ignore, git describe, git for-each-ref, git ls-remote, git ls-tree, git mv, git rm, git shortlog, git show-ref]
+  # Commands that pass on text which anyone may have written, unless it stands in the command line.
+  relaying-commands: [git am, git apply, patch, git cat-file, git show]
   # Any other word after `git` may be an alias.
   git-subcommands:
     [add, am, apply, archive, bisect, blame, branch, cat-file, check-ignore, checkout, cherry, cherry-pick, clean, clone, commit, config,

@@ -97,6 +97,27 @@ def test_claudes_commit_is_certified_when_a_worker_serves_the_hooks(repo, home, 
     worker.end_workers_below(home)
 
 
+def test_blame_names_the_model_behind_claudes_edit_and_its_shell_write(repo, drivers):
+    client = drivers["claude"]
+    adopt(repo, "claude")
+    path = repo.path / "greeting.py"
+    repo.write({"greeting.py": GREETING})
+    replies = [
+        client.read(path),
+        Call("Edit", {"file_path": str(path), "old_string": "'hello'", "new_string": "'good day'"}),
+        client.shell("ls *.py | xargs sed -i '$a NAME = 1'"),
+        client.shell(COMMIT),
+    ]
+
+    ran, model = client.run(repo, PROMPT, replies)
+
+    [name] = {request["model"] for request in model.requests if request.get("tools")}
+    by_agent = {"by": "agent", "client": "claude", "model": name, "turn": trace(repo)["id"]}
+    makers = [{"by": "person"}, by_agent, by_agent]
+    expected = [{"line": number, "commit": repo.head, **maker} for number, maker in enumerate(makers, 1)]
+    assert repo.casan("blame", "greeting.py", "--json").json["lines"] == expected, ran.text
+
+
 @pytest.mark.parametrize("name", DRIVERS)
 def test_with_the_runtime_broken_a_call_is_still_denied(repo, drivers, name):
     client = drivers[name]

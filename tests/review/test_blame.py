@@ -97,6 +97,37 @@ def test_a_command_gets_what_it_wrote_and_not_what_it_found_or_brought_back(repo
     assert [makers(repo, name) for name in ("basket.py", "renamed.py", "moved.py")] == ["ap", "a", "p"]
 
 
+@pytest.mark.parametrize("command", ["cp README.md COPY.md", "ruff format other.py", "curl -s localhost | awk 1"])
+def test_a_save_is_not_the_work_of_a_command_that_names_its_files(repo, agent, command):
+    agent.use("Bash", lambda: (repo.write({"cart.py": CART}), False), command=command)
+    commit(repo)
+    assert makers(repo) == "uu"
+
+
+def test_text_that_an_agent_only_passes_on_is_not_its_own(repo, agent):
+    repo.git("switch", "-qc", "theirs")
+    repo.commit({"patched.py": "rate = 1\n", "shown.py": "limit = 2\n"})
+    repo.git("switch", "-q", "main")
+    repo.write({"own.py": CART, "saved.py": "mine = True\n"})
+    agent.shell("git diff main theirs -- patched.py | git apply")
+    agent.shell("git show theirs:shown.py > shown.py")
+    agent.shell("git apply <<END\n--- /dev/null\n+++ b/typed.py\n@@ -0,0 +1 @@\n+typed = 3\nEND")
+    agent.shell("mv own.py moved.py && echo 'tax = 4' >> moved.py")
+    agent.write("saved.py", "mine = False\n")
+    agent.write("saved.py", "mine = True\n")
+    commit(repo)
+    names = ("patched.py", "shown.py", "typed.py", "moved.py", "saved.py")
+    assert [makers(repo, name) for name in names] == ["u", "u", "a", "ppa", "u"]
+
+
+def test_a_blank_line_that_git_takes_for_an_old_one_is_unknown(repo, agent):
+    commit(repo, {"cart.py": "def old():\n    a = 1\n\ndef kept():\n    b = 2\n"})
+    agent.write("cart.py", "def kept():\n    b = 2\n")
+    agent.write("cart.py", "def new():\n    c = 3\n\ndef kept():\n    b = 2\n")
+    commit(repo)
+    assert makers(repo) == "aaupp"
+
+
 def test_a_call_that_cannot_write_is_not_watched(repo, agent):
     for command in ("git log | grep cart", "cat README.md", "git commit -m Go"):
         agent.before("Bash", command=command)

@@ -6,7 +6,7 @@
 import os
 import random
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from itertools import count
 
 from tests.support.agent import Agent, adopt, trace
@@ -31,7 +31,6 @@ class History:
         self.random = random.Random(seed)
         self.numbers = count(1)
         self.writers = {}
-        self.makers_of_twins = defaultdict(set)
         self.played = []
         self.agent = Agent(repo)
         self.start_turn()
@@ -97,9 +96,6 @@ class History:
         path = self.repo.path / name
         kind, text = self.edited(path.read_text(), "person" if how == "person" else self.turn)
         self.played.append(f"{how} {kind} {name}")
-        for line, writer in zip(text.splitlines(), self.writers_of(text.splitlines()), strict=True):
-            if not re.search(r"\d", line):
-                self.makers_of_twins[name, line].add(writer)
         if how == "person":
             path.write_text(text)
         elif how == "tool":
@@ -223,10 +219,7 @@ class History:
             yield statement if number or text == "    )" else function
 
     def judge(self):
-        """For each line of each file: right, unknown, swapped, or a description of what is wrong.
-
-        Of two equal lines, such as two blank ones, git chooses which is the old one, and so their makers may swap.
-        """
+        """For each line of each file: right, unknown, or a description of what is wrong."""
         for name in FILES:
             texts = self.repo.run("git", "show", f"HEAD:{name}").out.splitlines()
             lines = self.repo.casan("blame", name, "--json").json["lines"]
@@ -236,8 +229,6 @@ class History:
                     yield "unknown"
                 elif credited == writer:
                     yield "right"
-                elif credited in self.makers_of_twins[name, text]:
-                    yield "swapped"
                 else:
                     yield f"wrong: {name}:{line['line']} {text!r} is by {writer}, not {credited}, after {self.played}"
 
@@ -248,9 +239,9 @@ def test_no_line_is_credited_to_the_wrong_maker(tmp_path):
     for seed in range(FIRST_SEED, FIRST_SEED + SEEDS):
         repo = adopt(Scratch.create(tmp_path / str(seed)), '[rules.A7]\nseverity = "WARN"\n')
         for result in History(repo, seed).play():
-            if result not in ("right", "unknown", "swapped"):
+            if result not in ("right", "unknown"):
                 wrong.setdefault(seed, result)
             results[result.partition(":")[0]] += 1
         print(seed, dict(results), flush=True)
     assert not wrong
-    assert results["unknown"] + results["swapped"] < 0.02 * results.total()
+    assert results["unknown"] < 0.02 * results.total()

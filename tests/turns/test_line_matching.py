@@ -38,8 +38,15 @@ def test_the_smallest_edit_makes_a_line_new(old, new):
     assert match_lines(["start", old, "end"], ["start", new, "end"]) == [(0,), None, (2,)]
 
 
-def test_other_brackets_may_be_either():
-    assert match_lines(["x = a + b * c"], ["x = (a + b) * c"]) == [DOUBTFUL]
+@pytest.mark.parametrize(
+    ("old", "new"), [("x = a + b * c", "x = (a + b) * c"), ("fr'{x}'", "rf'{x}'"), ("x = 0XAB", "x = 0xab")]
+)
+def test_other_brackets_or_spellings_may_be_either(old, new):
+    assert match_lines([old], [new]) == [DOUBTFUL]
+
+
+def test_a_blank_line_between_old_lines_may_be_a_formatters():
+    assert match_lines(["import a", "a.run()"], ["import a", "", "a.run()"]) == [(0,), DOUBTFUL, (1,)]
 
 
 def test_a_common_line_elsewhere_is_not_a_move():
