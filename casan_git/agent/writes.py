@@ -23,7 +23,8 @@ def watch_call(context: HookContext, call: ToolCall, facts: CallEffects, step_nu
     runs_tests = False
     if call.kind == "shell":
         lists = command_rules(settings).lists
-        others = [command for command in facts.commands if not _is_among(command, lists["transparent-commands"])]
+        harmless = lists["transparent-commands"] + lists["reading-commands"]
+        others = [command for command in facts.commands if not _is_among(command, harmless)]
         writers = [command for command in others if not _is_among(command, lists["history-commands"])]
         restores = any(_restores_work(command, call.command, lists["restoring-commands"]) for command in others)
         runs_tests = any("test" in word for command in writers for word in command)

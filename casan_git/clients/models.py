@@ -23,9 +23,13 @@ def model_in_transcript(transcript: str) -> str:
     for line in reversed(lines):
         if b'"model"' not in line:
             continue
+        try:
+            entry = json.loads(line)
+        except (ValueError, RecursionError):
+            continue
         for place in _PLACES:
-            with suppress(ValueError, LookupError, TypeError, RecursionError):
-                value = json.loads(line)
+            with suppress(LookupError, TypeError):
+                value = entry
                 for name in place:
                     value = value[name]
                 if isinstance(value, str) and publishable_model(value):

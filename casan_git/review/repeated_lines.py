@@ -30,7 +30,9 @@ def find_doubtful_lines(texts: Sequence[str], credits: Sequence[Credit]) -> set[
     for index in range(1, len(texts)):
         credit = credits[index]
         continues_above = credit == credits[index - 1] and index - 1 not in doubtful
-        if continues_above or credit.maker == UNKNOWN or counts[texts[index]] == 1:
+        if continues_above or credit.maker == UNKNOWN:
+            continue
+        if counts[texts[index]] == 1 and has_word(texts[index]):
             continue
         if credit.maker == credits[_find_block_start(texts, index)].maker:
             continue

@@ -354,10 +354,12 @@ lists:
   restoring-commands: [git cherry-pick, git merge, git pull, git rebase, git reset, git restore, git stash, casan revert]
   # Commands that seldom write a file which the command line does not name. Such a change during one has an unknown maker.
   targeted-commands:
-    ["[", ":", awk, chmod, cp, curl, dig, env, export, gawk, id, install, ln, lsof, md5sum, mv, od, ping, printenv, readlink, seq, set,
-     sha256sum, shasum, truncate, type, uname, wget, whoami, xxd, yq, gh, glab, kubectl, docker images, docker logs, docker ps,
-     black, eslint, flake8, gofmt, isort, mypy, prettier, pylint, pyright, ruff, rustfmt, shellcheck, cargo check, cargo fmt, go fmt, go vet,
-     git cat-file, git check-ignore, git describe, git for-each-ref, git ls-remote, git ls-tree, git mv, git rm, git shortlog, git show-ref]
+    [awk, chmod, cp, curl, gawk, install, ln, mv, truncate, wget, xxd, yq, gh, glab, kubectl, git cat-file, git mv, git rm,
+     black, eslint, flake8, gofmt, isort, mypy, prettier, pylint, pyright, ruff, rustfmt, shellcheck, cargo fmt, go fmt, go vet]
+  # Further commands that write no file, so that the working tree need not be compared around them.
+  reading-commands:
+    [":", dig, export, id, lsof, md5sum, od, ping, printenv, readlink, seq, set, sha256sum, shasum, type, uname, whoami, docker images,
+     docker logs, docker ps, git check-ignore, git describe, git for-each-ref, git ls-remote, git ls-tree, git shortlog, git show-ref]
   # Commands that pass on text which anyone may have written, unless it stands in the command line.
   relaying-commands: [git am, git apply, patch, git cat-file, git show]
   # Any other word after `git` may be an alias.

@@ -129,7 +129,7 @@ def test_a_blank_line_that_git_takes_for_an_old_one_is_unknown(repo, agent):
 
 
 def test_a_call_that_cannot_write_is_not_watched(repo, agent):
-    for command in ("git log | grep cart", "cat README.md", "git commit -m Go"):
+    for command in ("git log | grep cart", "cat README.md", "git commit -m Go", "export A=1; git ls-tree HEAD"):
         agent.before("Bash", command=command)
     assert not list(repo.path.glob(".git/casan/watches/*"))
 
