@@ -6,7 +6,8 @@
 3. A review of that request counts if it is of the head that was gated, and by a person who may write and is not the
    request's author (`_objection_to`). It is used up once the request is closed (`_why_used_up`).
 4. A loosened policy is settled only by a reviewer whom the base names as an approver (`_may_settle`).
-5. No review settles what a request does only together with a base that has moved on (`_is_gained_by_merging`).
+5. No review settles what a request does only together with a base that has moved on, or with the requests that land
+   ahead of it (`_is_gained_by_merging`).
 
 The forge is asked only when a finding waits, and once for each request.
 """
@@ -38,8 +39,8 @@ _BOT_LOGIN = r"(?i)(^|[-_.\[])bot($|[-_.\]])|^service_account_"
 _FORCED_PUSH = "No review covers a forced push. Only a waiver can approve it."
 _NO_FORGE = "Reviews count only in a CI job on GitHub, GitLab or Gitea, so this run did not look for one."
 _BASE_MOVED = (
-    "A finding appears only once the request is merged with what the base has gained, so no review has seen it. Bring "
-    "the branch up to date and have it approved again, or have an approver waive the finding."
+    "A finding appears only once the request is merged with what lands before it, so no review has seen it. Bring the "
+    "branch up to date and have it approved again, or have an approver waive the finding."
 )
 _NO_REQUEST = (
     "No request was found for some of these commits. What was pushed directly has no review, so only a waiver can "
@@ -153,12 +154,24 @@ class ApprovalFinder:
         return False
 
     def _audit_merge_of(self, request: PullRequest) -> frozenset[str]:
-        base = self._target.span.base
-        if not base or self._repo.is_ancestor(base, request.head):
-            return frozenset()
-        target = self._target._replace(span=CommitRange(base, request.head))
         active = ActivePolicy(with_policy_rule_enforced(self._policy))
-        return audit_effect(self._repo, active, target).gained_by_landing
+        gained: set[str] = set()
+        for base in {self._target.span.base, self._tip_before(request)}:
+            if base and not self._repo.is_ancestor(base, request.head):
+                target = self._target._replace(span=CommitRange(base, request.head))
+                gained |= audit_effect(self._repo, active, target).gained_by_landing
+        return frozenset(gained)
+
+    def _tip_before(self, request: PullRequest) -> str | None:
+        """Return the commit on which the request landed. In a merge queue, that holds the entries ahead of it."""
+        brought = self._commits_of(request)
+        tip = None
+        commit = self._origins.commits.get(self._target.span.head)
+        while commit and commit.parents:
+            if commit.id in brought or not brought.isdisjoint(commit.parents[1:]):
+                tip = commit.parents[0]
+            commit = self._origins.commits.get(commit.parents[0])
+        return tip
 
     def _approval_among(self, lookups: Sequence[_Lookup], finding: Finding) -> Approval | None:
         for lookup in lookups:

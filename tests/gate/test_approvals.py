@@ -467,3 +467,24 @@ def test_no_review_settles_what_appears_only_with_a_base_that_has_moved(repo, gi
     project.push({}, "Merge the base into the branch")
     github.review("writer")
     assert project.gate().code == 0
+
+
+@pytest.mark.parametrize("style", ["merge", "squash", "rebase"])
+def test_no_review_settles_what_two_queued_requests_do_only_together(repo, github, style):
+    path = ".github/workflows/test.yml"
+    start = "on: pull_request\n" + "#\n" * 9 + "jobs:\n  test:\n    steps:\n      - uses: actions/checkout@v5\n"
+    checkout = '        with: {ref: "${{ github.event.pull_request.head.sha }}"}\n'
+    end = "      - run: make test\n"
+    repo.write({path: start + end})
+    project = Project(repo, github)
+    project.propose({path: start.replace("pull_request", "pull_request_target") + end})
+    project.propose({path: start + checkout + end, "tsconfig.json": None}, number=2)
+    for number in (1, 2):
+        github.review("writer", number=number)
+        project.land(style, number)
+
+    job = github.push_job(repo, project.base) | actions_job(repo, merge_group(project.base, repo.head))
+    ran = repo.casan("gate", "--json", env=job)
+
+    assert (ran.code, ran.fired, approved(ran)) == (2, {"G8": "WARN"}, [("writer", ["A4"])])
+    assert "no review has seen it" in ran.json["notes"][0]
