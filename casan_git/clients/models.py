@@ -8,6 +8,7 @@ _TAIL_BYTES = 1 << 18
 _LONGEST_NAME = 100
 _PLACES = (("model",), ("message", "model"), ("payload", "model"), ("data", "model"), ("data", "usage", "model"))
 """Where the clients' transcripts name it."""
+_PROVIDERS = {"claude-": "anthropic", "gpt-": "openai", "gemini-": "google"}
 
 
 def model_in_transcript(transcript: str) -> str:
@@ -45,3 +46,15 @@ def publishable_model(name: str) -> str:
     if not is_name or len(name) > _LONGEST_NAME:
         return ""
     return name
+
+
+def with_provider(model: str) -> str:
+    """Returns `provider/model` where the name tells the provider. Clients report only the model."""
+    if "/" in model:
+        return model
+    if model.startswith("o") and model[1:2].isdigit():
+        return f"openai/{model}"
+    for prefix, provider in _PROVIDERS.items():
+        if model.startswith(prefix):
+            return f"{provider}/{model}"
+    return model

@@ -3,12 +3,12 @@
 It lists the lines that the range added and its head still has, in the head's line numbers.
 """
 
-import re
 from collections.abc import Sequence
 from urllib.parse import quote
 from uuid import uuid4
 
 from casan_git import __version__
+from casan_git.clients.models import with_provider
 from casan_git.detect.redact import redact
 from casan_git.git.blobs import BlobReader
 from casan_git.git.changes import net_change
@@ -23,8 +23,6 @@ from casan_git.review.surviving import SurvivingLines
 _SPECIFICATION_VERSION = "0.1.0"
 _CONTRIBUTOR_TYPES = {"agent": "ai", "person": "human", "unknown": "unknown"}
 _MAX_MODEL_ID_LENGTH = 250
-_PROVIDERS = {r"claude-": "anthropic", r"gpt-|o\d": "openai", r"gemini-": "google"}
-"""The format wants `provider/model`, and clients report only the model."""
 
 
 def agent_trace_document(repo: Repo, attributed: AttributedRange) -> Document:
@@ -61,17 +59,10 @@ def _conversations(ranges: Sequence[LineRange]) -> list[Document]:
 def _describe(maker: Maker) -> Document:
     contributor = {"type": _CONTRIBUTOR_TYPES[maker.by]}
     if maker.model:
-        contributor["model_id"] = _model_id(maker.model)[:_MAX_MODEL_ID_LENGTH]
+        contributor["model_id"] = with_provider(maker.model)[:_MAX_MODEL_ID_LENGTH]
     conversation: Document = {"contributor": contributor}
     if maker.turn:
         conversation["url"] = f"urn:casan-git:turn:{quote(maker.turn, safe='')}"
     if maker.client:
         conversation["related"] = [{"type": "client", "url": f"urn:casan-git:client:{quote(maker.client, safe='')}"}]
     return conversation
-
-
-def _model_id(model: str) -> str:
-    for pattern, provider in _PROVIDERS.items():
-        if "/" not in model and re.match(pattern, model):
-            return f"{provider}/{model}"
-    return model
