@@ -9,7 +9,7 @@ from casan_git.policy.commands import command_rules
 
 if TYPE_CHECKING:
     from casan_git.turns.authorship import Authorship
-    from casan_git.turns.generator_runs import GeneratorRun
+    from casan_git.turns.file_origins import FileOrigins
 
 
 class Familiarity:
@@ -44,26 +44,17 @@ class Familiarity:
         return self.is_agents_own(path)
 
     def has_generated(self, path: str) -> bool:
-        from casan_git.model.omissions import latest_possible_time
+        return self._origins.is_generated(path)
 
-        try:
-            changed_at = os.lstat(path).st_mtime
-        except OSError:
-            return False
-        for run in self._generator_runs:
-            was_running = run.begun <= latest_possible_time(changed_at) and changed_at <= run.ended
-            if was_running and self._name_in_worktree(path) not in run.named_writes:
-                return True
-        return False
+    def has_any_session_changed(self, path: str) -> bool:
+        return self.has_changed(path) or self._origins.may_be_agents(path)
 
     @cached_property
-    def _generator_runs(self) -> "list[GeneratorRun]":
-        from casan_git.turns.generator_runs import GeneratorRun, list_generator_runs
+    def _origins(self) -> "FileOrigins":
+        from casan_git.turns.file_origins import FileOrigins
 
-        runs = [GeneratorRun(*fields) for fields in self._context.session.list_generator_runs()]
-        runs += list_generator_runs(self._context.trace_log.read())
         transparent_commands = command_rules(self._guard_settings).lists["transparent-commands"]
-        return [run for run in runs if run.runs_nothing_else(transparent_commands)]
+        return FileOrigins(self._context.layout.state, self._context.layout.root, transparent_commands)
 
     def _name_in_worktree(self, path: str) -> str | None:
         root = self._context.layout.root.replace(os.sep, "/") + "/"

@@ -2,7 +2,7 @@
 
 import marshal
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
 from typing import Any, NamedTuple
 
@@ -97,13 +97,6 @@ class Session:
 
     def add_earlier_turn(self, begun: float, ended: float) -> None:
         self._extend_list("earlier-turns", [(begun, ended)])
-
-    def list_generator_runs(self) -> list[tuple[Any, ...]]:
-        """The fields of each `GeneratorRun` of the earlier turns."""
-        return self._read_list("generator-runs")
-
-    def add_generator_runs(self, runs: Iterable[tuple[Any, ...]]) -> None:
-        self._extend_list("generator-runs", [tuple(run) for run in runs])
 
     def list_absent_calls(self) -> list[tuple[str, str]]:
         """Each is a transcript, and a held call that its conversation is known to lack."""

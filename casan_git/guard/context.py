@@ -44,7 +44,9 @@ class GuardContext(NamedTuple):
     has_changed: Callable[[str], bool] = _owns_no_file
     """True if its last change can be the agent's, in this turn or an earlier one."""
     has_generated: Callable[[str], bool] = _owns_no_file
-    """True if that change came from a call that ran nothing but a build system, such as `cmake`."""
+    """True if its last change came from a call that ran nothing but a build system, such as `cmake`."""
+    has_any_session_changed: Callable[[str], bool] = _owns_no_file
+    """As `has_changed`, for every agent that has worked in this clone."""
 
 
 class CallScope:

@@ -28,3 +28,18 @@ def test_a_header_counts_if_only_a_build_system_can_have_written_the_file(repo, 
     in_next_turn = agent.before("Bash", command="make")[0]
 
     assert ["over 2 MB" in answer.out for answer in (in_same_turn, in_next_turn)] == [not is_trusted] * 2
+
+
+@pytest.mark.parametrize(("writer", "is_trusted"), [("cmake .", True), ("python pad.py", False), (None, True)])
+def test_a_later_session_knows_who_wrote_the_file(repo, writer, is_trusted):
+    repo.commit({".gitignore": "Makefile\n"})
+    earlier = Agent(repo)
+    earlier.prompt()
+    if writer:
+        earlier.use("Bash", lambda: (repo.write({"Makefile": PADDED}) and "", False), command=writer)
+    else:
+        repo.write({"Makefile": PADDED})
+    later = Agent(repo, session="later")
+    later.prompt()
+
+    assert ("over 2 MB" not in later.before("Bash", command="make")[0].out) == is_trusted

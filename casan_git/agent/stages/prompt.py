@@ -25,7 +25,6 @@ from casan_git.model.locations import POLICY_FOLDER
 from casan_git.model.omissions import describe_omissions
 from casan_git.model.trace import SECRET, Step, Turn
 from casan_git.policy.files import CONFIG
-from casan_git.turns.generator_runs import list_generator_runs
 from casan_git.turns.snapshots import take_unannounced
 from casan_git.turns.worktrees import take_baseline
 
@@ -223,7 +222,6 @@ def _open_turn(
         call_times = [step.time for step in last_trace.steps if step.kind in ("call", "result")]
         if call_times:
             context.session.add_earlier_turn(call_times[0] / 1000, (call_times[-1] + 1) / 1000)
-            context.session.add_generator_runs(list_generator_runs(last_trace))
         if not turn.transcript_offset:
             # Some clients name their transcript only at a stop, so the count goes on from the last one.
             turn = turn._replace(transcript_offset=last_turn.transcript_offset)

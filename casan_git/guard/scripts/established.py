@@ -30,7 +30,7 @@ class EstablishedFiles:
         return True
 
     def _is_generated(self, path: str) -> bool:
-        """Anyone can write a generator's header, so it counts only if neither a commit nor the agent brought it."""
+        """Anyone can write a generator's header, so it counts only if neither a commit nor an agent brought it."""
         header = (read_start(path, _HEADER_BYTES) or "").lower()
         if not any(mark in header for mark in self._scope.command_rules.lists["generated-script-marks"]):
             return False
@@ -38,7 +38,7 @@ class EstablishedFiles:
         native_path = to_native(real_path(to_native(path)))
         if context.has_generated(native_path):
             return True
-        return not context.has_changed(native_path) and not self._may_be_tracked(native_path)
+        return not context.has_any_session_changed(native_path) and not self._may_be_tracked(native_path)
 
     def _may_be_tracked(self, native_path: str) -> bool:
         name = self._scope.paths.relative_to_root(real_path(native_path))
