@@ -47,7 +47,8 @@ class Familiarity:
         return self._origins.is_generated(path)
 
     def has_any_session_changed(self, path: str) -> bool:
-        return self.has_changed(path) or self._origins.may_be_agents(path)
+        retention_days = self._context.policy.config.history_retention_days
+        return self.has_changed(path) or self._origins.may_be_agents(path, retention_days)
 
     @cached_property
     def _origins(self) -> "FileOrigins":

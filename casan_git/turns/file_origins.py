@@ -1,11 +1,13 @@
 """Which call wrote a file, according to the traces of every session in this clone."""
 
 import os
+import time
 from collections.abc import Collection
 from functools import cache
 
 from casan_git.evidence.trace_log import TraceLog, turn_ids
 from casan_git.model.omissions import latest_possible_time
+from casan_git.model.times import DAY
 from casan_git.turns.authorship import Authorship
 from casan_git.turns.generator_runs import GeneratorRun, list_generator_runs
 
@@ -36,11 +38,13 @@ class FileOrigins:
                     return True
         return False
 
-    def may_be_agents(self, path: str) -> bool:
-        """True if it was last written, moved or copied during a call."""
+    def may_be_agents(self, path: str, retention_days: float) -> bool:
+        """True if it was last written, moved or copied during a call, or so long ago that its trace is gone."""
         try:
             info = os.lstat(path)
         except OSError:
+            return True
+        if time.time() - info.st_ctime > max(retention_days, 1) * DAY:
             return True
         for file_time in (info.st_mtime, info.st_ctime):
             for log in self._turns_at(int(file_time)):
@@ -49,7 +53,7 @@ class FileOrigins:
         return False
 
     def _find_turns_at(self, second: int) -> list[TraceLog]:
-        latest = latest_possible_time(second + 1)
+        latest = latest_possible_time(second + 1.0)
         return [log for log, begun, ended in self._spans if begun <= latest and second <= ended]
 
     def _list_generator_runs(self, log: TraceLog) -> list[GeneratorRun]:

@@ -1,7 +1,11 @@
 """A generator's header lets a script run unread only if the agent did not write it."""
 
+import time
+
 import pytest
 
+from casan_git.model.times import DAY
+from casan_git.turns.file_origins import FileOrigins
 from tests.support.agent import Agent
 
 PADDED = "# CMAKE generated file: DO NOT EDIT!\n" + f"# {'x' * 200}\n" * 11_000 + "all:\n\tgit reset --hard\n"
@@ -39,7 +43,16 @@ def test_a_later_session_knows_who_wrote_the_file(repo, writer, is_trusted):
         earlier.use("Bash", lambda: (repo.write({"Makefile": PADDED}) and "", False), command=writer)
     else:
         repo.write({"Makefile": PADDED})
-    later = Agent(repo, session="later")
+    later = Agent(repo)
     later.prompt()
 
-    assert ("over 2 MB" not in later.before("Bash", command="make")[0].out) == is_trusted
+    answer = later.before("Bash", command="make")[0]
+    assert not answer.text if is_trusted else "over 2 MB" in answer.out
+
+
+def test_a_file_that_is_older_than_the_traces_may_be_an_agents(tmp_path, monkeypatch):
+    path = tmp_path / "Makefile"
+    path.touch()
+    monkeypatch.setattr(time, "time", lambda: path.stat().st_ctime + 5 * DAY)
+    origins = FileOrigins(str(tmp_path), str(tmp_path), ())
+    assert [origins.may_be_agents(str(path), days) for days in (4, 6)] == [True, False]
