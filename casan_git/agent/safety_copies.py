@@ -8,6 +8,7 @@ from casan_git.git.snapshots.store import delete_snapshot_refs
 from casan_git.model.decisions import Decision, FileAtRisk
 from casan_git.model.errors import CasanError
 from casan_git.model.omissions import Omission, describe_omissions
+from casan_git.turns.ignored_files import choose_ignored, fit_into_budget
 from casan_git.turns.snapshots import BEFORE_DELETION, budget_of, copy_into, lock_snapshots
 
 _PATIENCE_SECONDS = 5
@@ -36,16 +37,21 @@ def copy_before_deletion(context: HookContext, decision: Decision) -> Decision:
 def _copy_files(context: HookContext, root: str, files: Sequence[FileAtRisk]) -> dict[str, Omission]:
     """Returns the vital files that the copy lacks."""
     vital = {file.path for file in files if file.is_vital}
-    others = {file.path for file in files} - vital
+    others = {file.path for file in files if not file.only_if_kept} - vital
+    budget = budget_of(context.policy)
+    ignored = {file.path: Omission.IGNORED for file in files if file.only_if_kept}
+    kept = set(fit_into_budget(root, choose_ignored(root, ignored), budget.ignored_bytes)) - vital - others
+    if not (vital or others or kept):
+        return {}
     repo = context.repo()
     with lock_snapshots(repo, _PATIENCE_SECONDS) as shadow:
         copy = copy_into(
             shadow,
             repo,
-            budget_of(context.policy),
+            budget,
             reason=BEFORE_DELETION,
             folder=root,
-            groups=[sorted(vital), sorted(others)],
+            groups=[sorted(vital), sorted(others), sorted(kept)],
             turn=context.turn.id,
         )
         if copy.snapshot.tree == shadow.empty_tree():

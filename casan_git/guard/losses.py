@@ -74,12 +74,19 @@ class LossTracker:
             return
         self._add_doomed(file.path, is_vital)
 
-    def _add_doomed(self, native_path: str, is_vital: bool) -> None:
+    def plan_copy_if_kept(self, ignored: UncommittedPath) -> None:
+        """For an ignored file or folder that may or may not go."""
+        if self._scope.is_disposable(ignored.name) or not self._context.policy().config.snapshot_ignored_files:
+            return
+        suffix = "/" if os.path.isdir(ignored.path) and not os.path.islink(ignored.path) else ""
+        self._add_doomed(ignored.path + suffix, is_vital=False, only_if_kept=True)
+
+    def _add_doomed(self, native_path: str, is_vital: bool, only_if_kept: bool = False) -> None:
         path = make_absolute(native_path, "/")
         for root in self._worktrees:
             if path.startswith(make_absolute(root, "/") + "/"):
                 relative_path = native_path[len(root) + 1 :].replace(os.sep, "/")
-                self._doomed.append(FileAtRisk(root, relative_path, is_vital))
+                self._doomed.append(FileAtRisk(root, relative_path, is_vital, only_if_kept))
                 return
 
     def _plan_ignored_copies(self, ignored: UncommittedPath, reach: Reach) -> bool:

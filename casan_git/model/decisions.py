@@ -42,6 +42,8 @@ class FileAtRisk(NamedTuple):
     path: str
     is_vital: bool
     """If no copy of it can be saved, the user must be asked before the call runs."""
+    only_if_kept: bool = False
+    """For an ignored file, or a folder that ends in a slash: only what a snapshot would keep of it is copied."""
 
 
 class Decision(NamedTuple):

@@ -62,6 +62,15 @@ def choose_ignored(root: str, left_out: Omissions) -> list[str]:
     return sorted(_outside_stores(root, chosen), key=lambda path: _size_of(root, path))
 
 
+def fit_into_budget(root: str, paths: Iterable[str], room: int) -> Iterator[str]:
+    """Yields the first files that fit into `room` bytes. A database fits with its journals, or not at all."""
+    for group in group_with_journals(root, paths):
+        size = sum(_size_of(root, path) for path in group)
+        if size <= room:
+            room -= size
+            yield from (path for path in group if os.path.lexists(os.path.join(root, path)))
+
+
 def _outside_stores(root: str, paths: Sequence[str]) -> list[str]:
     folders: set[str] = set()
     for path in paths:

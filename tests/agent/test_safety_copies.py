@@ -296,3 +296,25 @@ def test_a_pattern_that_reaches_into_an_ignored_folder_has_its_files_copied(repo
     user_saves(repo, {"ignored/plan.txt": WORK, "ignored/other.py": ""})
     agent.shell(command)
     assert undo_last_deletion(repo)["restored"] == ["ignored/plan.txt"]
+
+
+@pytest.mark.parametrize("command", ['rm "$(cat list)"', "sh tidy.sh"])
+@pytest.mark.parametrize("path", ["plan.md", "ignored/.env"])
+def test_an_ignored_file_is_copied_before_an_unknown_path_is_deleted(repo, agent, path, command):
+    repo.commit({".gitignore": "ignored/\nplan.md\n"})
+    user_saves(repo, {path: WORK, "list": path, "tidy.sh": 'rm "$(cat list)"'})
+    agent.shell(command)
+    assert undo_last_deletion(repo)["restored"] == [path]
+    assert (repo.path / path).read_text() == WORK
+
+
+def test_that_copy_leaves_out_caches_and_what_is_past_the_budget_for_ignored_files(repo):
+    repo.commit({".gitignore": "ignored/\nnode_modules/\n", ".casan/config.toml": "max_snapshots_mb = 16\n"})
+    agent = Agent(repo)
+    agent.prompt()
+    files = {"ignored/a.db": "a" * 500_000, "ignored/b.db": "b" * 600_000, "node_modules/a/.env": ""}
+    user_saves(repo, files | {"list": "list"})
+    agent.shell('rm "$(cat list)"')
+    for path in files:
+        (repo.path / path).unlink()
+    assert undo_last_deletion(repo)["restored"] == ["ignored/a.db", "list"]
