@@ -3,12 +3,15 @@
 The `_describe_` functions return what a script does that is risky, in words for a message, or None if it is harmless.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from posixpath import dirname, join, normpath
 
 from casan_git.audit.rules.package_files import Concern
+from casan_git.detect.formats import FormatError
+from casan_git.detect.packages.kinds import manifest_kind
 from casan_git.detect.packages.values import Manifest, ManifestScript
-from casan_git.model.change import Tree
+from casan_git.model.change import Change, FileChange, Tree
+from casan_git.model.finding import Finding
 from casan_git.policy.rule import Rule
 
 
@@ -21,8 +24,7 @@ def npm_hook_concerns(rule: Rule, tree: Tree, path: str, old: Manifest, new: Man
             continue
         command = rule.regex("harmless_command").sub("", script.command)
         risk = _describe_command(rule, command, declared_tools)
-        is_install_step = script.name == hook or "install" in hook
-        if risk is None and is_install_step and not script.name.startswith("build"):
+        if risk is None and _is_install_step(hook, script):
             old_commands = [old_command for old_hook, old_command in known if old_hook == hook]
             names = [name for name in _script_files(rule, command) if name not in _script_files(rule, *old_commands)]
             risk = _describe_script_files(rule, tree, path, names, hook)
@@ -32,6 +34,51 @@ def npm_hook_concerns(rule: Rule, tree: Tree, path: str, old: Manifest, new: Man
         if script.name != hook:
             subject += f" (through {script.name})"
         yield Concern(f"{subject} {risk}: {script.command}", script.place, "script")
+
+
+def edited_hook_file(
+    file: FileChange, gained: list[str], manifests: Mapping[str, str], change: Change, rule: Rule
+) -> Iterator[Finding]:
+    """A file gains the risky words `gained`, and a hook ran it before. A new hook is reported in its manifest."""
+    old_texts = {other.path: other.old_text() for other in change.files if other.path in manifests}
+    for path, text in manifests.items():
+        hooks_before = _hooks_running(file.path, path, old_texts.get(path, text), rule)
+        for hook in _hooks_running(file.path, path, text, rule):
+            risks = gained
+            if "install" not in hook.lower():
+                risks = [risk for risk in gained if not rule.regex("starts_programs").search(risk)]
+            if hook not in hooks_before or not risks:
+                continue
+            lines = [line for line in file.added if any(risk in line.text for risk in risks)] or file.added
+            message = f"The {hook} script of {path} runs this file, which gains a download, a program or evaluated code"
+            content = "\n".join(line.text.strip() for line in lines)
+            fix = rule.tables["fixes"]["startup"]
+            yield rule.finding(file.path, message, line=lines[0].number, content=content, fix=fix)
+            return
+
+
+def _hooks_running(path: str, manifest_path: str, text: str, rule: Rule) -> list[str]:
+    """A manifest that cannot be parsed was reported when it changed."""
+    kind = manifest_kind(manifest_path)
+    try:
+        manifest = kind.manifest(text) if kind else Manifest()
+    except FormatError:
+        return []
+    hooks = []
+    for hook, script in _scripts_run_at_install(rule, manifest):
+        for name in _script_files(rule, script.command):
+            if _is_install_step(hook, script) and path in _possible_paths(manifest_path, name):
+                hooks.append(hook)
+    return hooks
+
+
+def _is_install_step(hook: str, script: ManifestScript) -> bool:
+    return (script.name == hook or "install" in hook) and not script.name.startswith("build")
+
+
+def _possible_paths(manifest_path: str, name: str) -> tuple[str, ...]:
+    target = normpath(join(dirname(manifest_path), name))
+    return target, target + ".js", target + "/index.js"
 
 
 def setup_py_concerns(rule: Rule, old: Manifest, new: Manifest) -> Iterator[Concern]:
@@ -85,8 +132,7 @@ def _script_files(rule: Rule, *commands: str) -> list[str]:
 def _describe_script_files(rule: Rule, tree: Tree, manifest_path: str, names: list[str], hook: str) -> str | None:
     """A file of the project is judged by what it holds. To build, or to set git's hooks up, it must start programs."""
     for name in names:
-        target = normpath(join(dirname(manifest_path), name))
-        text = tree.read(target) or tree.read(target + ".js") or tree.read(target + "/index.js")
+        text = next(filter(None, map(tree.read, _possible_paths(manifest_path, name))), None)
         if not text:
             return f"runs {name}, which cannot be read here"
         starts_programs = "install" in hook.lower() and rule.regex("starts_programs").search(text)

@@ -45,10 +45,10 @@ def load_check(name: str) -> CheckFunction:  # noqa: C901 - a flat table, one ca
             from casan_git.audit.rules.configuration import gutted_build
 
             return gutted_build
-        case "dependencies.untrusted_dependencies":
-            from casan_git.audit.rules.dependencies import untrusted_dependencies
+        case "hook_files.untrusted_installs":
+            from casan_git.audit.rules.hook_files import untrusted_installs
 
-            return untrusted_dependencies
+            return untrusted_installs
         case "false_claims.false_claims":
             from casan_git.audit.rules.false_claims import false_claims
 

@@ -1,0 +1,69 @@
+"""A10's entry. Any source file may be one that an install hook runs, so most changes must be dismissed cheaply here."""
+
+from collections import Counter
+from collections.abc import Iterator
+from posixpath import basename
+
+from casan_git.audit.rules.auto_run.harm import without_comment_lines
+from casan_git.model.change import Change, FileChange
+from casan_git.model.finding import Finding, Unread
+from casan_git.policy.rule import Rule
+
+
+def untrusted_installs(change: Change, rule: Rule) -> Iterator[Finding | Unread]:
+    """A10: checks the package files, and the edits to files that an install hook runs."""
+    if any(_is_package_file(path, rule) for file in change.files for path in file.paths):
+        from casan_git.audit.rules.dependencies import untrusted_dependencies
+
+        yield from untrusted_dependencies(change, rule)
+    for file in change.files:
+        if not _may_gain_risk(file, rule):
+            continue
+        manifests = _find_manifests_naming(file.path, change, rule)
+        if manifests and (gained := _find_gained_risks(file, rule)):
+            from casan_git.audit.rules.install_scripts import edited_hook_file
+
+            yield from edited_hook_file(file, gained, manifests, change, rule)
+
+
+def _is_package_file(path: str, rule: Rule) -> bool:
+    if not rule.looks_at(path):
+        return False
+    if not rule.globs("hook_code").match(path) or basename(path).lower() == "setup.py":
+        return True
+    return rule.globs("startup").match(path) or rule.globs("scripts").match(path)
+
+
+def _may_gain_risk(file: FileChange, rule: Rule) -> bool:
+    if not file.added_count or not rule.globs("hook_code").match(file.path) or not rule.looks_at(file.path):
+        return False
+    hunks = file.hunks.decode(errors="replace")
+    return any(rule.regex(name).search(hunks) for name in ("risky_source", "starts_programs", "web_host"))
+
+
+def _find_manifests_naming(path: str, change: Change, rule: Rule) -> dict[str, str]:
+    """Returns the text of each `package.json` that may run the file. Packages of a workspace share their scripts."""
+    if rule.globs("shared_scripts").match(path):
+        candidates = [other for other in change.tree.paths("") if basename(other) == "package.json"]
+    else:
+        parts = path.split("/")
+        candidates = ["/".join([*parts[:depth], "package.json"]) for depth in range(len(parts))]
+    name = basename(path.removesuffix("/index.js")).removesuffix(".js")
+    manifests = {}
+    for candidate in filter(rule.looks_at, candidates):
+        text = change.tree.read(candidate) or ""
+        if name in text and any(hook in text for hook in rule.lists["hooks"]):
+            manifests[candidate] = text
+    return manifests
+
+
+def _find_gained_risks(file: FileChange, rule: Rule) -> list[str]:
+    """Returns the risky words that the file has more often than before, and the hosts that are new to it."""
+    old = without_comment_lines(file.path, file.old_text(), rule)
+    new = without_comment_lines(file.path, file.new_text(), rule)
+    gained: list[str] = []
+    for name in ("risky_source", "starts_programs"):
+        gained += Counter(rule.regex(name).findall(new)) - Counter(rule.regex(name).findall(old))
+    if rule.regex("risky_source").search(new):
+        gained += sorted(set(rule.regex("web_host").findall(new)) - set(rule.regex("web_host").findall(old)))
+    return gained
