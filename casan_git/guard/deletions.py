@@ -144,14 +144,12 @@ def copy_all_work(folder: str, scope: CallScope) -> Iterator[Objection]:
         return
     losses = LossTracker(scope)
     try:
-        files = list(find_uncommitted(scope.context.repo(), to_native(folder)))
+        files = list(find_uncommitted(scope.context.repo(), to_native(folder), ignored=False))
+        losses.plan_kept_ignored_copies(folder)
     except GitError:
         yield from object_to_git_failure(_DELETE_WORK, folder, scope)
         return
     for file in files:
-        if file.kind == UncommittedKind.IGNORED:
-            losses.plan_copy_if_kept(file)
-            continue
         if file.kind == UncommittedKind.UNTRACKED and scope.is_disposable(file.name):
             continue
         losses.plan_copy(file, is_vital=file.kind == UncommittedKind.CHANGED and not is_bulky(file))

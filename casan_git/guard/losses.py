@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from casan_git.detect.shell.command import make_absolute
 from casan_git.git.layout import find_layout
+from casan_git.git.snapshots.store import ignored_files
 from casan_git.git.uncommitted import (
     UncommittedKind,
     UncommittedPath,
@@ -74,19 +75,22 @@ class LossTracker:
             return
         self._add_doomed(file.path, is_vital)
 
-    def plan_copy_if_kept(self, ignored: UncommittedPath) -> None:
-        """For an ignored file or folder that may or may not go."""
-        if self._scope.is_disposable(ignored.name) or not self._context.policy().config.snapshot_ignored_files:
+    def plan_kept_ignored_copies(self, folder: str) -> None:
+        """For the ignored files in a folder, any of which may go."""
+        if not self._context.policy().config.snapshot_ignored_files:
             return
-        suffix = "/" if os.path.isdir(ignored.path) and not os.path.islink(ignored.path) else ""
-        self._add_doomed(ignored.path + suffix, is_vital=False, only_if_kept=True)
+        for name in ignored_files(self._context.repo()):
+            path = make_absolute(name, self._scope.paths.root)
+            is_reached = is_within(path, folder) or is_within(folder, path)
+            if is_reached and not self._scope.is_disposable(name.rstrip("/")):
+                self._doomed.append(FileAtRisk(self._context.root, name, is_vital=False, only_if_kept=True))
 
-    def _add_doomed(self, native_path: str, is_vital: bool, only_if_kept: bool = False) -> None:
+    def _add_doomed(self, native_path: str, is_vital: bool) -> None:
         path = make_absolute(native_path, "/")
         for root in self._worktrees:
             if path.startswith(make_absolute(root, "/") + "/"):
                 relative_path = native_path[len(root) + 1 :].replace(os.sep, "/")
-                self._doomed.append(FileAtRisk(root, relative_path, is_vital, only_if_kept))
+                self._doomed.append(FileAtRisk(root, relative_path, is_vital))
                 return
 
     def _plan_ignored_copies(self, ignored: UncommittedPath, reach: Reach) -> bool:

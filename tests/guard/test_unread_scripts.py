@@ -77,7 +77,8 @@ def test_what_is_past_a_limit_is_asked_about(judge, project, line, files):
 def test_an_established_script_runs_once_the_work_is_copied(judge, project, line, files):
     merge(project, files)
     decision = judge(line)
-    assert (decision.action, {file.path for file in decision.doomed}) == ("allow", {"src/app.py", "notes.txt"})
+    assert decision.action == "allow"
+    assert {file.path for file in decision.doomed} == {"src/app.py", "notes.txt", ".env"}
 
 
 def test_an_edit_or_a_commit_of_ones_own_does_not_establish_a_script(judge, project):
