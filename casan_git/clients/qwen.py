@@ -73,22 +73,24 @@ class QwenCode(Client):
         return [os.environ.get("QWEN_CODE_SYSTEM_SETTINGS_PATH") or usual]
 
     def settings_obstacles(self, files: Mapping[str, Json], hook_file: Json) -> list[Obstacle]:
+        from casan_git.clients.hook_command import hook_command
+        from casan_git.clients.outer_command import user_command
         from casan_git.clients.settings import value_at
 
-        own_keys = set(map(self._hook_key, self.required_events))
+        is_users = "/user/casan-hook.py" in str(hook_file)
+        command_for = user_command if is_users else hook_command
+        own_keys = {self.hook_key(event, command_for(self, event)) for event in self.required_events}
         obstacles = []
         for path, settings in files.items():
             if own_keys.intersection(tools.text_in(value_at(settings, "hooks", "disabled")).split()):
                 obstacles.append(Obstacle(f"{path} turns casan's hooks off.", "Enable them with /hooks in the client."))
         return obstacles
 
-    def _hook_key(self, event: str) -> str:
-        """How `hooks.disabled` names casan's hook."""
+    def hook_key(self, event: str, command: str) -> str:
+        """How `hooks.disabled` names a hook."""
         from hashlib import sha256
 
-        from casan_git.clients.hook_command import hook_command
-
-        hook = json.dumps({"type": "command", "command": hook_command(self, event)}, separators=(",", ":"))
+        hook = json.dumps({"type": "command", "command": command}, separators=(",", ":"))
         return f"v1:{event}:*:{sha256(hook.encode()).hexdigest()[:16]}"
 
     def reasons_for_distrust(self, repo: Repo, command_for: Callable[[str], str]) -> list[str]:

@@ -172,6 +172,16 @@ def test_doctor_knows_the_hooks_outside_a_repository_and_what_silences_them(fold
 
 
 @quickly
+def test_doctor_sees_that_one_of_the_users_hooks_was_disabled_by_its_key(folder, home):
+    init(folder, "--user", "--client", "qwen")
+    qwen = CLIENTS["qwen"]
+    own = json.loads((home / ".qwen/settings.json").read_text())
+    own["hooks"]["disabled"] = [qwen.hook_key("PreToolUse", user_command(qwen, "PreToolUse"))]
+    (home / ".qwen/settings.json").write_text(json.dumps(own))
+    assert "turns casan's hooks off" in statuses(folder)["user:qwen"]["message"]
+
+
+@quickly
 @pytest.mark.skipif(worker.why_none() is not None, reason="This machine can have no worker.")
 def test_the_worker_serves_the_users_hooks_until_they_are_removed(folder, home):
     init(folder, "--user", "--client", "claude")
