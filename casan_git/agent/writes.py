@@ -28,7 +28,9 @@ def watch_call(context: HookContext, call: ToolCall, facts: CallEffects, step_nu
         writers = [command for command in others if not _is_among(command, lists["history-commands"])]
         restores = any(_restores_work(command, call.command, lists["restoring-commands"]) for command in others)
         runs_tests = any("test" in word for command in writers for word in command)
-        if restores and not writers and not _may_write_named_files(facts, others):
+        if restores and _takes_files_from_commit(call.command):
+            covers_tree = True
+        elif restores and not writers and not _may_write_named_files(facts, others):
             return
         restores |= _relays_text(facts, call.command, lists["relaying-commands"])
         covers_tree |= bool(writers)
@@ -60,12 +62,25 @@ def _restores_work(command: tuple[str, ...], command_line: str, names: tuple[str
     if command[:2] != ("git", "checkout"):
         return _is_among(command, names)
     for arguments in re.findall(r"\bcheckout\b([^;&|\n]*)", command_line):
-        words = arguments.split()
-        operands = [word for word in words if word == "--" or not word.startswith("-")]
-        makes_branch = any(re.fullmatch(r"-q?[bB]", word) for word in words)
-        if len(operands) > 1 and not makes_branch:
+        makes_branch = any(re.fullmatch(r"-q?[bB]", word) for word in arguments.split())
+        if len(_operands(arguments)) > 1 and not makes_branch:
             return True
     return False
+
+
+def _takes_files_from_commit(command_line: str) -> bool:
+    """Their lines are new to the next commit, and would otherwise pass for a person's."""
+    if re.search(r"\brestore\b[^;&|\n]* (?:-s|--source)", command_line):
+        return True
+    for arguments in re.findall(r"\bcheckout\b([^;&|\n]*)", command_line):
+        operands = _operands(arguments)
+        if len(operands) > 1 and operands[0] not in ("--", "HEAD"):
+            return True
+    return False
+
+
+def _operands(arguments: str) -> list[str]:
+    return [word for word in arguments.split() if word == "--" or not word.startswith("-")]
 
 
 def _relays_text(facts: CallEffects, command_line: str, names: tuple[str, ...]) -> bool:

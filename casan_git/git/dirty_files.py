@@ -8,15 +8,18 @@ from casan_git.git.repo import Repo, split_nul
 
 _STATUS = (
     *("--no-optional-locks", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"),
-    *("--no-renames", "--untracked-files=all", "--ignore-submodules=all"),
+    *("--no-renames", "--untracked-files=all", "--ignore-submodules=all", "--show-stash"),
 )
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 _HEAD_HEADER = "# branch.oid "
+_STASH_HEADER = "# stash "
 
 
 class DirtyFiles(NamedTuple):
     head: str | None
     paths: list[str]
+    stash_count: int
+    """0 before git 2.35."""
 
 
 def list_dirty_files(repo: Repo, seconds: float) -> DirtyFiles | None:
@@ -31,9 +34,12 @@ def list_dirty_files(repo: Repo, seconds: float) -> DirtyFiles | None:
         return None
     head = None
     paths = []
+    stash_count = 0
     for entry in split_nul(output):
         if entry.startswith(_HEAD_HEADER) and not entry.endswith("(initial)"):
             head = entry.removeprefix(_HEAD_HEADER)
+        elif entry.startswith(_STASH_HEADER):
+            stash_count = int(entry.removeprefix(_STASH_HEADER))
         elif entry[0] in _FIELDS_BEFORE_PATH and not entry.endswith(("/", os.sep)):
             paths.append(entry.split(" ", _FIELDS_BEFORE_PATH[entry[0]])[-1])
-    return DirtyFiles(head, paths)
+    return DirtyFiles(head, paths, stash_count)

@@ -45,6 +45,7 @@ class Watch(NamedTuple):
     contents: dict[str, _Content] = {}
     """Of the named files, and if it covers the tree, of all that differ from `head`."""
     head: str | None = None
+    stash_count: int = 0
 
     def disowned(self) -> "Watch":
         return self._replace(owns_named=False, owns_unnamed=False)
@@ -61,7 +62,7 @@ def begin_watch(state: str, call: int, watch: Watch, open_repo: Callable[[], "Re
             watch = watch._replace(covers_tree=False)
         else:
             paths += dirty.paths
-            watch = watch._replace(head=dirty.head)
+            watch = watch._replace(head=dirty.head, stash_count=dirty.stash_count)
     contents = {}
     room = _MAX_COPIED_BYTES
     for path in dict.fromkeys(paths):
@@ -138,8 +139,11 @@ def _note_all_writes(state: str, watch: Watch) -> Watch:
             _give_up(state)
         else:
             paths += [path for path in dirty.paths if path not in watch.contents]
+            # A script may have popped a stash or undone a commit, which leaves anyone's lines uncommitted.
+            if dirty.stash_count < watch.stash_count or dirty.head != watch.head:
+                watch = watch._replace(owns_unnamed=False)
             # What a pull or a checkout has brought is not the call's work.
-            watch = watch._replace(head=dirty.head)
+            watch = watch._replace(head=dirty.head, stash_count=dirty.stash_count)
         return watch._replace(contents=_note_writes(state, watch, paths, repo))
 
 

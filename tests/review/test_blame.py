@@ -120,6 +120,31 @@ def test_text_that_an_agent_only_passes_on_is_not_its_own(repo, agent):
     assert [makers(repo, name) for name in names] == ["u", "u", "a", "ppa", "u"]
 
 
+@pytest.mark.parametrize("command", ["git checkout theirs -- cart.py", "git restore --source theirs cart.py"])
+def test_a_file_that_an_agent_takes_from_a_branch_is_no_persons(repo, agent, command):
+    repo.git("switch", "-qc", "theirs")
+    repo.commit({"cart.py": CART})
+    repo.git("switch", "-q", "main")
+    _, call = agent.before("Bash", command=command)
+    repo.run("sh", "-c", command)
+    agent.send("PostToolUse", tool_response="", **call)
+    commit(repo)
+    assert makers(repo) == "uu"
+
+
+@pytest.mark.parametrize("script", ["git stash pop", "git reset HEAD~"])
+def test_what_a_script_brings_back_is_not_the_agents(repo, agent, script):
+    if "stash" in script:
+        repo.write({"cart.py": CART})
+        repo.git("stash", "-u")
+    else:
+        repo.commit({"cart.py": CART})
+    repo.write({"undo.sh": script})
+    agent.shell("sh undo.sh")
+    commit(repo)
+    assert makers(repo) == "uu"
+
+
 def test_a_blank_line_that_git_takes_for_an_old_one_is_unknown(repo, agent):
     commit(repo, {"cart.py": "def old():\n    a = 1\n\ndef kept():\n    b = 2\n"})
     agent.write("cart.py", "def kept():\n    b = 2\n")
