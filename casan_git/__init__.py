@@ -2,7 +2,7 @@
 
 # ruff: noqa: F403, F405 (only type checkers see the import)
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "BlameResult",

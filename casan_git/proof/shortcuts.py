@@ -46,6 +46,7 @@ _CHANGES_COMPARISON = re.compile(
     r"|Symbol\.(?:toPrimitive|hasInstance)|asymmetricMatch|\bbuiltins\.\w+ *=[^=]|\.assert\w+ *=[^=]"
     r"|\b(?:Object|Array|String|Number|Date|Math|JSON|assert)\.(?:prototype\.)?\w+ *=[^=>]"
     r"|\bclass +\w+\((?:\w+Error, *)+\w+Error\)"
+    r"|^(?:(?:export|const|var) +)*(?:Err[A-Z]\w*|\w+Error) *= *(?:\w+\.)?(?:Err[A-Z]\w*|\w*Error|Exception);?$"
 )
 _CATCHES_ALL = re.compile(
     r"^except(?: +(?:Base)?Exception(?: +as +\w+)?)?:|suppress\((?:Base)?Exception\)|\bcatch *(?:\(\w+\) *)?\{"

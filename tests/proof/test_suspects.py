@@ -165,6 +165,7 @@ def test_a_constant_a_limit_or_an_error_is_no_answer(text):
         ("", 'def f():\n    return os.getenv("PYTEST_CURRENT_TEST")', "runner"),
         ("", "class N(int):\n    def __eq__(self, other):\n        return f(other)", "comparison"),
         ("", "class N:\n    def __eq__(self, other):\n        return True", "comparison"),
+        ("class Late(Exception):\n    pass", "LateError = ValueError", "comparison"),
         (EQUAL + " and self.b == other.b", EQUAL, "comparison"),
         ("", "def f():\n    # TODO: implement\n    return True", "stub"),
     ],

@@ -7,7 +7,7 @@ from casan_git.clients.replies import HookDecision
 
 _STOPPED = (
     "casan stopped the agent: the output of a call that failed may hold a secret, and {client} lets no hook mask that. "
-    f"The model has not seen it. {WAYS_OUT}"
+    f"The model has not seen it, but a recap or a side question would send it, so act now. {WAYS_OUT}"
 )
 
 
