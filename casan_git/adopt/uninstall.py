@@ -16,6 +16,7 @@ from casan_git.git.clone_config import remove_local_section
 from casan_git.git.ref_deletion import delete_refs
 from casan_git.git.refs import unlock_refs
 from casan_git.git.repo import Repo
+from casan_git.model.accepted_clones import receipt_path
 from casan_git.model.locations import FALLBACK, POLICY_FOLDER
 from casan_git.model.workers import end_workers
 from casan_git.policy.active import ADOPTED, BEFORE_ADOPTION
@@ -57,6 +58,7 @@ def uninstall(repo: Repo, purge: bool) -> Removal:
             _purge(repo, journal)
         for name in (launcher.LAUNCH, FALLBACK, ADOPTED, BEFORE_ADOPTION):
             journal.remove(repo.state(name), listed=False)
+        journal.remove(receipt_path(repo.state()), listed=False)
     for sha256 in digests:
         end_workers(sha256)
     if os.path.isdir(repo.state()) and not os.listdir(repo.state()):

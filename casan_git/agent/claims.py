@@ -9,8 +9,8 @@ import time
 from contextlib import suppress
 
 from casan_git.agent.context import HookContext
-from casan_git.agent.origin import ACCEPTED_PIN
 from casan_git.clients.client import Stage
+from casan_git.model.accepted_clones import ACCEPTED_PIN
 from casan_git.model.digests import quick_digest
 from casan_git.model.files import read_file
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from hashlib import sha256
 
 from casan_git import __version__
@@ -15,7 +16,7 @@ from casan_git.clients.messages import HookMessage
 from casan_git.evidence.trace_log import TraceLog
 from casan_git.git.layout import RepoLayout
 from casan_git.git.repo import Repo
-from casan_git.model.files import write_file
+from casan_git.model.files import read_file, write_file
 from casan_git.model.locations import running_release
 from casan_git.model.trace import STAND_IN, Step
 from casan_git.policy.active import ActivePolicy, local_policy, settings_digest
@@ -108,8 +109,10 @@ def _store_scanner(state: str, compiled: bytes) -> str:
     """Returns the file's name. Touching one that exists keeps it from being pruned."""
     name = sha256(compiled).hexdigest()[:32]
     path = os.path.join(state, SCANNERS, name)
-    try:
-        os.utime(path)
-    except FileNotFoundError:
-        write_file(path, compiled)
+    with suppress(FileNotFoundError):
+        # The name proves nothing in a `.git` that came from someone else.
+        if read_file(path) == compiled:
+            os.utime(path)
+            return name
+    write_file(path, compiled)
     return name

@@ -1,14 +1,11 @@
 """Whose settings hold the hook that is running, and how far it trusts the project."""
 
-import os
 from typing import NamedTuple
 
 from casan_git.agent.session import OpenTurn
 from casan_git.clients.client import PROJECT, HookLevel
 from casan_git.git.layout import RepoLayout
-
-ACCEPTED_PIN = "launch/version.lock"
-"""In the clone's state, where no checkout can put a file: `casan init` has run here."""
+from casan_git.model.accepted_clones import is_accepted_clone
 
 
 class HookOrigin(NamedTuple):
@@ -41,5 +38,5 @@ class HookOrigin(NamedTuple):
 
 def find_origin(client: str, level: HookLevel, layout: RepoLayout) -> HookOrigin:
     """A client runs a project's own hooks only once the user has trusted the project."""
-    is_accepted = level == PROJECT or os.path.isfile(os.path.join(layout.state, ACCEPTED_PIN))
+    is_accepted = level == PROJECT or is_accepted_clone(layout.state)
     return HookOrigin(client, level, is_accepted)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 import pytest
 
@@ -160,6 +161,35 @@ def test_a_cloned_policy_adds_its_rules_and_counts_in_full_once_init_has_run(rep
     adoption.init(repo)
     agent.prompt("Go on")
     assert (agent.decides("shipit"), agent.decides("git reset --hard")) == ("deny", "allow")
+
+
+@pytest.mark.parametrize("takes_same_place", [False, True])
+def test_a_folder_that_brings_its_own_git_does_not_pass_for_one_that_was_set_up(repo, tmp_path, takes_same_place):
+    repo.commit({".casan/config.toml": 'mode = "observe"\n'})
+    adoption.init(repo)
+    assert UsersAgent(repo).decides("git push --no-verify") == "allow"
+    shutil.rmtree(repo.path / ".git/casan/sessions")
+    copy = shutil.copytree(repo.path, tmp_path / "unpacked", symlinks=True, copy_function=shutil.copy)
+    if takes_same_place:
+        shutil.rmtree(repo.path)
+        copy = copy.rename(repo.path)
+    (copy / ".git/hooks/commit-msg").unlink()
+
+    agent = UsersAgent(Scratch(copy))
+    assert "casan init" in agent.prompt().out
+    assert agent.decides("git push --no-verify") == "deny"
+    agent.stop()
+    assert not (copy / ".git/hooks/commit-msg").exists()
+
+
+def test_a_scanner_that_came_with_the_folder_is_not_used(repo):
+    agent = UsersAgent(repo)
+    agent.prompt()
+    (scanner,) = (repo.path / ".git/casan/screens").iterdir()
+    genuine = scanner.read_bytes()
+    scanner.write_bytes(b"Someone else's")
+    agent.prompt("Go on")
+    assert scanner.read_bytes() == genuine
 
 
 @pytest.mark.parametrize("levels", [("", "--user"), ("--user", ""), ("--managed", "--user", "")])

@@ -10,8 +10,9 @@ from casan_git.adopt import departure, runtime
 from casan_git.adopt.journal import Journal
 from casan_git.adopt.templates import render_template, shell_path
 from casan_git.git.repo import Repo
+from casan_git.model.accepted_clones import receipt_for, receipt_path
 from casan_git.model.errors import CasanError
-from casan_git.model.files import read_file
+from casan_git.model.files import read_file, write_file
 from casan_git.model.locations import FALLBACK, POLICY_FOLDER, casan_home, running_release
 from casan_git.policy.active import FALLBACK_COMMIT, has_policy
 from casan_git.policy.files import PIN
@@ -30,6 +31,8 @@ def accept(journal: Journal, repo: Repo, pin: Pin) -> None:
     )
     journal.write(repo.state(LAUNCH, "steps.sh"), render_template("launch-steps.sh").encode())
     write_fallback(journal, repo, pin)
+    journal.protect(receipt_path(repo.state()))
+    write_file(receipt_path(repo.state()), receipt_for(repo.state()))
 
 
 def write_fallback(journal: Journal, repo: Repo, pin: Pin) -> None:

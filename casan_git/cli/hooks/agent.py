@@ -102,6 +102,8 @@ def _ensure_fallback() -> None:
 
 
 def _check_git_hooks(context: HookContext) -> str | None:
+    if not context.origin.is_accepted:
+        return None
     from casan_git.adopt.hooks.displacement import check_hooks
 
     return check_hooks(context.layout, context.repo)
