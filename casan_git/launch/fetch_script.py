@@ -56,17 +56,20 @@ def obtain(pin: dict[str, str], folder: str, arguments: Sequence[str]) -> tuple[
     """The pin and the folder of the runtime to run: the pinned one, or else a stand-in."""
     if is_usable(folder, pin["sha256"]):
         return pin, folder
+    # A runtime that is there but altered gets no stand-in.
+    stand_in = None if os.path.isdir(folder) else find_stand_in(pin.get("version", ""))
     try:
         if not pin.get("source"):
             raise FetchError("The pin names no source.")
         if arguments[:2] == ["hook", "agent"]:
-            _fetch_in_background(folder, _seconds_to_wait(arguments))
+            seconds = _seconds_to_wait(arguments)
+            if stand_in is not None and _has_been_tried(folder):
+                seconds = 0  # A source that never answers must not slow every call.
+            _fetch_in_background(folder, seconds)
         else:
             print(f"casan: fetching {pin['source']!a}", file=sys.stderr)
             _run(_fetch_command())
     except FetchError as error:
-        # A runtime that is there but altered gets no stand-in.
-        stand_in = None if os.path.isdir(folder) else find_stand_in(pin.get("version", ""))
         if stand_in is None:
             raise FetchError(f"The pinned runtime, casan {pin.get('version')}, is not in {folder}. {error}") from error
         # A worker serves only the runtime that the project pins.
@@ -125,6 +128,10 @@ def _seconds_to_wait(arguments: Sequence[str]) -> int:
     if event.lower() in prompt_events.split():
         return _PROMPT_WAIT_SECONDS
     return _OTHER_WAIT_SECONDS
+
+
+def _has_been_tried(folder: str) -> bool:
+    return os.path.exists(folder + _FETCHING) or os.path.exists(folder + _FAILED)
 
 
 def _fetch_in_background(folder: str, seconds: int) -> None:
@@ -321,6 +328,7 @@ def _run(command: Sequence[str], folder: "Path | None" = None) -> None:
         raise FetchError(f"{command[0]} did not finish: {type(error).__name__}.") from error
     if done.returncode:
         words = " ".join((done.stderr or done.stdout).decode(errors="replace").split())
+        words = "".join(filter(str.isprintable, words))  # A server's words must not steer the terminal.
         # An index's URL may hold a password.
         raise FetchError(re.sub(r"://[^/ ]*@", "://", words)[:600])
 

@@ -2,10 +2,12 @@
 
 import ast
 import io
+import os
 import re
 import shutil
 import sys
 import tarfile
+import time
 import tomllib
 from pathlib import Path
 
@@ -15,7 +17,7 @@ from packaging.utils import canonicalize_name
 
 from casan_git.launch import fetch_script, hook_script
 from casan_git.policy.running import running_fetch_script
-from tests.support.adoption import adopt, alter, call_hook, check, init, release, runtime_of
+from tests.support.adoption import adopt, alter, call_hook, check, init, release, runtime_of, script
 from tests.support.scratch import ROOT, Scratch
 
 FILES = {"casan_git/__init__.py": "# casan\n", "casan_git/_data/rules/a.yaml": "id: A\n"}
@@ -121,6 +123,32 @@ def test_a_newer_casan_stands_in_for_a_missing_runtime_but_not_for_an_altered_on
     assert (call_hook(repo).code, call_hook(repo, shell="casan uninstall").code) == (0, 2)
     assert check(repo, "pin")["status"] == "WARN"
     assert fetch_script.find_stand_in("10.0") is None
+
+
+@pytest.mark.parametrize(("marker", "age"), [(".fetching", 0), (".failed", 0), (".failed", 3600)])
+def test_with_a_stand_in_no_hook_waits_again_for_a_source_that_does_not_answer(tmp_path, monkeypatch, marker, age):
+    stand_in = {"version": "9", "sha256": "9" * 64}
+    monkeypatch.setenv("CASAN_WORKER", "off")
+    monkeypatch.setattr(fetch_script, "find_stand_in", lambda _version: stand_in)
+    monkeypatch.setattr(fetch_script, "_fetch_command", lambda: ["true"])  # A fetch that never reports its end.
+    (tmp_path / f"release{marker}").touch()
+    os.utime(tmp_path / f"release{marker}", (time.time() - age,) * 2)
+    pin = {"version": "1", "source": "casan-git==1", "sha256": "1" * 64}
+
+    started = time.monotonic()
+    chosen, _folder = fetch_script.obtain(pin, str(tmp_path / "release"), ["hook", "agent", "claude", "PreToolUse"])
+
+    assert chosen == stand_in
+    assert time.monotonic() - started < 4
+    assert (tmp_path / "release.fetching").exists() == (marker == ".fetching" or age > 0)
+
+
+def test_a_failed_fetch_reports_no_control_character(tmp_path, online, monkeypatch):
+    script(tmp_path / "bin/git", r"printf 'remote: \033]0;title\007' >&2; exit 1")
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    with pytest.raises(fetch_script.FetchError, match="title") as raised:
+        fetch(f"git+{tmp_path.as_uri()}", tmp_path)
+    assert str(raised.value).isprintable()
 
 
 def test_an_edited_fetch_script_is_drift_and_a_finding(repo):
