@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 
-from casan_git.agent.claims import is_left_to_other_hook
 from casan_git.agent.context import HookContext
 from casan_git.agent.liveness import note_call
 from casan_git.agent.mode import is_drifted
+from casan_git.agent.reservations import is_left_to_other_hook
 from casan_git.agent.session import OpenTurn
 from casan_git.clients import CLIENTS
 from casan_git.clients.client import PROJECT, Client, HookLevel, Stage

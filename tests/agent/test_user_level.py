@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from casan_git.agent import claims
+from casan_git.agent import reservations
 from casan_git.model.calls import SECRET_MASK
 from tests.support import adoption
 from tests.support.agent import Agent, hook, trace, trailers
@@ -37,7 +37,7 @@ class UsersAgent(Agent):
 
 @pytest.fixture(autouse=True)
 def _impatient(monkeypatch):
-    monkeypatch.setattr(claims, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(reservations, "_PATIENCE_SECONDS", 0.01)
 
 
 @pytest.fixture
@@ -202,7 +202,7 @@ def test_only_the_hook_that_opened_the_turn_answers(repo, levels):
         assert [answer.code for answer in agent.answers] == [2] + [0] * (len(levels) - 1)
         assert [step["kind"] for step in trace(repo)["steps"]] == ["start", "call"]
     assert len(os.listdir(repo.path / ".git/casan/turns")) == 2
-    assert not list(repo.path.glob(".git/casan/sessions/*/claims/missed"))
+    assert not list(repo.path.glob(".git/casan/sessions/*/reservations/missed"))
 
 
 def test_the_users_hook_takes_over_when_the_projects_is_no_longer_called(repo):

@@ -105,7 +105,7 @@ def test_with_both_levels_a_call_is_judged_once(repo, home, drivers, name):
     assert (state / f"called/{name}/before").exists() and (home / f".casan/user/called/{name}/before").exists()
     assert len(list(state.glob("turns/*"))) == 1
     # A hook leaves this mark when it has had to judge a call of the other's turn.
-    assert not list(state.glob("sessions/*/claims/missed"))
+    assert not list(state.glob("sessions/*/reservations/missed"))
 
 
 @pytest.mark.parametrize("name", ["claude", "codex", "vscode-copilot", "qwen"])

@@ -80,7 +80,7 @@ def run(context: HookContext) -> HookDecision:
 
 
 def _mask_only(context: HookContext, call: ToolCall, result: ToolResult) -> HookDecision:
-    """The hook that records the turn has not claimed this result, and may be gone."""
+    """The hook that records the turn has not reserved this result, and may be gone."""
     if context.origin.is_projects:
         return HookDecision()
     masked = _withhold_secrets(context, call, result)

@@ -1,7 +1,7 @@
 """Have a call judged once, although the client runs the project's hook for it, the user's and an administrator's.
 
-A turn is recorded by the hook that opened it. That hook claims each call as it begins on it. Another hook stands back
-only once it has seen the claim for that very call, so a hook that is missing, switched off or broken silences nothing.
+A turn is recorded by the hook that opened it. That hook reserves each call as it begins on it. Another hook stands back
+only once it has seen that very call reserved, so a hook that is missing, switched off or broken silences nothing.
 """
 
 import os
@@ -14,10 +14,10 @@ from casan_git.model.accepted_clones import ACCEPTED_PIN
 from casan_git.model.digests import quick_digest
 from casan_git.model.files import read_file
 
-_FOLDER = "claims"
+_FOLDER = "reservations"
 """In a session's folder, once a hook from outside the project has been called in it."""
 _MISSED = "missed"
-"""Among the claims: one did not come, so none is waited for again. casan 0.1.0 makes none."""
+"""Among the reservations: one did not come, so none is waited for again. casan 0.1.0 makes none."""
 _PATIENCE_SECONDS = 2
 _POLL_SECONDS = 0.002
 _VALID_SECONDS = 120
@@ -32,16 +32,17 @@ def is_left_to_other_hook(context: HookContext, stage: Stage, raw: bytes) -> boo
             return False
         os.makedirs(folder, exist_ok=True)
     if stage == "prompt":
-        _remove_old_claims(folder)
-    claim = os.path.join(folder, quick_digest(stage.encode() + raw)[:32])
+        _remove_old_reservations(folder)
+    reservation = os.path.join(folder, quick_digest(stage.encode() + raw)[:32])
 
     turn = context.existing_turn()
     if turn is not None and turn.via != context.origin.via:
-        # A hook that ran before there was a folder has left no claim.
-        return has_folder and context.origin.is_beside_recorder(turn) and _await_claim(claim, stage)
-    if turn is None and stage == "prompt" and _prefers_pinned_runtime(context) and _await_claim(claim, stage):
+        # A hook that ran before there was a folder has left no reservation.
+        return has_folder and context.origin.is_beside_recorder(turn) and _await_reservation(reservation, stage)
+    is_first_prompt = turn is None and stage == "prompt"
+    if is_first_prompt and _prefers_pinned_runtime(context) and _await_reservation(reservation, stage):
         return True
-    with open(claim, "wb"):
+    with open(reservation, "wb"):
         return False
 
 
@@ -55,13 +56,13 @@ def _prefers_pinned_runtime(context: HookContext) -> bool:
     return code_digest() not in read_file(os.path.join(context.layout.state, ACCEPTED_PIN))
 
 
-def _await_claim(claim: str, stage: Stage) -> bool:
-    missed = os.path.join(os.path.dirname(claim), _MISSED)
+def _await_reservation(reservation: str, stage: Stage) -> bool:
+    missed = os.path.join(os.path.dirname(reservation), _MISSED)
     # A client gives the last hook of a session only a moment.
     if stage == "end" or os.path.exists(missed):
-        return _is_claimed(claim)
+        return _is_reserved(reservation)
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while not _is_claimed(claim):
+    while not _is_reserved(reservation):
         if time.monotonic() > deadline:
             with open(missed, "wb"):
                 return False
@@ -69,15 +70,15 @@ def _await_claim(claim: str, stage: Stage) -> bool:
     return True
 
 
-def _is_claimed(claim: str) -> bool:
+def _is_reserved(reservation: str) -> bool:
     try:
-        return abs(time.time() - os.path.getmtime(claim)) < _VALID_SECONDS
+        return abs(time.time() - os.path.getmtime(reservation)) < _VALID_SECONDS
     except FileNotFoundError:
         return False
 
 
-def _remove_old_claims(folder: str) -> None:
+def _remove_old_reservations(folder: str) -> None:
     for entry in list(os.scandir(folder)):
-        if entry.name != _MISSED and not _is_claimed(entry.path):
+        if entry.name != _MISSED and not _is_reserved(entry.path):
             with suppress(FileNotFoundError):
                 os.unlink(entry.path)
