@@ -27,6 +27,8 @@ HOLDS_CREDENTIAL = "holds-credential"
 """A file in a turn's folder: the agent has seen a credential, so the guard is stricter about what leaves."""
 EXPOSED_SECRET = "exposed-secret"
 """A file in a turn's folder: a secret has reached the model because the client let no hook mask it."""
+SAME_PROMPT_SECONDS = 30
+"""A prompt reaches all of a client's hooks within this time."""
 
 
 class HookContext:
@@ -36,7 +38,7 @@ class HookContext:
         self.message = message
         self.client = CLIENTS[message.client]
         self.layout = layout
-        self.session = Session(layout.state, message)
+        self.session = Session(layout.state, message, self.origin.is_accepted)
         self.may_show_result = False
         """True once a tool's result is known to need no replacement, whatever fails later."""
         self._repo: Repo | None = None
@@ -48,7 +50,7 @@ class HookContext:
     def existing_turn(self) -> OpenTurn | None:
         """The session's turn, unless there is none or it has been pruned."""
         turn = self.session.load_turn()
-        if turn is None or not self.trace_log_of(turn).exists or not self.origin.may_use(turn):
+        if turn is None or not self.trace_log_of(turn).exists:
             return None
         return turn
 
@@ -79,9 +81,43 @@ class HookContext:
             return turn
 
     @property
-    def is_recording(self) -> bool:
+    def owns_turn(self) -> bool:
         """False for a call that arrives a second time, through another client's settings."""
         return self.turn.via == self.message.via
+
+    @property
+    def is_recording(self) -> bool:
+        return self.owns_turn and self._projects_turn is None
+
+    @cached_property
+    def _projects_turn(self) -> OpenTurn | None:
+        """In a clone that was not set up: this turn as the project's own hooks record it, if they run.
+
+        Only their trace can be signed, so the calls go there. This hook still judges them, snapshots and audits.
+        """
+        if self.origin.is_accepted:
+            return None
+        turn = Session(self.layout.state, self.message).load_turn()
+        if turn is None or turn.prompt_digest != self.turn.prompt_digest:
+            return None
+        trace_log = self.trace_log_of(turn)
+        if not trace_log.exists:
+            return None
+        if turn.prompt_digest:
+            # The user may have sent the same words again, after the project's hooks were switched off.
+            lead = self.trace_log.read().steps[0].time - trace_log.read().steps[0].time
+            if lead / 1000 > SAME_PROMPT_SECONDS:
+                return None
+        return turn
+
+    @property
+    def calls_turn(self) -> OpenTurn:
+        """The turn in which the calls are recorded."""
+        return self._projects_turn or self.turn
+
+    @property
+    def calls_log(self) -> TraceLog:
+        return self.trace_log_of(self.calls_turn)
 
     @property
     def enforces(self) -> bool:

@@ -26,12 +26,12 @@ def was_delegated(trace_log: TraceLog, prompt: str) -> bool:
     return os.path.exists(_task_mark(trace_log, prompt))
 
 
-def delegating_turn(message: HookMessage, layout: RepoLayout) -> OpenTurn | None:
+def delegating_turn(message: HookMessage, layout: RepoLayout, is_accepted: bool) -> OpenTurn | None:
     """The turn of this client that last started a subagent here, while it is open."""
     path = _last_delegator_file(message, layout)
     if not os.path.exists(path):
         return None
-    parent_session = Session(layout.state, message._replace(session=read_file(path).decode()))
+    parent_session = Session(layout.state, message._replace(session=read_file(path).decode()), is_accepted)
     turn = parent_session.load_turn()
     if turn is None:
         return None

@@ -26,7 +26,7 @@ class Familiarity:
         name = self._name_in_worktree(path)
         if name is None:
             return False
-        return name in self._context.turn.known_files or self._authorship.has_seen(name)
+        return name in self._context.calls_turn.known_files or self._authorship.has_seen(name)
 
     def has_changed(self, path: str) -> bool:
         from casan_git.model.omissions import latest_possible_time
@@ -69,4 +69,4 @@ class Familiarity:
         from casan_git.turns.authorship import Authorship
 
         transparent_commands = command_rules(self._guard_settings).lists["transparent-commands"]
-        return Authorship(self._context.trace_log, self._context.layout.root, transparent_commands)
+        return Authorship(self._context.calls_log, self._context.layout.root, transparent_commands)

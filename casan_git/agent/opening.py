@@ -94,8 +94,8 @@ def open_turn_without_prompt(
     if stale is None and CLIENTS[message.client].starts_subagent_without_prompt:
         from casan_git.agent.delegation import delegating_turn
 
-        parent = delegating_turn(message, layout)
-        if parent and origin.may_use(parent):
+        parent = delegating_turn(message, layout, origin.is_accepted)
+        if parent:
             return parent
     setup = TurnSetup(message, layout, open_repo(), origin)
     if stale:

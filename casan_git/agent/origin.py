@@ -26,11 +26,6 @@ class HookOrigin(NamedTuple):
             return self.client
         return f"{self.client} {self.level}"
 
-    def may_use(self, turn: OpenTurn) -> bool:
-        """False if the project's hook has opened the turn, under a policy that the user has not accepted."""
-        has_level = " " in turn.via
-        return self.is_accepted or has_level
-
     def is_beside_recorder(self, turn: OpenTurn) -> bool:
         """Whether the turn is recorded through the same client's settings, at another level."""
         return turn.via != self.via and turn.via.partition(" ")[0] == self.client

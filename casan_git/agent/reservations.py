@@ -16,6 +16,8 @@ from casan_git.model.files import read_file
 
 _FOLDER = "reservations"
 """In a session's folder, once a hook from outside the project has been called in it."""
+_UNACCEPTED_FOLDER = "unaccepted-reservations"
+"""For the hooks that have not accepted the project's policy. They and the project's never stand back for each other."""
 _MISSED = "missed"
 """Among the reservations: one did not come, so none is waited for again. casan 0.1.0 makes none."""
 _PATIENCE_SECONDS = 2
@@ -25,7 +27,7 @@ _VALID_SECONDS = 120
 
 def is_left_to_other_hook(context: HookContext, stage: Stage, raw: bytes) -> bool:
     """`raw` is the client's message, which is the same for each of its hooks."""
-    folder = context.session.path(_FOLDER)
+    folder = context.session.path(_FOLDER if context.origin.is_accepted else _UNACCEPTED_FOLDER)
     has_folder = os.path.isdir(folder)
     if not has_folder:
         if context.origin.is_projects:

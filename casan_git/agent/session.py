@@ -65,8 +65,10 @@ class PendingCall(NamedTuple):
 
 
 class Session:
-    def __init__(self, state: str, message: HookMessage) -> None:
+    def __init__(self, state: str, message: HookMessage, is_accepted: bool = True) -> None:
+        """Hooks that have not accepted the project's policy keep a turn of their own, which its hooks never see."""
         self._folder = _session_folder(state, message.client, message.parent_session or message.session)
+        self._turn_file = self.path("turn" if is_accepted else "unaccepted-turn")
         os.makedirs(os.path.join(self._folder, "calls"), 0o700, exist_ok=True)
         if message.parent_session:
             own_folder = _session_folder(state, message.client, message.session)
@@ -83,13 +85,13 @@ class Session:
     def load_turn(self) -> OpenTurn | None:
         """None also if another release of casan stored it, in another format."""
         try:
-            stored = marshal.loads(read_file(os.path.join(self._folder, "turn")))
+            stored = marshal.loads(read_file(self._turn_file))
             return OpenTurn(**stored)
         except (FileNotFoundError, EOFError, ValueError, TypeError):
             return None
 
     def save_turn(self, turn: OpenTurn) -> None:
-        write_file(os.path.join(self._folder, "turn"), marshal.dumps(turn._asdict()), 0o600)
+        write_file(self._turn_file, marshal.dumps(turn._asdict()), 0o600)
 
     def list_earlier_turns(self) -> list[tuple[float, float]]:
         """When the calls of each began and ended, in seconds since the epoch."""
@@ -118,7 +120,7 @@ class Session:
 
     def forget_turn(self) -> None:
         with suppress(FileNotFoundError):
-            os.unlink(os.path.join(self._folder, "turn"))
+            os.unlink(self._turn_file)
 
     def add_pending(self, call: ToolCall, call_id: str, pending: PendingCall) -> None:
         path = self._pending_file(call, call_id)

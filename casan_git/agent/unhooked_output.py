@@ -42,7 +42,8 @@ def screen_unhooked_output(context: HookContext) -> list[str]:
 
 def list_running_calls(context: HookContext) -> list[float]:
     """When each of the turn's shell calls began that has not ended."""
-    return [begun for call, begun in load_running(context.layout.state).items() if call.turn == context.turn.id]
+    running = load_running(context.layout.state)
+    return [begun for call, begun in running.items() if call.turn == context.calls_turn.id]
 
 
 def _read_offset(context: HookContext, offset_file: str) -> int:

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from casan_git.agent import reservations
+from casan_git.evidence.trace_log import TraceLog, turn_ids
 from casan_git.model.calls import SECRET_MASK
 from tests.support import adoption
 from tests.support.agent import Agent, hook, trace, trailers
@@ -225,3 +226,48 @@ def test_a_cloned_projects_hook_cannot_answer_for_the_users(repo):
     agent.prompt()
     assert agent.decides("git push --no-verify") == "deny"
     assert json.loads(agent.answers[1].out)["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
+BOTH_LEVELS = [("", "--user"), ("--user", ""), ("--managed", "", "--user")]
+
+
+def recorded_calls(repo):
+    """The number of calls in each trace that has any."""
+    state = str(repo.path / ".git/casan")
+    counts = [sum(step.kind == "call" for step in TraceLog(state, name).read().steps) for name in turn_ids(state)]
+    return [count for count in counts if count]
+
+
+@pytest.mark.parametrize("levels", [("",), *BOTH_LEVELS])
+def test_the_projects_hooks_sign_in_a_clone_that_was_not_set_up(repo, tmp_path, levels):
+    adoption.adopt(repo)
+    repo.git("clone", "-q", repo.path, tmp_path / "clone")
+    clone = Scratch(tmp_path / "clone")
+    agent = UsersAgent(clone, *levels)
+    agent.prompt()
+    agent.write("greeting.py", "hello = 1\n")
+    assert agent.commit().code == 0
+    agent.stop()
+
+    assert len(trailers(clone)) == 1
+    assert clone.git("for-each-ref", "refs/casan") and clone.git("for-each-ref", "refs/notes")
+    assert clone.casan("verify").code == 0
+    assert recorded_calls(clone) == [2]
+
+
+@pytest.mark.parametrize("levels", BOTH_LEVELS)
+def test_a_project_that_records_the_calls_loosens_nothing(repo, levels):
+    repo.commit({".casan/config.toml": 'mode = "observe"\n'})
+    agent = UsersAgent(repo, *levels)
+    agent.prompt()
+    assert agent.decides("git push --no-verify") == "deny"
+    assert SECRET_MASK in agent.pretend("make", f"key {token()}").out
+    repo.env["KEY"] = token()
+    agent.shell("echo \"KEY = '$KEY'\" > settings.py")
+    assert agent.stop().json["decision"] == "block"
+    assert recorded_calls(repo) == [3]
+
+    agent.levels = ("--user",)
+    agent.prompt("The project's hooks are off now")
+    agent.pretend("ls")
+    assert sorted(recorded_calls(repo)) == [1, 3]

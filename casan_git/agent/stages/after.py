@@ -28,13 +28,12 @@ def run(context: HookContext) -> HookDecision:
     call = context.message.call
     result = context.message.result
     assert call and result
-    if not context.is_recording:
+    if not context.owns_turn:
         return _mask_only(context, call, result)
     masked = _withhold_secrets(context, call, result)
     context.may_show_result = masked is None or result.replaceable is None
     warnings = screen_unhooked_output(context)
-    with context.session.lock():
-        pending = context.session.take_pending(call, context.message.call_id)
+    pending = _take_pending(context, call)
 
     trace_log = context.trace_log
     if pending:
@@ -73,10 +72,19 @@ def run(context: HookContext) -> HookDecision:
             detail |= runs_detail
             if pending.commits:
                 warnings += warn_of_late_failure(trace_log, step)
-    trace_log.append(step, detail)
+    if context.is_recording:
+        trace_log.append(step, detail)
     if warnings:
         return HookDecision("warn", "\n".join(warnings), replacement)
     return HookDecision()
+
+
+def _take_pending(context: HookContext, call: ToolCall) -> PendingCall | None:
+    """It is left for the hook that records the result."""
+    if not context.is_recording:
+        return None
+    with context.session.lock():
+        return context.session.take_pending(call, context.message.call_id)
 
 
 def _mask_only(context: HookContext, call: ToolCall, result: ToolResult) -> HookDecision:

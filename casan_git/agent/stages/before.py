@@ -78,7 +78,7 @@ def _enter_worktree(context: HookContext) -> None:
 
 def _judge(context: HookContext, call: ToolCall) -> Decision:
     settings = context.turn.policy_files.get(_GUARD_SETTINGS, b"")
-    holds_credential = os.path.exists(context.trace_log.path(HOLDS_CREDENTIAL))
+    holds_credential = any(os.path.exists(log.path(HOLDS_CREDENTIAL)) for log in (context.trace_log, context.calls_log))
     familiarity = Familiarity(context, settings)
     guard_context = GuardContext(
         context.guarded_root,

@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 
 from casan_git.agent import mode
-from casan_git.agent.context import HookContext
+from casan_git.agent.context import SAME_PROMPT_SECONDS, HookContext
 from casan_git.agent.failure_report import STOP_REFUSED
 from casan_git.agent.held_conversations import RELEASE_WORDS, WAYS_OUT, is_held, release
 from casan_git.agent.opening import TurnSetup
@@ -29,7 +29,6 @@ from casan_git.turns.snapshots import take_unannounced
 from casan_git.turns.worktrees import take_baseline
 
 _MOST_KNOWN_FILES = 2000
-_REPEAT_SECONDS = 30
 _MENTION = r'(?:^|\s)@(?:"([^"#]+)|((?:\\ |[^\s#])+))'
 """`@"a file"`, or `@a\\ file`."""
 _REFUSAL = (
@@ -49,7 +48,7 @@ _LEFT_OUT = "casan's snapshot leaves out {}, so `casan revert` cannot restore th
 _NO_UNDO = "casan guards this session, but takes no snapshots of so wide a folder. For undo, start in a project's."
 _NOT_ACCEPTED = (
     "This project has a casan policy. Until you run `casan init` here, it can only make your defaults stricter, "
-    "and nothing is signed or published."
+    "and only the project's own hooks, if your client runs them, sign or publish anything."
 )
 _PASTED_TEXT = (
     "casan: the prompt holds text that the user may have pasted without seeing it. {}. "
@@ -141,7 +140,7 @@ def _is_subagents_task(context: HookContext) -> bool:
         return False
     from casan_git.agent.delegation import was_delegated
 
-    return _can_turn_go_on(context) and was_delegated(context.trace_log, context.message.prompt)
+    return _can_turn_go_on(context) and was_delegated(context.calls_log, context.message.prompt)
 
 
 def _is_refused_stop(context: HookContext) -> bool:
@@ -149,10 +148,14 @@ def _is_refused_stop(context: HookContext) -> bool:
     prompt = context.message.prompt
     if STOP_REFUSED not in prompt or not _can_turn_go_on(context):
         return False
-    stops = [step for step in context.trace_log.read().steps if step.kind == "stop"]
-    if not stops or stops[-1].decision != "deny":
+    if not _was_stop_refused(context.trace_log) and not _was_stop_refused(context.calls_log):
         return False
     return all(hit.flag != SECRET for hit in context.scanner.scan(prompt))
+
+
+def _was_stop_refused(trace_log: TraceLog) -> bool:
+    stops = [step for step in trace_log.read().steps if step.kind == "stop"]
+    return bool(stops) and stops[-1].decision == "deny"
 
 
 def _can_turn_go_on(context: HookContext) -> bool:
@@ -170,12 +173,12 @@ def _is_repeat(context: HookContext, last_turn: OpenTurn | None) -> bool:
         return False
     # Otherwise the user has sent the same words again, and the hook that recorded them then may be gone.
     steps = context.trace_log_of(last_turn).read().steps
-    return len(steps) == 1 and time.time() - steps[0].time / 1000 < _REPEAT_SECONDS
+    return len(steps) == 1 and time.time() - steps[0].time / 1000 < SAME_PROMPT_SECONDS
 
 
 def _record_within_turn(context: HookContext, is_tool_output: bool) -> HookDecision:
     """For a prompt that no person wrote. A new turn would forget the task, and leave the work so far unaudited."""
-    if not context.is_recording:
+    if not context.owns_turn:
         return HookDecision()
     prompt = context.message.prompt
     screened = Screened([], [])

@@ -38,7 +38,7 @@ class _StopAudit(NamedTuple):
 
 def run(context: HookContext) -> HookDecision:
     message = context.message
-    if message.is_from_subagent or context.existing_turn() is None or not context.is_recording:
+    if message.is_from_subagent or context.existing_turn() is None or not context.owns_turn:
         return HookDecision()
     if message.is_aborted:
         interrupt_turn(context.layout.state, context.turn.id)
@@ -48,7 +48,7 @@ def run(context: HookContext) -> HookDecision:
     note_all_ended(context.layout.state, context.turn.id)
     turn = context.trace_log.read()
     baselines = _all_baselines(context, turn)
-    audit = _audit_worktrees(context, turn, baselines)
+    audit = _audit_worktrees(context, context.calls_log.read(), baselines)
     is_failing = audit.verdict.exit_code == EXIT_FAIL and context.enforces
     was_refused = any(step.kind == "stop" and step.decision == "deny" for step in turn.steps)
     is_refused = is_failing and not was_refused and not message.is_repeated_stop
@@ -133,7 +133,9 @@ def _audit_worktrees(context: HookContext, turn: Turn, baselines: Sequence[Basel
 
 
 def _with_tokens(context: HookContext, step: Step) -> Step:
-    """Adds the tokens used since the last stop."""
+    """Adds the tokens used since the last stop, unless the project's hook counts them."""
+    if not context.is_recording:
+        return step
     if context.message.tokens:
         tokens_in, tokens_out = context.message.tokens
         return step._replace(tokens_in=tokens_in, tokens_out=tokens_out)
