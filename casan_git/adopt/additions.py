@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from casan_git.adopt.journal import BACKUP, Journal, read_if_exists
+from casan_git.adopt.journal import Journal, read_if_exists
 from casan_git.detect.formats import FormatError
 from casan_git.model.errors import CasanError
 from casan_git.model.files import read_file
@@ -86,18 +86,18 @@ def take_out(journal: Journal, addition: Addition, created: bool) -> None:
             journal.remove(path)
             return
     if stripped != content:
-        original = _original_from_backup(addition, path, content)
+        original = _original_from_backup(addition, journal.backup_of(path), content)
         if original is not None:
             stripped = original
     journal.write(path, stripped)
 
 
-def _original_from_backup(addition: Addition, path: str, content: bytes) -> bytes | None:
+def _original_from_backup(addition: Addition, backup_path: str, content: bytes) -> bytes | None:
     """Only the backup knows whether a list or a table that is now empty was there before.
 
     Returns None if there is no usable backup, or if anyone but casan has changed the file since it was made.
     """
-    backup = read_if_exists(path + BACKUP)
+    backup = read_if_exists(backup_path)
     try:
         if backup is not None and addition.added_to(backup) == content:
             return addition.stripped_from(backup)

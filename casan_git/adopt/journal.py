@@ -53,6 +53,10 @@ class Journal:
         """With forward slashes, and from the project's root if it lies below that."""
         return os.path.normpath(path).removeprefix(os.path.join(self.root, "")).replace(os.sep, "/")
 
+    def backup_of(self, path: str) -> str:
+        """Where `edit` keeps the file as it was."""
+        return path + BACKUP
+
     def on_failure(self, undo: Callable[[], object]) -> None:
         self._undo.callback(undo)
 
@@ -87,9 +91,11 @@ class Journal:
         """Write a file that may be a person's, with a backup before its first change."""
         if os.path.isfile(path) and read_file(path) != content:
             self.backed_up = True
-            if not os.path.lexists(path + BACKUP):
-                self.protect(path + BACKUP)
-                shutil.copy2(path, path + BACKUP)
+            backup = self.backup_of(path)
+            if not os.path.lexists(backup):
+                self.protect(backup)
+                os.makedirs(os.path.dirname(backup), 0o700, exist_ok=True)
+                shutil.copy2(path, backup)
         self.write(path, content)
 
     def back_up(self, path: str, content: bytes | None = None) -> None:

@@ -19,6 +19,7 @@ from casan_git.clients.client import Client
 from casan_git.clients.outer_command import USER_OFF
 from casan_git.clients.settings import find_shell_obstacles, find_user_obstacles
 from casan_git.git.plain_folders import FOLDERS
+from casan_git.model.digests import quick_digest
 from casan_git.model.errors import CasanError, UsageError
 from casan_git.model.locations import GUARDED_SETTINGS, USER_FOLDER, casan_home
 from casan_git.model.workers import end_workers
@@ -27,6 +28,7 @@ from casan_git.policy.pin import Pin
 from casan_git.policy.running import running_hook_script
 
 SCRIPT = "casan-hook.py"
+_BACKUPS = "backups"
 _MANIFEST = "settings-files.json"
 
 
@@ -58,6 +60,9 @@ class _SettingsJournal(Journal):
 
     def name_of(self, path: str) -> str:
         return os.path.abspath(path)
+
+    def backup_of(self, path: str) -> str:
+        return _backup_of(path)
 
 
 def user_clients() -> list[Client]:
@@ -135,6 +140,11 @@ def folders_with_snapshots() -> list[str]:
     return folders
 
 
+def _backup_of(path: str) -> str:
+    """Not beside the file, which is often in a working tree of dotfiles."""
+    return casan_home(_BACKUPS, f"{quick_digest(os.fsencode(path))[:12]}-{os.path.basename(path)}{BACKUP}")
+
+
 def _pinned_digest() -> str | None:
     with suppress(CasanError):
         pin = user_pin()
@@ -182,9 +192,9 @@ def _write_settings(journal: Journal, clients: Sequence[Client], earlier: Sequen
 def _withdraw(journal: Journal, file: HookedFile) -> None:
     take_out(journal, client_settings.user_handlers(CLIENTS[file.client], file.path), file.is_created)
     path = journal.inside(file.path)
-    backup = read_if_exists(path + BACKUP)
+    backup = read_if_exists(_backup_of(path))
     if backup is not None and backup == read_if_exists(path):
-        journal.remove(path + BACKUP, listed=False)
+        journal.remove(_backup_of(path), listed=False)
 
 
 def _list_guarded_settings(files: Sequence[HookedFile]) -> bytes:
@@ -218,8 +228,8 @@ def _find_leftovers(files: Sequence[HookedFile]) -> list[Leftover]:
         path = os.path.realpath(file.path)
         if _has_user_hooks(path):
             leftovers.append(Leftover(path, "an edited entry still names casan, and does nothing: remove it"))
-        if os.path.exists(path + BACKUP):
-            leftovers.append(Leftover(path + BACKUP, "a backup"))
+        if os.path.exists(_backup_of(path)):
+            leftovers.append(Leftover(_backup_of(path), f"a backup of {path}"))
     if os.path.isdir(casan_home(FOLDERS)):
         leftovers.append(Leftover(casan_home(FOLDERS), "snapshots of plain folders; --purge removes them"))
     return leftovers

@@ -66,6 +66,19 @@ def test_uninstall_gives_back_every_byte_and_keeps_links(folder, home):
     assert call(folder).code == 0
 
 
+@quickly
+def test_backups_stay_out_of_the_folders_that_hold_the_settings(folder, home):
+    dotfiles = Scratch.create(home / "dotfiles")
+    dotfiles.commit({"claude/settings.json": OWN_SETTINGS, "gemini/settings.json": "{}"})
+    for name in ("claude", "gemini"):
+        (home / f".{name}").symlink_to(dotfiles.path / name)
+    init(folder, "--user")
+    assert dotfiles.git("ls-files", "--others") == ""
+    assert {path.read_bytes() for path in home.glob(".casan/backups/*")} == {OWN_SETTINGS.encode(), b"{}"}
+    folder.casan("uninstall", "--user")
+    assert dotfiles.git("status", "--porcelain") == "" and not list(home.glob(".casan/backups/*"))
+
+
 @settings(max_examples=15)
 @given(
     st.dictionaries(TEXTS, st.none() | TEXTS | st.lists(st.integers(), max_size=2)),
