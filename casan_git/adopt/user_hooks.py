@@ -6,7 +6,7 @@ They run a runtime under `CASAN_HOME` that has its own packages, so it outlives 
 import json
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -103,7 +103,7 @@ def init_user(chosen: Sequence[str] | None) -> UserSetup:
         runtime.keep_own_packages(pin)
         journal.write(casan_home(USER_FOLDER, SCRIPT), running_hook_script())
         journal.write(casan_home(USER_FOLDER, PIN), runtime.pin_text(pin))
-        journal.write(casan_home(USER_FOLDER, _MANIFEST), json.dumps([file._asdict() for file in files]).encode())
+        _save_hooked_files(journal, files)
         journal.write(casan_home(USER_FOLDER, GUARDED_SETTINGS), _list_guarded_settings(files))
         journal.remove(casan_home(USER_OFF), listed=False)
     if earlier_digest not in (None, pin.sha256):
@@ -115,10 +115,13 @@ def uninstall_user(purge: bool) -> Removal:
     files = load_hooked_files()
     digest = _pinned_digest()
     with _SettingsJournal() as journal:
-        for file in files:
-            _withdraw(journal, file)
+        failures = _withdraw_each(journal, files)
         if purge:
             journal.remove(casan_home(FOLDERS))
+        if failures and os.path.isdir(casan_home(USER_FOLDER)):
+            _save_hooked_files(journal, list(failures))
+    if failures:
+        raise _not_withdrawn(files, failures)
     if os.path.isdir(casan_home(USER_FOLDER)):
         # A client that is still open goes on calling the hooks.
         os.makedirs(casan_home(USER_OFF), exist_ok=True)
@@ -138,6 +141,10 @@ def folders_with_snapshots() -> list[str]:
         if description and os.path.isdir(casan_home(FOLDERS, name, "casan")):
             folders.append(os.fsdecode(description).removesuffix("\n"))
     return folders
+
+
+def _save_hooked_files(journal: Journal, files: Sequence[HookedFile]) -> None:
+    journal.write(casan_home(USER_FOLDER, _MANIFEST), json.dumps([file._asdict() for file in files]).encode())
 
 
 def _backup_of(path: str) -> str:
@@ -187,6 +194,25 @@ def _write_settings(journal: Journal, clients: Sequence[Client], earlier: Sequen
         handlers = client_settings.user_handlers(CLIENTS[file.client], file.path)
         hooked.append(file._replace(is_created=put_in(journal, handlers, file.is_created)))
     return hooked
+
+
+def _withdraw_each(journal: Journal, files: Sequence[HookedFile]) -> dict[HookedFile, str]:
+    """Returns the files that could not be changed, each with the cause."""
+    failures = {}
+    for file in files:
+        try:
+            _withdraw(journal, file)
+        except CasanError as error:
+            failures[file] = error.cause
+        except OSError as error:
+            failures[file] = f"{file.path}: {error.strerror}."
+    return failures
+
+
+def _not_withdrawn(files: Sequence[HookedFile], failures: Mapping[HookedFile, str]) -> CasanError:
+    lines = [f"casan's hooks could not be removed from {cause}" for cause in failures.values()]
+    lines += [f"They are removed from {file.path}." for file in files if file not in failures]
+    return CasanError("\n".join(lines), "Correct what is wrong, and run `casan uninstall --user` again.")
 
 
 def _withdraw(journal: Journal, file: HookedFile) -> None:

@@ -101,6 +101,22 @@ def test_one_broken_file_leaves_every_file_as_it_was(folder, home):
     assert [path.read_text() for path in (home / ".claude").iterdir()] == ["{}"]
 
 
+@quickly
+@pytest.mark.parametrize("damage", [b",{", b"\xff"])
+def test_uninstall_does_the_other_clients_before_it_reports_a_broken_file(folder, home, tmp_path, damage):
+    init(folder, "--user", env={"CLAUDE_CONFIG_DIR": str(tmp_path / "work")})
+    broken = tmp_path / "work/settings.json"
+    intact = broken.read_bytes()
+    broken.write_bytes(intact + damage)
+    ran = folder.casan("uninstall", "--user")
+    assert (ran.code, f"could not be removed from {broken}" in ran.err) == (2, True)
+    assert not (home / ".codex/hooks.json").exists() and broken.read_bytes() == intact + damage
+
+    broken.write_bytes(intact)
+    assert folder.casan("uninstall", "--user").code == 0
+    assert not broken.exists() and not (home / ".casan/user").exists()
+
+
 @pytest.mark.parametrize("options", [("--mode", "observe"), ("--upgrade",), ("--client", "none"), ("--managed", "x")])
 def test_options_that_would_have_no_effect_are_refused(folder, home, options):
     assert folder.casan("init", "--user", *options).code != 0
