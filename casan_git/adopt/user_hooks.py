@@ -30,6 +30,8 @@ from casan_git.policy.running import running_hook_script
 SCRIPT = "casan-hook.py"
 _BACKUPS = "backups"
 _MANIFEST = "settings-files.json"
+_SNAPSHOTS_STAY = "snapshots of plain folders; `casan uninstall --user --purge` removes them"
+_RUNTIMES_STAY = "casan and its packages, which projects' hooks run too; delete it if no project uses casan"
 
 
 class HookedFile(NamedTuple):
@@ -257,5 +259,8 @@ def _find_leftovers(files: Sequence[HookedFile]) -> list[Leftover]:
         if os.path.exists(_backup_of(path)):
             leftovers.append(Leftover(_backup_of(path), f"a backup of {path}"))
     if os.path.isdir(casan_home(FOLDERS)):
-        leftovers.append(Leftover(casan_home(FOLDERS), "snapshots of plain folders; --purge removes them"))
+        leftovers.append(Leftover(casan_home(FOLDERS), _SNAPSHOTS_STAY))
+    # No list names every project that runs one: a clone's hooks need no `casan init`.
+    if os.path.isdir(casan_home("runtimes")):
+        leftovers.append(Leftover(casan_home("runtimes"), _RUNTIMES_STAY))
     return leftovers

@@ -55,7 +55,8 @@ def test_uninstall_gives_back_every_byte_and_keeps_links(folder, home):
     assert init(folder, "--user")["clients"] == ["claude", "codex", "gemini"]
     assert json.loads((home / "dotfiles/claude.json").read_text())["hooks"]["PreToolUse"]
     assert init(folder, "--user")["written"] == []
-    assert folder.casan("uninstall", "--user", "--json").json["kept"] == []
+    kept = folder.casan("uninstall", "--user", "--json").json["kept"]
+    assert [entry["path"] for entry in kept] == [str(home / ".casan/runtimes")]
 
     assert (home / ".claude/settings.json").is_symlink()
     assert (home / "dotfiles/claude.json").read_bytes() == OWN_SETTINGS.encode()
@@ -77,6 +78,16 @@ def test_backups_stay_out_of_the_folders_that_hold_the_settings(folder, home):
     assert {path.read_bytes() for path in home.glob(".casan/backups/*")} == {OWN_SETTINGS.encode(), b"{}"}
     folder.casan("uninstall", "--user")
     assert dotfiles.git("status", "--porcelain") == "" and not list(home.glob(".casan/backups/*"))
+
+
+@quickly
+def test_uninstall_names_what_stays_and_following_its_advice_locks_no_client_out(folder, home):
+    init(folder, "--user", "--client", "claude")
+    call(folder)
+    said = folder.casan("uninstall", "--user").out
+    assert f"{home}/.casan/runtimes" in said and f"{home}/.casan/folders" in said and "--purge" in said
+    shutil.rmtree(home / ".casan/runtimes")
+    assert call(folder).code == 0
 
 
 @settings(max_examples=15)
