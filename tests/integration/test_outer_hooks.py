@@ -91,6 +91,21 @@ def test_claude_code_started_in_a_subfolder_is_governed_and_passes_the_gate(repo
     assert (gate.code, [row["evidence"] for row in gate.json["commits"]]) == (0, ["certified"]), gate.text
 
 
+def test_with_both_levels_a_commit_passes_the_gate_from_a_clone_that_was_not_set_up(repo, tmp_path, drivers):
+    client = drivers["claude"]
+    adopt(repo, "claude")
+    remote = add_remote(repo)
+    clone = remote.clone(tmp_path / "clone")
+    init(clone, "--user", "--client", "claude")
+    clone.git("switch", "-q", "-c", "topic")
+
+    ran, _ = client.run(clone, PROMPT, [client.shell(COMMIT), client.shell("git push -q origin topic")])
+
+    assert len(trailers(clone)) == 1, ran.text
+    gate = remote.clone(tmp_path / "ci").casan("gate", "--base", "origin/main", "--head", "origin/topic", "--json")
+    assert (gate.code, [row["evidence"] for row in gate.json["commits"]]) == (0, ["certified"]), gate.text
+
+
 @pytest.mark.parametrize("name", ["claude", "vscode-copilot", "gemini", "cline"])
 def test_with_both_levels_a_call_is_judged_once(repo, home, drivers, name):
     client = drivers[name]
