@@ -175,6 +175,11 @@ class Client:
             folder = os.environ[self.home_variable]
         return os.path.join(folder, *names)
 
+    def is_used_here(self) -> bool:
+        """Whether its folder holds more than casan's own hooks, for which `casan init --user` may have made it."""
+        folder = self.user_path()
+        return os.path.isdir(folder) and any(name != self.user_hooks_file for name in os.listdir(folder))
+
     def managed_settings(self) -> list[str]:
         """Where an administrator's settings may be, the strongest first. They outrank all others."""
         return []

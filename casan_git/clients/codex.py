@@ -62,7 +62,7 @@ class Codex(Client):
     def reasons_for_distrust(self, repo: Repo, command_for: Callable[[str], str]) -> list[str]:
         from casan_git.clients.settings import load_settings, value_at
 
-        if not os.path.isdir(self.user_path()):
+        if not self.is_used_here():
             return []
         # In a linked worktree, Codex takes the hooks and their trust from the main one.
         root = repo.work_tree()

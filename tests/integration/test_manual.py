@@ -90,13 +90,12 @@ def test_the_readmes_demo(user):
 
 def test_the_readmes_installation_and_then_getting_started(user):
     installing, adopting, *_ = blocks(ROOT / "README.md", "sh")
-    user.run("mkdir .claude")
     user.run(installing, "../casan-git")
     assert "casan" in (user.home / ".claude/settings.json").read_text()
-    user.run("casan uninstall --user")
     user.run("git init -q -b main your-project && cd your-project && echo '# Project' > README.md && git add .")
     user.run("git -c user.name=A -c user.email=a@example.invalid commit -qm 'Start the project'", "your-project")
     assert user.run(adopting).count("\nReady.") == 1
+    user.run("casan uninstall --user")
     assert "casan help" in user.run("MANPATH=$(echo ~/.local/pipx/venvs/casan-git/share/man) git casan --help")
 
     adopt, block, waive, agent, gate, review, upgrade, leave = blocks("getting-started.md", "sh")
