@@ -6,7 +6,7 @@ from functools import cache
 
 from casan_git.model.errors import CasanError
 from casan_git.model.files import read_file, write_file
-from casan_git.model.locations import casan_home
+from casan_git.model.locations import casan_home, may_write_caches
 
 _AT_HWCAP = 16
 
@@ -26,8 +26,9 @@ def require_supported_processor() -> None:
             "This processor lacks SSE4.2, which casan needs. Nothing was checked.",
             "In a virtual machine, choose the CPU type `host` or `x86-64-v2`, and start it again.",
         )
-    with suppress(OSError):
-        write_file(path, identity, 0o600)
+    if may_write_caches():
+        with suppress(OSError):
+            write_file(path, identity, 0o600)
 
 
 def _identity() -> bytes:

@@ -227,7 +227,7 @@ def verify(folder: str, sha256: str) -> None:
     # A second write within one tick of the file system's clock would leave the times as they are.
     last_change = max(states)[0]
     tick = 30_000_000 if last_change % 1_000_000_000 else 2_000_000_000
-    if started - last_change > tick:
+    if started - last_change > tick and "CASAN_IN_BACKGROUND" not in os.environ:
         try:
             os.makedirs(home("cache"), exist_ok=True)
             with open(f"{cache}.{os.getpid()}", "wb") as draft:

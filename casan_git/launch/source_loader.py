@@ -6,7 +6,7 @@ from binascii import crc32
 from importlib.machinery import SourceFileLoader
 from types import CodeType
 
-from casan_git.model.locations import casan_home
+from casan_git.model.locations import casan_home, may_write_caches
 
 _VERSIONS_PER_MODULE = 8
 
@@ -27,6 +27,7 @@ class CachingSourceLoader(SourceFileLoader):
         except (OSError, EOFError, ValueError, TypeError):
             pass
         code: CodeType = compile(source, self.path, "exec", dont_inherit=True)
-        # This makes the folder, replaces the file in one step, and ignores a failure.
-        self.set_data(cache_path, header + marshal.dumps(code))
+        if may_write_caches():
+            # This makes the folder, replaces the file in one step, and ignores a failure.
+            self.set_data(cache_path, header + marshal.dumps(code))
         return code

@@ -115,7 +115,6 @@ def _audit_sample_change() -> None:
 
 @cache
 def _default_policy() -> Policy:
-    """Loading it reads and writes the cache, which a waiting child must not: CASAN_HOME may be being deleted."""
     return Policy({})
 
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 
 from casan_git.launch import worker_client
-from casan_git.model.locations import WORKER_OPTION, casan_home, workers_folder
+from casan_git.model.locations import IN_BACKGROUND, WORKER_OPTION, casan_home, workers_folder
 
 STARTING = ".starting"
 """The ending of a file that stands for a socket until that is ready."""
@@ -63,8 +63,9 @@ def _spawn(arguments: Sequence[str]) -> None:
 
     environment = worker_client.start_up_variables(os.environb)
     environment[b"CASAN_HOME"] = os.fsencode(casan_home())
+    environment[IN_BACKGROUND.encode()] = b"1"
     subprocess.Popen(
-        [sys.executable, "-IS", *arguments],
+        [sys.executable, "-BIS", *arguments],
         cwd="/",
         env=environment,
         stdin=subprocess.DEVNULL,

@@ -14,6 +14,8 @@ GUARDED_SETTINGS = "guarded-settings"
 """In that folder: pairs of a real path and its usual name, such as `~/.example`. A NUL stands between fields."""
 WORKER_OPTION = "--worker"
 """It makes a project's script start a worker, and so marks one among the processes."""
+IN_BACKGROUND = "CASAN_IN_BACKGROUND"
+"""Set in a worker, and in none of its calls. A project's script knows this name too."""
 
 
 def bundled_path(*names: str) -> str:
@@ -34,6 +36,11 @@ def casan_home(*names: str) -> str:
     if os.name == "nt" and os.environ.get("LOCALAPPDATA"):
         return os.path.join(os.environ["LOCALAPPDATA"], "casan", *names)
     return os.path.join(os.path.expanduser("~"), ".casan", *names)
+
+
+def may_write_caches() -> bool:
+    """A worker outlives the hook that started it, and the caller may by then be deleting `CASAN_HOME`."""
+    return IN_BACKGROUND not in os.environ
 
 
 def running_release() -> str | None:

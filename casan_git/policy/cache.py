@@ -10,7 +10,7 @@ from functools import cache
 from typing import TypeVar, cast
 
 from casan_git.model.files import read_file, write_file
-from casan_git.model.locations import bundled_path, casan_home
+from casan_git.model.locations import bundled_path, casan_home, may_write_caches
 
 T = TypeVar("T")
 
@@ -76,8 +76,9 @@ def _load_or_build(kind: str, source: bytes, build: Callable[[], T], refresh: bo
                 stored_value = memoryview(entry)[len(stamp) + len(source) :]
                 return cast(T, marshal.loads(stored_value))
     value = build()
-    with suppress(OSError):
-        write_file(path, stamp + source + marshal.dumps(value), 0o600)  # type: ignore[arg-type]
+    if may_write_caches():
+        with suppress(OSError):
+            write_file(path, stamp + source + marshal.dumps(value), 0o600)  # type: ignore[arg-type]
     return value
 
 

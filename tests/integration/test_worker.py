@@ -57,6 +57,14 @@ def test_only_a_hook_starts_it_and_uninstall_ends_it(project, home):
     wait_for(lambda: not worker.processes_below(home), seconds=5)
 
 
+def test_it_writes_no_cache_once_its_hook_has_returned(project, home):
+    """The caller may be deleting that HOME."""
+    call_hook(project, event="SessionEnd")
+    (home / ".casan/cache").unlink()
+    await_worker(home)
+    assert not (home / ".casan/cache").exists()
+
+
 def test_it_is_found_in_a_home_whose_name_is_long_and_not_utf_8(repo, tmp_path):
     home = tmp_path / os.fsdecode(b"caf\xe9 " + b"x" * 150)
     home.mkdir()

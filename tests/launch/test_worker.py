@@ -99,7 +99,7 @@ def test_a_call_has_its_callers_environment_and_none_of_an_earlier_ones(running,
         return "withheld" in ran.out
 
     assert [is_masked({}), is_masked({"SERVICE_PASSWORD": value}), is_masked({})] == [False, True, False]
-    assert set(running.process.environ()) == {"CASAN_HOME", "LANG"}
+    assert set(running.process.environ()) == {"CASAN_HOME", "CASAN_IN_BACKGROUND", "LANG"}
     assert running.process.cwd() == "/"
 
 
