@@ -101,6 +101,8 @@ def _committing(name: str, repo: Path) -> Contender:
 
     def rewind() -> None:
         run(repo, "git", "reset", "--soft", start)
+        # Otherwise casan would look for the undone commits' lines in the next one, which an ordinary commit is spared.
+        run(repo, "git", "reflog", "expire", "--expire=all", "HEAD")
         # A commit that came out the same would already have its verdict.
         message.write_text(f"Measure the hooks\n\n{uuid4()}\n")
 

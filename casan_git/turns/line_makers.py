@@ -5,7 +5,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from casan_git.git.repo import Repo
@@ -15,7 +15,7 @@ from casan_git.model.makers import PERSON, UNKNOWN, Attribution, KeptRange, Make
 from casan_git.turns import edits
 from casan_git.turns.drafts import Draft, find_in_drafts, find_makers, telling_indexes
 from casan_git.turns.edits import Edit, FileHistory
-from casan_git.turns.line_matching import has_word, match_lines, split_lines
+from casan_git.turns.line_matching import Match, has_word, match_lines, split_lines
 
 _SECONDS = 10
 """After this long, the lines of a huge commit's other files stay unknown."""
@@ -36,7 +36,7 @@ class Original(NamedTuple):
         lines = split_lines(file.new_text())
         added = {number - 1 for number in added_numbers(file.hunks) if number <= len(lines)}
         makers = {}
-        for index, match in enumerate(match_lines(split_lines(file.old_text()), lines)):
+        for index, match in enumerate(_match_versions(file.old_text(), file.new_text())):
             if index in added:
                 makers[index] = recorded.get(index + 1) or self.attribution.all_lines or UNKNOWN
             elif match is None:
@@ -46,6 +46,12 @@ class Original(NamedTuple):
             for index in [index for index in makers if run.first <= index + 1 <= run.last]:
                 del makers[index]
         return Draft(lines, makers)
+
+
+@lru_cache(maxsize=4)
+def _match_versions(old_text: str, new_text: str) -> Sequence[Match]:
+    """A commit that is amended or made again leaves most of its files as its original did."""
+    return match_lines(split_lines(old_text), split_lines(new_text))
 
 
 class Circumstances(NamedTuple):
@@ -107,7 +113,7 @@ class _Attributor:
 
         lines = split_lines(file.new_text())
         indexes = [number - 1 for number in added if number <= len(lines)]
-        inherited = match_lines(split_lines(file.old_text()), lines)
+        inherited = _match_versions(file.old_text(), file.new_text())
         by_edits: dict[int, Maker] = {}
         for draft in reversed(strays):
             by_edits |= find_makers(draft, lines, is_close=False)
