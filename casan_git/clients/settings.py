@@ -97,7 +97,7 @@ def find_shell_obstacles(client: Client) -> Iterator[Obstacle]:
 def find_settings_obstacles(client: Client, root: str) -> Iterator[Obstacle]:
     """Everything in the administrator's, the project's and the user's settings that silences the hooks."""
     # A project may list a client that only teammates use.
-    if client.is_used_here():
+    if os.path.isdir(client.user_path()):
         yield from find_shell_obstacles(client)
 
     managed = _load_managed(client)

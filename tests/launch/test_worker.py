@@ -185,7 +185,8 @@ def test_ctrl_c_lets_the_child_tidy_up_and_the_call_does_not_run_again(running, 
     script(tmp_path / "slow/git", f'{slow}\ntrap "" INT\nexec {shutil.which("git")} "$@"')
     project.stage({"app.py": "total = 1\n", ".git/message": "Add the total\n"})
     env = {**os.environ, **project.env, "PATH": f"{tmp_path}/slow:{os.environ['PATH']}"}
-    command = [*running.command, "hook", "commit-msg", ".git/message"]
+    # A suite that a shell runs in the background would pass on its ignoring of SIGINT.
+    command = ["env", "--default-signal=INT", *running.command, "hook", "commit-msg", ".git/message"]
     with subprocess.Popen(command, cwd=project.path, env=env, stderr=subprocess.PIPE, text=True) as caller:
         wait_for((tmp_path / "begun").exists)
         caller.send_signal(signal.SIGINT)
